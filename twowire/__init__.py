@@ -1,0 +1,1 @@
+"""Speaker recognition for recordings that mix two people in one channel."""

@@ -1,0 +1,1 @@
+"""Models that compare fixed-length speaker vectors."""

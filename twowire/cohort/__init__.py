@@ -1,0 +1,1 @@
+"""Verification against a cohort tree grown from enrolment alone."""

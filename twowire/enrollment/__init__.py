@@ -1,0 +1,1 @@
+"""Finding the speaker that several calls share."""

@@ -1,0 +1,1 @@
+"""Diagonal Gaussian mixtures and their statistics."""

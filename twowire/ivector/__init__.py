@@ -1,0 +1,1 @@
+"""The total-variability model."""

@@ -1,0 +1,1 @@
+"""Simulated voices, lines and calls."""

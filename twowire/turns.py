@@ -1,0 +1,38 @@
+"""Speaker turns, and their conversion to and from frames."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.types import Array
+
+FRAMES_PER_SECOND = 100
+
+
+class Turn(NamedTuple):
+    """One speaker talking from `start` to `end`, in seconds."""
+
+    start: float
+    end: float
+    speaker: str
+
+
+def to_masks(turns: Iterable[Turn], num_frames: int) -> dict[str, Array]:
+    """Return each speaker's frames as a boolean (num_frames,) mask, in order of first appearance."""
+    masks: dict[str, Array] = {}
+    for start, end, speaker in sorted(turns):
+        if speaker not in masks:
+            masks[speaker] = np.zeros(num_frames, dtype=bool)
+        masks[speaker][round(start * FRAMES_PER_SECOND) : round(end * FRAMES_PER_SECOND)] = True
+    return masks
+
+
+def runs(mask: Array) -> Array:
+    """Return the (start, stop) frames of each run of true values, shape (runs, 2)."""
+    return np.flatnonzero(np.diff(mask.astype(bool), prepend=False, append=False)).reshape(-1, 2)
+
+
+def from_mask(mask: Array, speaker: str) -> list[Turn]:
+    """Return a turn for each run of true frames."""
+    return [Turn(start, end, speaker) for start, end in (runs(mask) / FRAMES_PER_SECOND).tolist()]
