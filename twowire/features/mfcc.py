@@ -1,0 +1,164 @@
+"""Mel-frequency cepstra with Kaldi's options and Kaldi's results."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Annotated, Literal
+
+import numpy as np
+
+from twowire.errors import InputError
+from twowire.types import Array
+
+BLOCK_FRAMES = 256  # a block's frames and spectra stay in the second-level cache
+MAX_FRAME_SAMPLES = 4096  # the transform is a square matrix of this size
+LOG_FLOOR = np.finfo(np.float32).eps
+
+WindowType = Literal["povey", "hamming", "hanning", "blackman", "rectangular"]
+
+
+@dataclass(frozen=True)
+class MfccOptions:
+    """The options of Kaldi's compute-mfcc-feats, with its defaults."""
+
+    sample_frequency: Annotated[float, "rate in Hz at which audio is analysed; other rates are resampled"] = 16000.0
+    frame_length: Annotated[float, "frame length in milliseconds"] = 25.0
+    frame_shift: Annotated[float, "frame shift in milliseconds"] = 10.0
+    snip_edges: Annotated[bool, "keep only whole frames; if false, reflect the signal at its ends"] = True
+    dither: Annotated[float, "standard deviation of added noise, on the 16-bit scale"] = 1.0
+    remove_dc_offset: Annotated[bool, "subtract each frame's mean"] = True
+    preemphasis_coefficient: Annotated[float, "coefficient of the pre-emphasis filter"] = 0.97
+    window_type: Annotated[WindowType, "analysis window"] = "povey"
+    round_to_power_of_two: Annotated[bool, "pad frames to a power of two"] = True
+    num_mel_bins: Annotated[int, "number of triangular mel filters"] = 23
+    low_freq: Annotated[float, "lower edge of the filters in Hz"] = 20.0
+    high_freq: Annotated[float, "upper edge in Hz; if not positive, an offset from the Nyquist frequency"] = 0.0
+    num_ceps: Annotated[int, "number of cepstra, C0 included"] = 13
+    cepstral_lifter: Annotated[float, "liftering constant; 0 turns it off"] = 22.0
+    use_energy: Annotated[bool, "replace C0 with the log energy"] = True
+    raw_energy: Annotated[bool, "measure energy before pre-emphasis and windowing"] = True
+    energy_floor: Annotated[float, "floor on the energy, before the logarithm"] = 0.0
+
+    def __post_init__(self) -> None:
+        if not all(math.isfinite(value) for value in vars(self).values() if isinstance(value, float)):
+            raise InputError("MFCC options must be finite numbers")
+        if not 0 <= self.low_freq < self.top_freq <= self.sample_frequency / 2:
+            raise InputError(
+                f"--low-freq={self.low_freq:g} and --high-freq={self.high_freq:g} "
+                f"give no band below half of --sample-frequency={self.sample_frequency:g}"
+            )
+        if not 2 <= self.frame_samples <= MAX_FRAME_SAMPLES:
+            raise InputError(f"--frame-length gives {self.frame_samples} samples; 2 to {MAX_FRAME_SAMPLES} are allowed")
+        if self.shift_samples < 1:
+            raise InputError(f"--frame-shift={self.frame_shift:g} is less than one sample; it is in milliseconds")
+        if not 1 <= self.num_ceps <= self.num_mel_bins:
+            raise InputError(f"--num-ceps={self.num_ceps} must lie between 1 and --num-mel-bins={self.num_mel_bins}")
+        if self.num_mel_bins > self.frame_samples or not _mel_filters(self).any(axis=0).all():
+            raise InputError(f"--num-mel-bins={self.num_mel_bins} leaves a filter empty; use fewer, or longer frames")
+
+    @property
+    def frame_samples(self) -> int:
+        return int(self.sample_frequency * 0.001 * self.frame_length)
+
+    @property
+    def shift_samples(self) -> int:
+        return int(self.sample_frequency * 0.001 * self.frame_shift)
+
+    @property
+    def fft_size(self) -> int:
+        return 1 << (self.frame_samples - 1).bit_length() if self.round_to_power_of_two else self.frame_samples
+
+    @property
+    def top_freq(self) -> float:
+        return self.high_freq if self.high_freq > 0 else self.sample_frequency / 2 + self.high_freq
+
+    def num_frames(self, num_samples: int) -> int:
+        if self.snip_edges:
+            return max(0, 1 + (num_samples - self.frame_samples) // self.shift_samples)
+        return (num_samples + self.shift_samples // 2) // self.shift_samples
+
+
+def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:
+    """Return float32 cepstra (frames, num_ceps) of samples (n,) on the 16-bit scale; no rows if they are too few.
+
+    Dither is added once to the signal, where Kaldi draws it afresh for each of the frames that overlap there.
+    """
+    cepstra = np.empty((options.num_frames(len(samples)), options.num_ceps), np.float32)
+    if len(cepstra) == 0:
+        return cepstra
+    frames = _cut_frames(samples, options, rng)
+    shaping, fourier, filters, dct = _matrices(options)
+    for start in range(0, len(cepstra), BLOCK_FRAMES):
+        out = cepstra[start : start + BLOCK_FRAMES]
+        block = frames[start : start + len(out)].copy()
+        if options.remove_dc_offset:
+            block -= np.einsum("tn->t", block)[:, None] / block.shape[1]
+        spectra = block @ fourier
+        spectra *= spectra
+        out[:] = np.log(np.maximum(spectra @ filters, LOG_FLOOR)) @ dct
+        if options.use_energy:
+            measured = block if options.raw_energy else block @ shaping
+            out[:, 0] = np.log(np.maximum(np.vecdot(measured, measured), max(LOG_FLOOR, options.energy_floor)))
+    return cepstra
+
+
+def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:
+    """Return a view (at least num_frames, frame_samples) of the dithered signal."""
+    signal = np.asarray(samples, np.float32)
+    if options.dither:
+        noise = rng.standard_normal(len(signal), np.float32)
+        noise *= options.dither
+        signal = np.add(noise, signal, out=noise)
+    if not options.snip_edges:
+        size = options.frame_samples
+        first = size + options.shift_samples // 2 - size // 2
+        signal = np.pad(signal, size, mode="symmetric")[first:]
+    return np.lib.stride_tricks.sliding_window_view(signal, options.frame_samples)[:: options.shift_samples]
+
+
+@lru_cache(maxsize=4)
+def _matrices(options: MfccOptions) -> tuple[Array, ...]:
+    """Return the linear steps as float32 matrices that multiply rows.
+
+    Pre-emphasis, window and Fourier transform fold into one product, which at speech frame sizes beats an FFT.
+    Its columns are cosines, then sines, so the filters appear twice to add the two squares.
+    """
+    size = options.frame_samples
+    preemphasis = np.eye(size) - options.preemphasis_coefficient * np.eye(size, k=1)
+    preemphasis[0, 0] -= options.preemphasis_coefficient
+    shaping = preemphasis * _window(options.window_type, size)
+    filters = _mel_filters(options)
+    used = np.flatnonzero(filters.any(axis=1))
+    spectrum = np.fft.rfft(shaping, options.fft_size)[:, used]
+    matrices = shaping, np.hstack([spectrum.real, spectrum.imag]), np.tile(filters[used], (2, 1)), _dct(options)
+    return tuple(matrix.astype(np.float32) for matrix in matrices)
+
+
+def _window(kind: WindowType, size: int) -> Array:
+    return {
+        "povey": np.hanning(size) ** 0.85,
+        "hamming": np.hamming(size),
+        "hanning": np.hanning(size),
+        "blackman": np.blackman(size),
+        "rectangular": np.ones(size),
+    }[kind]
+
+
+def _mel(hertz: Array | float) -> Array:
+    return np.asarray(1127 * np.log1p(hertz / 700))
+
+
+def _mel_filters(options: MfccOptions) -> Array:
+    """Return triangles (fft_size / 2, num_mel_bins) that are evenly spaced, and straight, on the mel scale."""
+    bins = _mel(np.arange(options.fft_size // 2) * options.sample_frequency / options.fft_size)
+    edges, spacing = np.linspace(_mel(options.low_freq), _mel(options.top_freq), options.num_mel_bins + 2, retstep=True)
+    return np.maximum(0, 1 - np.abs(bins[:, None] - edges[1:-1]) / spacing)
+
+
+def _dct(options: MfccOptions) -> Array:
+    """Return the orthonormal DCT-II (num_mel_bins, num_ceps), liftered."""
+    size, orders, lifter = options.num_mel_bins, np.arange(options.num_ceps), options.cepstral_lifter
+    dct: Array = np.cos(np.pi / size * np.outer(np.arange(size) + 0.5, orders)) * np.sqrt(np.where(orders, 2, 1) / size)
+    if lifter:
+        dct *= 1 + lifter / 2 * np.sin(np.pi * orders / lifter)
+    return dct

@@ -1,0 +1,121 @@
+"""Maximum-likelihood training of a diagonal GMM: accumulate, sum, estimate, split."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from twowire.errors import InputError
+from twowire.gmm.model import DiagGmm
+from twowire.types import Array
+
+VARIANCE_FLOOR = 0.01  # as a share of the variance of all the data
+MIN_COUNT = 3.0  # frames that a Gaussian needs to be estimated
+SPLIT_OFFSET = 0.2  # deviations by which each half of a split Gaussian moves, in every dimension
+
+
+@dataclass(frozen=True, eq=False)
+class GmmAccumulator:
+    """Sums over frames, in float64. Those of separate jobs add with `+`."""
+
+    counts: Array  # (C,)
+    sums: Array  # (C, D)
+    squares: Array  # (C, D)
+    log_likelihood: float
+
+    def __add__(self, other: "GmmAccumulator") -> "GmmAccumulator":
+        return GmmAccumulator(
+            self.counts + other.counts,
+            self.sums + other.sums,
+            self.squares + other.squares,
+            self.log_likelihood + other.log_likelihood,
+        )
+
+    @property
+    def num_frames(self) -> int:
+        return round(float(self.counts.sum()))
+
+
+def accumulate(gmm: DiagGmm, frames: Array) -> GmmAccumulator:
+    """The E step over frames (T, D)."""
+    totals, log_likelihood = np.zeros((gmm.num_gauss, 1 + 2 * gmm.dim)), 0.0
+    for block in gmm.align(frames):
+        totals += block.posteriors.T @ block.moments
+        log_likelihood += float(block.log_likelihoods.sum(dtype=np.float64))
+    counts, centred_sums, centred_squares = np.split(totals, [1, 1 + gmm.dim], axis=1)
+    sums = centred_sums + counts * gmm.centre
+    return GmmAccumulator(counts[:, 0], sums, centred_squares + (centred_sums + sums) * gmm.centre, log_likelihood)
+
+
+def estimate(
+    gmm: DiagGmm, accumulator: GmmAccumulator, variance_floor: float = VARIANCE_FLOOR, min_count: float = MIN_COUNT
+) -> DiagGmm:
+    """The M step. A Gaussian with under min_count frames keeps its mean and variance."""
+    total = accumulator.counts.sum()
+    if accumulator.num_frames == 0:
+        raise InputError("there are no frames to estimate the GMM from")
+    overall_mean = accumulator.sums.sum(axis=0) / total
+    overall_variance = accumulator.squares.sum(axis=0) / total - overall_mean**2
+    counts = np.maximum(accumulator.counts, 1e-10)[:, None]
+    means = accumulator.sums / counts
+    floor = _floor(overall_mean, overall_variance, variance_floor)
+    variances = np.maximum(accumulator.squares / counts - means**2, floor)
+    starved = counts < min_count
+    return DiagGmm(
+        counts[:, 0] / counts.sum(), np.where(starved, gmm.means, means), np.where(starved, gmm.variances, variances)
+    )
+
+
+def split(gmm: DiagGmm, num_gauss: int, rng: "np.random.Generator") -> DiagGmm:
+    """Halve the heaviest Gaussian, again and again, until there are num_gauss."""
+    extra = max(0, num_gauss - gmm.num_gauss)
+    weights = np.pad(gmm.weights, (0, extra))
+    means, variances = (np.pad(array, ((0, extra), (0, 0))) for array in (gmm.means, gmm.variances))
+    for new in range(gmm.num_gauss, num_gauss):
+        old = weights.argmax()
+        offset = SPLIT_OFFSET * np.sqrt(variances[old]) * rng.choice([-1, 1], gmm.dim)
+        weights[old] = weights[new] = weights[old] / 2
+        means[old], means[new] = means[old] - offset, means[old] + offset
+        variances[new] = variances[old]
+    return DiagGmm(weights, means, variances)
+
+
+def train_gmm(
+    frames: Array, num_gauss: int, num_iters: int, rng: "np.random.Generator", variance_floor: float = VARIANCE_FLOOR
+) -> DiagGmm:
+    """Train on frames (T, D) held in memory.
+
+    Half of the Gaussians start at random frames. The rest, and replacements for any that starve, come from splits
+    during the first half of the iterations.
+    """
+    if num_gauss < 1 or num_iters < 1:
+        raise InputError(f"a GMM needs at least one Gaussian and one iteration, not {num_gauss} and {num_iters}")
+    if len(frames) < MIN_COUNT * num_gauss:
+        raise InputError(
+            f"{len(frames)} frames are too few for {num_gauss} Gaussians, which need {MIN_COUNT * num_gauss:.0f}; "
+            "use more speech or fewer Gaussians"
+        )
+    growing_iters = num_iters // 2
+    first_size = (num_gauss + 1) // 2 if growing_iters else num_gauss
+    gmm = _start_at_frames(frames, first_size, rng)
+    for size in np.linspace(first_size, num_gauss, growing_iters + 1)[1:]:
+        gmm = estimate(gmm, accumulate(gmm, frames), variance_floor)
+        gmm = split(_without_starved(gmm, len(frames)), round(size), rng)
+    for _ in range(num_iters - growing_iters):
+        gmm = estimate(gmm, accumulate(gmm, frames), variance_floor)
+    return gmm
+
+
+def _floor(mean: Array, variance: Array, share: float) -> Array:
+    """Return the least variance (D,). A constant dimension gets 1 in every Gaussian, and so decides nothing."""
+    return np.where(variance > 1e-10 * mean**2 + 1e-20, share * variance, 1.0)
+
+
+def _start_at_frames(frames: Array, size: int, rng: "np.random.Generator") -> DiagGmm:
+    variance = _floor(frames.mean(axis=0, dtype=np.float64), frames.var(axis=0, dtype=np.float64), 1.0)
+    means = frames[rng.choice(len(frames), size, replace=False)].astype(np.float64)
+    return DiagGmm(np.full(size, 1 / size), means, np.tile(variance, (size, 1)))
+
+
+def _without_starved(gmm: DiagGmm, num_frames: int) -> DiagGmm:
+    keep = gmm.weights >= min(MIN_COUNT / num_frames, gmm.weights.max())
+    return DiagGmm(gmm.weights[keep] / gmm.weights[keep].sum(), gmm.means[keep], gmm.variances[keep])

@@ -1,0 +1,80 @@
+"""The total-variability model: a recording's GMM means are m + Σ^½ T w, with the i-vector w ~ N(0, I)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from twowire.errors import InputError
+from twowire.gmm.model import DiagGmm
+from twowire.ivector import packed
+from twowire.types import Array
+
+BATCH_SIZE = 128  # recordings whose statistics make the products run near the processor's peak
+
+
+@dataclass(frozen=True, eq=False)
+class TotalVariability:
+    """R factors over C Gaussians in D dimensions, in float32.
+
+    Its methods take a batch of Baum-Welch statistics (B, C, 1 + D), as `gmm.stats` makes them.
+    """
+
+    means: Array  # (C, D): m, which minimum divergence moves away from the UBM's means
+    variances: Array  # (C, D): Σ, the UBM's
+    loadings: Array  # (C, D, R): T, in units of each Gaussian's deviation
+
+    @property
+    def rank(self) -> int:
+        return int(self.loadings.shape[2])
+
+    def extract(self, stats: Array) -> Array:
+        """Return the i-vectors (B, R): the posterior means (I + P)⁻¹ b. No frames give the prior's mean, zero."""
+        ivectors = np.empty((len(stats), self.rank), np.float32)
+        for start in range(0, len(stats), BATCH_SIZE):
+            batch = stats[start : start + BATCH_SIZE]
+            for row, (linear, precision) in enumerate(zip(self.linear(batch), self.precisions(batch), strict=True)):
+                ivectors[start + row] = packed.Cholesky(precision, ridge=1.0).solve(linear[None])
+        return ivectors
+
+    def linear(self, stats: Array) -> Array:
+        """Return b = Tᵀ F (B, R), with F centred and whitened."""
+        return np.asarray(self.whiten(stats) @ self.loadings.reshape(-1, self.rank))
+
+    def precisions(self, stats: Array) -> Array:
+        """Return P = Σ_c N_c T_cᵀ T_c as triangles (B, R (R + 1) / 2); see `ivector.packed`."""
+        return np.asarray(np.ascontiguousarray(stats[:, :, 0], np.float32) @ self.grams)
+
+    def whiten(self, stats: Array) -> Array:
+        """Return Σ^-½ (F - N m) as supervectors (B, C D)."""
+        self.check_stats(stats.shape[1:])
+        whitened = np.multiply(stats[:, :, :1], -self.means, dtype=np.float32)
+        whitened += stats[:, :, 1:]
+        whitened /= np.sqrt(self.variances)
+        return np.asarray(whitened.reshape(len(stats), self.means.size))
+
+    def adapted_means(self, ivector: Array) -> Array:
+        """Return the GMM means (C, D) of the speaker with this i-vector (R,)."""
+        offsets = self.loadings.reshape(-1, self.rank) @ ivector.astype(np.float32)
+        return np.asarray(self.means + np.sqrt(self.variances) * offsets.reshape(self.means.shape))
+
+    @cached_property
+    def grams(self) -> Array:
+        """Each T_cᵀ T_c as a triangle (C, R (R + 1) / 2). Rebuilding them is about as quick as reading them."""
+        grams = np.zeros((len(self.loadings), packed.packed_size(self.rank)), np.float32)
+        for gram, loading in zip(grams, self.loadings, strict=True):
+            packed.add_gram(gram, loading)
+        return grams
+
+    def check_stats(self, shape: tuple[int, ...]) -> None:
+        """Refuse one recording's statistics if their shape is not this model's."""
+        num_gauss, dim = self.means.shape
+        if shape != (num_gauss, 1 + dim):
+            raise InputError(
+                f"the statistics are {' x '.join(map(str, shape))} but the extractor needs {num_gauss} x {1 + dim}"
+            )
+
+    def check_ubm(self, ubm: DiagGmm) -> None:
+        """Refuse a UBM other than the one that this model was trained on."""
+        if ubm.variances.shape != self.variances.shape or not np.allclose(ubm.variances, self.variances, rtol=1e-4):
+            raise InputError("the extractor was trained on another UBM")
