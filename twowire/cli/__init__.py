@@ -1,0 +1,50 @@
+"""What every executable shares: options, logging, progress and the exit status."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Callable
+
+from twowire.cli.options import CommandLine
+from twowire.cli.progress import Progress
+from twowire.errors import InputError
+from twowire.io.log import log, logger, skip, warn
+
+__all__ = ["Progress", "log", "run", "skip", "warn"]
+
+
+def run(main: Callable[..., object]) -> None:
+    """Call `main` with the command line. Its signature defines the options, and its module's docstring the help."""
+    program, words = os.path.basename(sys.argv[0]), sys.argv[1:]
+    command_line = CommandLine(main)
+    asked = bool({"--help", "-h"} & set(words))
+    if asked or (not words and command_line.arguments):
+        usage = command_line.usage(program, sys.modules[main.__module__].__doc__ or "")
+        print(usage, file=sys.stdout if asked else sys.stderr)
+        sys.exit(0 if asked else 1)
+
+    logging.addLevelName(logging.INFO, "LOG")
+    logging.basicConfig(format=f"%(levelname)s ({program}) %(message)s")
+    logger.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinds, removing partial outputs
+    try:
+        arguments, options = command_line.parse(program, words)
+        main(*arguments, **options)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # dying of the signal stops a calling script too
+        signal.raise_signal(signal.SIGINT)
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError as error:
+        _fail(f"out of memory: {error}")
+
+
+def _fail(message: str) -> None:
+    logger.error(" ".join(message.splitlines()))
+    sys.exit(1)

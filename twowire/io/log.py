@@ -1,0 +1,24 @@
+"""Messages to the user, and the count of items left out."""
+
+import logging
+
+from twowire.io import journal
+
+logger = logging.getLogger("twowire")
+log = logger.info
+warn = logger.warning
+
+_skipped = 0
+
+
+def skip(key: str, reason: object) -> None:
+    """Report that one item is left out. A step gathers these into its `skipped` file."""
+    global _skipped
+    _skipped += 1
+    cause = " ".join(str(reason).split())
+    warn(f"Skipped {key}: {cause}")
+    journal.record("skipped", key, cause)
+
+
+def num_skipped() -> int:
+    return _skipped
