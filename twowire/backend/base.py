@@ -1,0 +1,67 @@
+"""The one interface behind which LDA with cosine, Gaussian PLDA and heavy-tailed PLDA stand."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from twowire.backend.preprocessing import Preprocessing
+from twowire.types import Array
+
+Kind = Literal["lda", "plda", "htplda"]
+KINDS: tuple[Kind, ...] = ("lda", "plda", "htplda")
+
+Scorer = Callable[[Array, Array], Array]
+"""Maps the model numbers (n,) and test numbers (n,) of n trials to their scores (n,)."""
+
+
+class Model(ABC):
+    """A way to compare speakers. Every method but `project` takes what `project` returned."""
+
+    @abstractmethod
+    def project(self, vectors: Array) -> Array:
+        """Map vectors (N, k) to the model's own coordinates (N, k)."""
+
+    @abstractmethod
+    def evidence(self, sets: Array) -> Array:
+        """Return how strongly each set (B, R, k) speaks for one speaker rather than R different ones, shape (B,)."""
+
+    @abstractmethod
+    def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
+        """Prepare to score speakers, each a set of vectors (R, k), against tests (T, k)."""
+
+
+class LikelihoodModel(Model):
+    """A model that gives vectors a probability, so that its scores are log-likelihood ratios (eq. 8)."""
+
+    @abstractmethod
+    def log_likelihood(self, sets: Array) -> Array:
+        """Return L of eq. 3, the log density of each set (B, R, k) as coming from one speaker, shape (B,)."""
+
+    def evidence(self, sets: Array) -> Array:
+        alone = self.log_likelihood(sets.reshape(-1, 1, sets.shape[-1]))
+        return np.asarray(self.log_likelihood(sets) - alone.reshape(sets.shape[:2]).sum(axis=1))
+
+
+@dataclass(frozen=True)
+class Backend:
+    """A model with the preprocessing it was trained behind, so that it takes raw vectors."""
+
+    preprocessing: Preprocessing
+    model: Model
+
+    def project(self, vectors: Array) -> Array:
+        """Map raw vectors (N, D) to what the methods of `model` take, (N, k)."""
+        return self.model.project(self.preprocessing.apply(vectors))
+
+    def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
+        """Prepare to score speakers, each a set of raw vectors (R, D), against raw tests (T, D)."""
+        ends = np.cumsum([len(vectors) for vectors in enrolled])
+        return self.model.scorer(np.split(self.project(np.concatenate(enrolled)), ends[:-1]), self.project(tests))
+
+    def score_all(self, enrolled: Sequence[Array], tests: Array) -> Array:
+        """Score each of M speakers, a set of raw vectors (R, D), against every raw test (T, D); shape (M, T)."""
+        rows, columns = np.indices((len(enrolled), len(tests)))
+        return self.scorer(enrolled, tests)(rows.ravel(), columns.ravel()).reshape(rows.shape)

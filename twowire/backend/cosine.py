@@ -1,0 +1,28 @@
+"""Cosine scoring, eqs. 2 and 11."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from twowire.backend.base import Model, Scorer
+from twowire.backend.preprocessing import unit_length
+from twowire.backend.products import product_scorer
+from twowire.types import Array
+
+
+@dataclass(frozen=True)
+class Cosine(Model):
+    """Compares directions. It has no parameters: the LDA is the back end's preprocessing."""
+
+    def project(self, vectors: Array) -> Array:
+        return unit_length(vectors)
+
+    def evidence(self, sets: Array) -> Array:
+        """Return the sum of cosines over the unordered pairs of each set, half of eq. 2."""
+        total = sets.sum(axis=1)
+        return np.asarray((np.vecdot(total, total) - np.einsum("brk,brk->b", sets, sets)) / 2)
+
+    def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
+        """Score by the sum of the cosines to a speaker's vectors, one term of the maximum in eq. 11."""
+        return product_scorer(np.stack([vectors.sum(axis=0) for vectors in enrolled]), tests)
