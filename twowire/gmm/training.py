@@ -22,6 +22,10 @@ class GmmAccumulator:
     squares: Array  # (C, D)
     log_likelihood: float
 
+    @classmethod
+    def zeros(cls, gmm: DiagGmm) -> "GmmAccumulator":
+        return cls(np.zeros(gmm.num_gauss), np.zeros(gmm.means.shape), np.zeros(gmm.means.shape), 0.0)
+
     def __add__(self, other: "GmmAccumulator") -> "GmmAccumulator":
         return GmmAccumulator(
             self.counts + other.counts,
@@ -50,9 +54,11 @@ def estimate(
     gmm: DiagGmm, accumulator: GmmAccumulator, variance_floor: float = VARIANCE_FLOOR, min_count: float = MIN_COUNT
 ) -> DiagGmm:
     """The M step. A Gaussian with under min_count frames keeps its mean and variance."""
-    total = accumulator.counts.sum()
+    if not 0 < variance_floor <= 1:
+        raise InputError(f"the variance floor is a share of the data's variance, above 0 and up to 1: {variance_floor}")
     if accumulator.num_frames == 0:
         raise InputError("there are no frames to estimate the GMM from")
+    total = accumulator.counts.sum()
     overall_mean = accumulator.sums.sum(axis=0) / total
     overall_variance = accumulator.squares.sum(axis=0) / total - overall_mean**2
     counts = np.maximum(accumulator.counts, 1e-10)[:, None]
