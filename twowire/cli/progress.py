@@ -51,5 +51,5 @@ class Progress:
 
     def _require_some(self) -> None:
         # One job of a step may hold nothing but bad files; the step judges the share over all its jobs.
-        if self.done <= 0 and not journal.active():
+        if self.done <= 0 and not journal.in_parallel_job():
             raise InputError(f"no {self.noun} were done, {num_skipped()} skipped")

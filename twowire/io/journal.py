@@ -8,11 +8,12 @@ import functools
 import json
 import os
 import shlex
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, TextIO
 
-Event = Literal["read", "wrote", "began", "skipped", "key"]
+Event = Literal["read", "wrote", "began", "skipped", "inherited", "warned", "key"]
 UNKNOWN = "unknown"
 
 
@@ -29,6 +30,10 @@ def active() -> bool:
     return bool(os.environ.get("TWOWIRE_JOURNAL"))
 
 
+def in_parallel_job() -> bool:
+    return bool(os.environ.get("TWOWIRE_JOB"))
+
+
 def state(path: str | Path) -> str:
     """Describe a file so that any change to it changes the description."""
     try:
@@ -40,7 +45,7 @@ def state(path: str | Path) -> str:
 
 @functools.cache
 def _own_file(folder: str) -> TextIO:
-    return open(Path(folder, os.urandom(8).hex()), "a", encoding="ascii", buffering=1)
+    return open(Path(folder, f"{time.time():.6f}.{os.urandom(4).hex()}"), "a", encoding="ascii", buffering=1)
 
 
 def record(event: Event, subject: str, detail: str = "") -> None:

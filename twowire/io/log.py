@@ -6,9 +6,14 @@ from twowire.io import journal
 
 logger = logging.getLogger("twowire")
 log = logger.info
-warn = logger.warning
 
 _skipped = 0
+
+
+def warn(message: str) -> None:
+    """Tell the user. A step repeats these on the terminal, also when it reuses the work that gave them."""
+    logger.warning(message)
+    journal.record("warned", message)
 
 
 def skip(key: str, reason: object) -> None:
@@ -16,7 +21,7 @@ def skip(key: str, reason: object) -> None:
     global _skipped
     _skipped += 1
     cause = " ".join(str(reason).split())
-    warn(f"Skipped {key}: {cause}")
+    logger.warning(f"Skipped {key}: {cause}")
     journal.record("skipped", key, cause)
 
 

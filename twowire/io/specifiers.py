@@ -36,6 +36,10 @@ class ScriptEntry(NamedTuple):
     place: str
     selection: str
 
+    @property
+    def location(self) -> str:
+        return f"{self.place}[{self.selection}]" if self.selection else self.place
+
 
 def is_specifier(place: Place) -> bool:
     return isinstance(place, str) and bool(_SPECIFIER.fullmatch(place))

@@ -39,16 +39,16 @@ def read_rows(place: Place) -> Iterator[tuple[int, list[str]]]:
     return ((number, line.split()) for number, line in read_lines(place))
 
 
-def read_keyed_lines(place: Place) -> Iterator[tuple[int, str, str]]:
+def read_keyed_lines(place: Place, allow_bare: bool = False) -> Iterator[tuple[int, str, str]]:
     """Yield each line's number, key and remainder. A repeated key is refused."""
     first_seen: dict[str, int] = {}
     for number, line in read_lines(place):
         key, *rest = line.split(maxsplit=1)
         if first_seen.setdefault(key, number) != number:
             raise InputError(f"{place}, lines {first_seen[key]} and {number}: duplicate key {key}")
-        if not rest:
+        if not (rest or allow_bare):
             raise InputError(f"{place}, line {number}: nothing follows the key {key}; separate fields with spaces")
-        yield number, key, rest[0]
+        yield number, key, "".join(rest)
 
 
 def parse_number(field: str, place: Place, line: int) -> float:

@@ -1,0 +1,149 @@
+# shellcheck shell=bash disable=SC2154
+# Runs shell functions as jobs, and skips those that are already done.
+#
+# A job is a generated script holding the function, and the functions and variables that it mentions, quoted by bash
+# itself: no file name is ever pasted into a command. A job is reused if that script, and every file that the tools
+# in it read or wrote, is unchanged. Files that only the shell touches must be declared with `track`.
+
+# parallel [--jobs N] [--mem SIZE] NAME FUNCTION [ARGUMENTS...]
+# Call FUNCTION JOB ARGUMENTS... for each JOB from 1 to N (default --nj) through $cmd.
+parallel() {
+  local _jobs=$nj _launcher
+  read -ra _launcher <<<"$cmd"
+  while [[ $1 == --* ]]; do
+    if [[ $1 == --jobs ]]; then _jobs=$2; else _launcher+=("$1" "$2"); fi
+    shift 2
+  done
+  # Kaldi's launchers paste the name of the log into a shell command.
+  [[ ${_launcher[0]} == *.py || $log_dir != *[^a-zA-Z0-9_./+=:,@%$'\x80'-$'\xff'-]* ]] ||
+    die "$log_dir: ${_launcher[0]} cannot quote this path; rename it, or use run.py or slurm.py"
+  _write_job "$1" "$2 \"\$1\"" "${@:2}"
+  _run_job "$1" "$_jobs" "${_launcher[@]}"
+}
+
+# once NAME FUNCTION [ARGUMENTS...]
+# Call FUNCTION, or a tool, on this machine. It may use `parallel` and `once`, and delete files that they made.
+once() {
+  _write_job "$1" "$2" "${@:2}"
+  _run_job "$1" 1 run.py
+}
+
+# In the three functions below, the last JOB in PATTERN stands for each job's number.
+
+# job_files ARRAY PATTERN: fill ARRAY with one name for each job.
+job_files() {
+  local -n _names=$1
+  local _job
+  _names=()
+  for ((_job = 1; _job <= nj; _job++)); do _names+=("${2%JOB*}$_job${2##*JOB}"); done
+}
+
+# split_table TABLE PATTERN: share the lines of a text table among the jobs. A share may be empty.
+split_table() {
+  local parts
+  job_files parts "$2"
+  split_table.py -- "$1" "${parts[@]}"
+}
+
+# merge_tables PATTERN TABLE: join the jobs' text tables in order.
+merge_tables() {
+  local parts
+  job_files parts "$1"
+  concatenate.py -- "$2" "${parts[@]}"
+}
+
+# copy SOURCE TARGET: as cp, but tracked, and whole or not at all.
+copy() { concatenate.py -- "$2" "$1"; }
+
+# track FILE...: make the current job depend on files that no tool of ours reads or writes.
+track() { reuse.py --track -- "$@"; }
+
+# supervise COMMAND...: run it so that a signal to this shell stops it too.
+supervise() {
+  (trap - INT && exec "$@") &
+  _child=$!
+  local status=0
+  wait "$_child" || status=$?
+  _child=
+  return $status
+}
+
+_stop() {
+  trap '' INT TERM HUP
+  [[ -z ${_child:-} ]] || kill "$_child" 2>/dev/null || true
+  wait
+  exit "$1"
+}
+trap '_stop 130' INT
+trap '_stop 143' TERM HUP
+
+# _declare_used NAME: print a function and, recursively, what it mentions. `_declared` holds the names already seen.
+_declare_used() {
+  local _text _word
+  [[ ! -v _declared[$1] ]] && _text=$(declare -f "$1") || return 0
+  _declared[$1]=
+  printf '%s\n' "$_text"
+  # shellcheck disable=SC2013  # words, not lines
+  for _word in $(grep -oE '\b[a-z][a-z0-9_]*\b' <<<"$_text" | sort -u); do
+    [[ $_word =~ ^(cmd|stage|log_dir|once|parallel|supervise)$ ]] && continue
+    if [[ ! -v _declared[=$_word] ]]; then
+      _declared[=$_word]=
+      declare -p "$_word" 2>/dev/null || true
+    fi
+    _declare_used "$_word"
+  done
+}
+
+# _write_job NAME CALL FUNCTION ARGUMENTS...: NAME.job identifies the work, and NAME.sh is what a launcher runs.
+_write_job() {
+  local _base=$log_dir/$1
+  local -A _declared=()
+  {
+    printf 'cd %q\n' "$PWD"
+    printf 'set -euo pipefail\n. %q\n' "$TWOWIRE_ROOT/utils/jobs.sh"
+    declare -p nj
+    _declare_used die
+    _declare_used "$3"
+    printf '%s' "$2"
+    (($# < 4)) || printf ' %q' "${@:4}"
+    echo
+  } >"$_base.job"
+  {
+    printf 'export PATH=%q PYTHONPATH=%q\n' "$PATH" "$PYTHONPATH"
+    printf '. %q\n' "$TWOWIRE_ROOT/path.sh"
+    printf 'export cmd=%q log_dir=%q\n' "$cmd" "$log_dir"
+    # shellcheck disable=SC2016  # expanded by the job
+    {
+      echo 'export {OMP,OPENBLAS,MKL}_NUM_THREADS=${TWOWIRE_THREADS:-1}'
+      [[ $2 == "$3" ]] || echo 'export TWOWIRE_JOB=$1'
+      printf 'exec reuse.py -- %q "$1"\n' "$_base"
+    }
+  } >"$_base.sh"
+}
+
+# _run_job NAME JOBS LAUNCHER...
+_run_job() {
+  local base=$log_dir/$1 jobs=$2 job variable=JOB
+  if [[ ! -e $base.1.done ]] || ! reuse.py --check -- "$base" "$jobs"; then
+    while [[ $base == *$variable* ]]; do variable+=X; done
+    for ((job = 1; job <= jobs; job++)); do [[ -e $base.$job.done ]] || rm -f "$base.$job.log"; done
+    supervise "${@:3}" "$variable=1:$jobs" "$base.$variable.log" bash "$base.sh" "$variable" 2>"$base.launcher" ||
+      _explain_failure "$base" "$jobs"
+    rm -f "$base.launcher"
+  fi
+  for ((job = 1; job <= jobs; job++)); do cp "$base.$job.done" "$TWOWIRE_JOURNAL/$EPOCHREALTIME.$job"; done
+}
+
+# _explain_failure BASE JOBS: show the cause from the first failed job's log, or else what the launcher said.
+_explain_failure() {
+  local job cause
+  for ((job = 1; job <= $2; job++)); do
+    [[ ! -e $1.$job.done && -s $1.$job.log ]] || continue
+    cause=$(grep -a -m 1 '^ERROR' "$1.$job.log" || grep -av '^#' "$1.$job.log" | tail -n 5) || true
+    [[ $cause ]] || break
+    [[ $cause == *'.log)' ]] || cause+=" (from $1.$job.log)"
+    printf '%s\n' "$cause" >&2
+    exit 1
+  done
+  die "${1##*/} failed: $(tail -n 5 "$1.launcher")"
+}
