@@ -25,24 +25,12 @@ class Model(ABC):
         """Map vectors (N, k) to the model's own coordinates (N, k)."""
 
     @abstractmethod
-    def evidence(self, sets: Array) -> Array:
-        """Return how strongly each set (B, R, k) speaks for one speaker rather than R different ones, shape (B,)."""
+    def coherence(self, sets: Array) -> Array:
+        """Return how well one speaker explains each set (B, R, k), shape (B,): L of eq. 3, or the cosines of eq. 2."""
 
     @abstractmethod
     def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
         """Prepare to score speakers, each a set of vectors (R, k), against tests (T, k)."""
-
-
-class LikelihoodModel(Model):
-    """A model that gives vectors a probability, so that its scores are log-likelihood ratios (eq. 8)."""
-
-    @abstractmethod
-    def log_likelihood(self, sets: Array) -> Array:
-        """Return L of eq. 3, the log density of each set (B, R, k) as coming from one speaker, shape (B,)."""
-
-    def evidence(self, sets: Array) -> Array:
-        alone = self.log_likelihood(sets.reshape(-1, 1, sets.shape[-1]))
-        return np.asarray(self.log_likelihood(sets) - alone.reshape(sets.shape[:2]).sum(axis=1))
 
 
 @dataclass(frozen=True)

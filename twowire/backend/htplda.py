@@ -14,13 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twowire.backend.base import LikelihoodModel, Scorer
+from twowire.backend.base import Model, Scorer
 from twowire.backend.plda import Plda
 from twowire.backend.scatter import NEGLIGIBLE
 from twowire.types import Array
 
-# The count is fixed, so that a score does not depend on the trials that share its block.
-NUM_UPDATES = 5
+# The counts are fixed, so that a score does not depend on the trials that share its block. A lone vector needs more,
+# because nothing but its shape says whether the speaker or the residual made it long.
+NUM_UPDATES, NUM_UPDATES_ALONE = 6, 24
 VALUES_IN_CACHE = 1 << 17
 
 
@@ -40,7 +41,7 @@ def log_scale_mixture(energy: Array, dof: float, dim: int) -> Array:
 
 
 @dataclass(frozen=True)
-class HeavyTailedPlda(LikelihoodModel):
+class HeavyTailedPlda(Model):
     """The covariances of `gaussian`, with n = `speaker_dof` and ν = `residual_dof` degrees of freedom."""
 
     gaussian: Plda
@@ -65,7 +66,7 @@ class HeavyTailedPlda(LikelihoodModel):
         n, nu, dim = self.speaker_dof, self.residual_dof, len(self.gaussian.mean)
         basis = np.stack([np.ones_like(self.psi), self.psi]).astype(loadings.dtype)
         u, v = np.ones_like(energies[:, 0]), np.ones_like(energies)
-        for _ in range(NUM_UPDATES):
+        for _ in range(NUM_UPDATES if energies.shape[1] > 1 else NUM_UPDATES_ALONE):
             variances = 1 / (np.column_stack([u, v.sum(axis=1)]) @ basis)
             means = np.vecmat(v, loadings) * variances
             spread, spread_seen = basis @ variances.T
@@ -85,7 +86,8 @@ class HeavyTailedPlda(LikelihoodModel):
         residuals = log_scale_mixture(posterior.residual_energy, self.residual_dof, dim) + self.gaussian.log_normalizer
         return np.asarray(entropy + speaker + residuals.sum(axis=1))
 
-    def log_likelihood(self, sets: Array) -> Array:
+    def coherence(self, sets: Array) -> Array:
+        """Return the lower bound on the log density of each set's vectors as one speaker's."""
         return self.bound(self.infer(*self.reduce(sets)))
 
     def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from twowire.backend.base import LikelihoodModel, Scorer
+from twowire.backend.base import Model, Scorer
 from twowire.backend.products import product_scorer
 from twowire.backend.scatter import Scatter, diagonalize
 from twowire.types import Array
 
 
 @dataclass(frozen=True)
-class Plda(LikelihoodModel):
+class Plda(Model):
     """After `transform` (k, k) of x - `mean` (k,), speakers have variances `psi` (k,) and their vectors variance 1."""
 
     mean: Array
@@ -28,7 +28,8 @@ class Plda(LikelihoodModel):
     def project(self, vectors: Array) -> Array:
         return np.asarray((vectors - self.mean) @ self.transform.T)
 
-    def log_likelihood(self, sets: Array) -> Array:
+    def coherence(self, sets: Array) -> Array:
+        """Return the log density of each set's vectors as one speaker's."""
         count = sets.shape[1]
         explained = sets.sum(axis=1) ** 2 @ (self.psi / (1 + count * self.psi))
         constant = count * self.log_normalizer - np.log1p(count * self.psi).sum() / 2

@@ -1,0 +1,58 @@
+"""Adapting back ends to the vectors of unlabelled calls."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+
+from twowire.backend.base import Backend
+from twowire.backend.htplda import HeavyTailedPlda
+from twowire.backend.plda import Plda
+from twowire.backend.scatter import diagonalize, eigh_descending
+from twowire.errors import InputError
+from twowire.types import Array
+
+LEAST_VECTORS = 20
+# The training mean counts as this many of the new vectors.
+MEAN_RELEVANCE = 20
+
+
+@dataclass(frozen=True)
+class AdaptationOptions:
+    within_covar_scale: Annotated[float, "share of the unexpected variance put down to channels"] = 0.75
+    between_covar_scale: Annotated[float, "share of the unexpected variance put down to speakers"] = 0.25
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.within_covar_scale <= 1 and 0 <= self.between_covar_scale <= 1):
+            raise InputError("--within-covar-scale and --between-covar-scale must lie between 0 and 1")
+
+
+def adapt_backend(backend: Backend, vectors: Array, options: AdaptationOptions) -> Backend:
+    """Centre a back end on raw vectors (N, D), and widen its PLDA in the directions where they vary more."""
+    if len(vectors) < LEAST_VECTORS:
+        raise InputError(f"adaptation needs at least {LEAST_VECTORS} sides, of many speakers, but got {len(vectors)}")
+    old = backend.preprocessing.mean
+    preprocessing = replace(
+        backend.preprocessing, mean=old + (vectors - old).sum(axis=0) / (len(vectors) + MEAN_RELEVANCE)
+    )
+    reduced, model = preprocessing.apply(vectors), backend.model
+    if isinstance(model, Plda):
+        model = _widen(model, reduced, options)
+    elif isinstance(model, HeavyTailedPlda):
+        model = replace(model, gaussian=_widen(model.gaussian, reduced, options))
+    return Backend(preprocessing, model)
+
+
+def _widen(plda: Plda, vectors: Array, options: AdaptationOptions) -> Plda:
+    """Share out the variance of vectors (N, k) that the model does not expect."""
+    scale = np.sqrt(1 + plda.psi)
+    white = plda.project(vectors) / scale
+    variances, axes = eigh_descending(white.T @ white / len(white))
+    # Even N vectors drawn from the model itself show variances up to this (the Marchenko-Pastur edge).
+    by_chance = (1 + np.sqrt(len(scale) / len(white))) ** 2
+    excess = ((axes * scale).T * np.where(variances > by_chance, variances - 1, 0)) @ (axes * scale)
+    transform, psi = diagonalize(
+        np.eye(len(scale)) + options.within_covar_scale * excess,
+        np.diag(plda.psi) + options.between_covar_scale * excess,
+    )
+    return Plda(plda.mean, transform @ plda.transform, psi)

@@ -1,0 +1,40 @@
+"""Everything that a system knows about comparing vectors: its back ends, their calibrations and a cohort."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.backend.base import Backend, Kind, Scorer
+from twowire.backend.calibration import Calibration
+from twowire.backend.snorm import snorm_scorer
+from twowire.types import Array
+
+
+class Method(NamedTuple):
+    """A way to score. Each has a calibration of its own."""
+
+    kind: Kind
+    snorm: bool
+
+
+@dataclass(frozen=True)
+class Verifier:
+    """The back ends of one gender. `cohort` (C, D) holds raw training vectors, for s-norm."""
+
+    backends: Mapping[Kind, Backend]
+    calibrations: Mapping[Method, Calibration]
+    cohort: Array
+
+    def scorer(self, method: Method, enrolled: Sequence[Array], tests: Array) -> Scorer:
+        """Prepare the scores that `calibrations[method]` takes, for sets of raw vectors (R, D) and raw tests (T, D)."""
+        backend = self.backends[method.kind]
+        if method.snorm:
+            return snorm_scorer(backend, self.cohort, enrolled, tests)
+        score = backend.scorer(enrolled, tests)
+        if method.kind != "lda":
+            return score
+        # The sum in eq. 11 grows with R without end, which no calibration could follow.
+        counts = np.array([len(vectors) for vectors in enrolled])
+        return lambda rows, columns: score(rows, columns) / counts[rows]

@@ -1,0 +1,96 @@
+"""The probability of each choice of sides being the target, when the paper's assumptions may fail.
+
+The likelihood is that of eq. 4, calibrated. The prior lets the target miss a call, and lets a partner return.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from twowire.enrollment.candidates import ABSENT, Candidates
+from twowire.enrollment.search import search
+from twowire.types import Array
+
+# Beta priors on the share of calls with a voice in them, as (calls with it, calls without) seen beforehand.
+TARGET_PRESENCE = (9.0, 1.0)
+PARTNER_PRESENCE = (1.0, 1.0)
+# The prior odds that some partner returns, and that a sample is what the user says it is.
+PARTNER_ODDS = 0.2
+SAMPLE_ODDS = 10.0
+
+
+def log_presence(calls: int, prior: tuple[float, float]) -> Array:
+    """Return the log probability (calls + 1,) that a voice is in one given set of 0, 1, ... of the calls."""
+    present, absent, total = (np.r_[0, np.cumsum(np.log(start + np.arange(calls)))] for start in (*prior, sum(prior)))
+    return np.asarray(present + absent[::-1] - total[-1])
+
+
+@dataclass(frozen=True)
+class TargetPosterior:
+    """`slope` and `offset` calibrate the back end's scores. Samples are projected vectors (n, k), possibly none."""
+
+    candidates: Candidates
+    slope: float
+    offset: float
+    target_samples: Array
+    excluded_samples: Array
+
+    def weigh(self, choices: Array, presence: tuple[float, float] = TARGET_PRESENCE) -> Array:
+        """Return log prior times likelihood (B,) of choices (B, R) as one voice, all other sides being strangers."""
+        present = choices != ABSENT
+        counts = present.sum(axis=1)
+        # The evidence is a chain of count - 1 trials, each side against those before it.
+        evidence = self.slope * self.candidates.evidence(choices) + self.offset * np.maximum(counts - 1, 0)
+        prior = log_presence(choices.shape[1], presence)[counts] - present @ np.log(self.candidates.sizes)
+        return np.asarray(evidence + prior)
+
+    def infer(self) -> tuple[Array, Array]:
+        """Return the choices (B, R) that matter and their posterior probabilities (B,)."""
+        choices, voices = self._explore()
+        # A choice that leaves a voice untouched lets that voice be a returning partner, or an excluded speaker.
+        odds = np.logaddexp.reduce(self._match(voices, self.excluded_samples), axis=1, initial=math.log(PARTNER_ODDS))
+        sizes = self.candidates.sizes
+        # Beside the target, a partner has one side fewer to choose from.
+        narrowed = (voices != ABSENT) @ np.log(sizes / np.maximum(sizes - 1, 1))
+        as_partner = self.weigh(voices, PARTNER_PRESENCE) + narrowed + odds
+        touches = ((choices[:, None] == voices) & (voices != ABSENT)).any(axis=2)
+        weights = self.weigh(choices) + np.where(touches, 0, np.logaddexp(0, as_partner)).sum(axis=1)
+        weights += self._match_target(choices)
+        return choices, np.exp(weights - np.logaddexp.reduce(weights))
+
+    def agreement(self, choice: Array) -> float:
+        """Return the probability that the samples, taken alone, leave a choice (R,) standing."""
+        against = self._match(choice[None], self.excluded_samples)[0]
+        if len(self.target_samples):
+            against = np.append(against, -self._match_target(choice[None]))
+        return float(np.exp(-np.logaddexp(0, against.max(initial=-np.inf) - math.log(SAMPLE_ODDS))))
+
+    def _explore(self) -> tuple[Array, Array]:
+        """Find the strongest voice, then the strongest in the sides left, and so on.
+
+        Returns the choices (B, R) met on the way, and the voices (V, R).
+        """
+        allowed = np.ones(len(self.candidates.vectors), dtype=bool)
+        met, voices = [np.full((1, len(self.candidates.sizes)), ABSENT)], []
+        while allowed.any() and len(voices) < max(2, self.candidates.sizes.max()):
+            found = search(self.candidates, self.weigh, allowed)
+            voice = found[(found != ABSENT).any(axis=1).argmax()]
+            allowed[(self.candidates.starts + voice)[voice != ABSENT]] = False
+            met.append(found)
+            voices.append(voice)
+        return np.unique(np.vstack(met), axis=0), np.array(voices)
+
+    def _match_target(self, choices: Array) -> Array:
+        """Return the mean log-likelihood ratio (B,) of the target's samples, which are not independent witnesses."""
+        return np.asarray(self._match(choices, self.target_samples).sum(axis=1) / max(len(self.target_samples), 1))
+
+    def _match(self, choices: Array, samples: Array) -> Array:
+        """Return the log-likelihood ratio (B, n) that each sample (n, k) has the voice of each choice (B, R)."""
+        ratios = np.zeros((len(choices), len(samples)))
+        if len(samples):
+            filled = np.flatnonzero((choices != ABSENT).any(axis=1))
+            score = self.candidates.model.scorer([self.candidates.chosen(row) for row in choices[filled]], samples)
+            scores = score(*np.indices((len(filled), len(samples))).reshape(2, -1))
+            ratios[filled] = self.slope * scores.reshape(len(filled), -1) + self.offset
+        return ratios

@@ -1,0 +1,68 @@
+"""Finding the best choices of sides without trying them all."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from twowire.enrollment.candidates import ABSENT, Candidates
+from twowire.types import Array
+
+Weigh = Callable[[Array], Array]
+"""Maps choices (B, R) to their log weights (B,)."""
+
+EXHAUSTIVE_LIMIT = 1000
+NUM_CLIMBS = 12
+NUM_KEPT = 300
+
+
+def search(candidates: Candidates, weigh: Weigh, allowed: Array) -> Array:
+    """Return the heaviest choices (B, R), best first, among the sides that the mask `allowed` (all sides,) leaves.
+
+    A few calls are searched in full. Otherwise every side proposes its closest match in each call, and the best
+    proposals are improved until no change to one call helps.
+    """
+    options = [np.append(np.flatnonzero(mask), ABSENT) for mask in np.split(allowed, candidates.starts[1:])]
+    if math.prod(map(len, options)) <= EXHAUSTIVE_LIMIT:
+        choices = np.zeros((1, 0), dtype=int)
+        for each in options:
+            choices = np.column_stack([np.repeat(choices, len(each), axis=0), np.tile(each, len(choices))])
+    else:
+        proposals = _propose(candidates, allowed)
+        starts = proposals[np.argsort(-weigh(proposals), kind="stable")[:NUM_CLIMBS]]
+        seen: set[bytes] = set()
+        choices = np.unique(np.vstack([starts, *(_climb(start, options, weigh, seen) for start in starts)]), axis=0)
+    return np.asarray(choices[np.argsort(-weigh(choices), kind="stable")[:NUM_KEPT]])
+
+
+def _propose(candidates: Candidates, allowed: Array) -> Array:
+    """Return choices (B, R) grown around each allowed side: from its 2, 4, 8, ... closest calls, and from all."""
+    seeds = np.flatnonzero(allowed)
+    rows, columns = np.indices((len(seeds), len(allowed))).reshape(2, -1)
+    score = candidates.model.scorer(list(candidates.vectors[seeds, None]), candidates.vectors)
+    closeness = np.where(allowed, score(rows, columns).reshape(len(seeds), -1), -np.inf)
+    closeness[np.arange(len(seeds)), seeds] = np.inf
+    by_call = np.split(closeness, candidates.starts[1:], axis=1)
+    best = np.column_stack([call.max(axis=1) for call in by_call])
+    closest = np.where(best > -np.inf, np.column_stack([call.argmax(axis=1) for call in by_call]), ABSENT)
+    ranks = np.argsort(np.argsort(-best, axis=1, kind="stable"), axis=1)
+    sizes = 2 ** np.arange(1, len(by_call).bit_length() + 1)
+    return np.unique(np.vstack([np.where(ranks < size, closest, ABSENT) for size in sizes]), axis=0)
+
+
+def _climb(choice: Array, options: list[Array], weigh: Weigh, seen: set[bytes]) -> Array:
+    """Improve a choice (R,), and return the summit with its neighbours; only the choice, on meeting a path in `seen`."""
+    calls = np.repeat(np.arange(len(options)), [len(each) for each in options])
+    ends = np.cumsum([len(each) for each in options])
+    while choice.tobytes() not in seen:
+        seen.add(choice.tobytes())
+        neighbours = np.tile(choice, (len(calls), 1))
+        neighbours[np.arange(len(calls)), calls] = np.concatenate(options)
+        weights = weigh(neighbours)
+        step = neighbours[weights.argmax()]
+        if np.array_equal(step, choice):
+            return neighbours
+        # Changing every call at once usually gets there in one leap.
+        leap = np.array([each[own.argmax()] for each, own in zip(options, np.split(weights, ends[:-1]), strict=True)])
+        choice = leap if weigh(leap[None])[0] > weights.max() else step
+    return choice[None]
