@@ -1,0 +1,28 @@
+"""The memory and disk that a total-variability model of C Gaussians, D dimensions and R factors needs, in bytes."""
+
+from twowire.ivector.model import BATCH_SIZE
+from twowire.ivector.packed import packed_size
+
+_FLOAT = 4
+_PROCESS = 200 << 20  # the interpreter, its libraries and one recording's features
+
+
+def stats_bytes(num_gauss: int, dim: int) -> int:
+    """One recording's Baum-Welch statistics."""
+    return _FLOAT * num_gauss * (1 + dim)
+
+
+def accumulator_bytes(num_gauss: int, dim: int, rank: int) -> int:
+    """One job's accumulator. The loadings and their Gram matrices together are the same size."""
+    return _FLOAT * num_gauss * (packed_size(rank) + dim * rank)
+
+
+def extraction_bytes(num_gauss: int, dim: int, rank: int) -> int:
+    """The peak of a job that extracts i-vectors, however many."""
+    batch = BATCH_SIZE * (3 * stats_bytes(num_gauss, dim) + _FLOAT * packed_size(rank))
+    return _PROCESS + accumulator_bytes(num_gauss, dim, rank) + batch
+
+
+def training_bytes(num_gauss: int, dim: int, rank: int) -> int:
+    """The peak of a job that accumulates, sums or estimates."""
+    return extraction_bytes(num_gauss, dim, rank) + accumulator_bytes(num_gauss, dim, rank)
