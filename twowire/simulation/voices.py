@@ -7,6 +7,7 @@ pauses and spectra of speech but no words, and its speakers are far easier to te
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from twowire.types import Array
 
@@ -23,7 +24,7 @@ VOWELS = np.array(
         [480, 1350, 1750],
     ]
 )
-BANDWIDTHS = np.array([90.0, 130.0, 180.0])
+BANDWIDTHS = (90, 130, 180)
 FRAME_RATE = 100
 
 
@@ -72,13 +73,15 @@ def speak(voice: Voice, seconds: float, rate: int, rng: "np.random.Generator") -
     hop = rate // FRAME_RATE
     num_frames = int(np.ceil(seconds * FRAME_RATE))
     vowel, voicing, friction = _articulate(voice, num_frames, rng)
-    hertz = np.fft.rfftfreq(4 * hop, 1 / rate)
+    hertz = np.fft.rfftfreq(4 * hop, 1 / rate).astype(np.float32)
 
-    formants, strengths = _glide(voice.formants[vowel]), _glide(voice.strengths[vowel])
-    detuning = (hertz - formants[:, :, None]) / BANDWIDTHS[:, None]
-    tract = (strengths[:, :, None] / (1 + detuning**2)).sum(axis=1) * voicing[:, None]
+    formants, strengths = _glide(voice.formants[vowel]), _glide(voice.strengths[vowel] * voicing[:, None])
+    tract = np.zeros((num_frames, len(hertz)), np.float32)
+    for centre, strength, bandwidth in zip(formants.T, strengths.T, BANDWIDTHS, strict=True):
+        tract += strength[:, None] / (1 + ((hertz - centre[:, None]) / bandwidth) ** 2)
     teeth = 0.25 / (1 + ((hertz - voice.hiss) / 500) ** 2) * friction[:, None]
-    colour = np.exp(voice.colour @ np.cos(np.outer(np.arange(1, 7), np.pi * np.minimum(hertz / 4000, 1))))
+    ripples = np.cos(np.outer(np.arange(1, 7), np.pi * np.minimum(hertz / 4000, 1)))
+    colour = np.exp(voice.colour @ ripples, dtype=np.float32)
 
     pitch = voice.pitch * np.exp(_glide(rng.normal(0, 0.5, (num_frames, 1)), width=41)[:, 0])
     cycles = np.cumsum(np.repeat(pitch, hop)) / rate
@@ -92,7 +95,7 @@ def speak(voice: Voice, seconds: float, rate: int, rng: "np.random.Generator") -
 
 def _articulate(voice: Voice, num_frames: int, rng: "np.random.Generator") -> tuple[Array, Array, Array]:
     """Return the vowel, its loudness and the loudness of friction in each frame, each of shape (num_frames,)."""
-    vowel, voicing, friction = np.zeros(num_frames, dtype=int), np.zeros(num_frames), np.zeros(num_frames)
+    vowel, (voicing, friction) = np.zeros(num_frames, dtype=int), np.zeros((2, num_frames), np.float32)
     now = 15
     while now < num_frames:
         for _ in range(rng.integers(4, 12)):
@@ -113,14 +116,16 @@ def _glide(track: Array, width: int = 7) -> Array:
     """Smooth a (frames, n) track over time."""
     window = np.hanning(width + 2)[1:-1]
     padded = np.pad(track, ((width // 2, width // 2), (0, 0)), mode="edge")
-    return np.lib.stride_tricks.sliding_window_view(padded, width, axis=0) @ (window / window.sum())
+    return (sliding_window_view(padded, width, axis=0) @ (window / window.sum())).astype(np.float32)
 
 
 def _filter(source: Array, gains: Array, hop: int) -> Array:
     """Filter (frames * hop,) samples by a spectrum that changes every frame, (frames, 2 * hop + 1)."""
-    frames = np.lib.stride_tricks.sliding_window_view(np.pad(source, (2 * hop, 2 * hop - 1)), 4 * hop)[::hop]
-    window = np.hanning(4 * hop + 1)[:-1]
-    quarters = (np.fft.irfft(np.fft.rfft(frames * window) * gains) * window).reshape(-1, 4, hop)
+    frames = sliding_window_view(np.pad(source.astype(np.float32), (2 * hop, 2 * hop - 1)), 4 * hop)[::hop]
+    window = np.hanning(4 * hop + 1)[:-1].astype(np.float32)
+    quarters = (np.fft.irfft(np.fft.rfft(frames * window, norm="ortho") * gains, norm="ortho") * window).reshape(
+        -1, 4, hop
+    )
     out = np.zeros((len(frames) + 3, hop))
     for index in range(4):
         out[index : index + len(frames)] += quarters[:, index]

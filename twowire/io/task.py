@@ -1,0 +1,79 @@
+"""A task directory: the calls, models and trials of the summed-channel experiment, and its answers.
+
+    enroll/, test/              summed calls; enroll/ also has model2reco and model2gender
+    enroll_sides/, test_sides/  single channels; enroll_sides/spk2utt gives each model's
+    trials, trials_sides        against test/ and test_sides/
+    key/                        model2spk, and the reference turns enroll.rttm and test.rttm
+    description                 one line on what the speech is
+
+The single channels and the reference turns may be absent, for some calls or for all.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from twowire.io import journal, streams, tables, text
+from twowire.io.keys import read_answers
+from twowire.io.rttm import read_rttm
+from twowire.turns import Turn
+
+AUDIO_SETS = ("enroll", "test", "enroll_sides", "test_sides")
+
+Answers = dict[tuple[str, str], bool]
+
+
+@dataclass
+class Task:
+    """The lists of a task directory. `audio` holds the wav.scp of each of AUDIO_SETS."""
+
+    description: str
+    audio: dict[str, dict[str, str]] = field(default_factory=lambda: {name: {} for name in AUDIO_SETS})
+    model2reco: dict[str, list[str]] = field(default_factory=dict)
+    model2sides: dict[str, list[str]] = field(default_factory=dict)
+    model2gender: dict[str, str] = field(default_factory=dict)
+    model2spk: dict[str, str] = field(default_factory=dict)
+    trials: Answers = field(default_factory=dict)
+    trials_sides: Answers = field(default_factory=dict)
+
+
+def write_task(folder: Path, task: Task) -> None:
+    """Write everything but the reference turns."""
+    for name, places in task.audio.items():
+        tables.write_tokens(folder / name / "wav.scp", places)
+    tables.write_tokens(folder / "enroll/model2reco", task.model2reco)
+    tables.write_tokens(folder / "enroll/model2gender", task.model2gender)
+    tables.write_tokens(folder / "enroll_sides/spk2utt", task.model2sides)
+    tables.write_tokens(folder / "key/model2spk", task.model2spk)
+    write_answers(folder / "trials", task.trials)
+    write_answers(folder / "trials_sides", task.trials_sides)
+    streams.write_text(folder / "description", task.description + "\n")
+
+
+def write_answers(path: Path, answers: Answers) -> None:
+    lines = (f"{model} {test} {'target' if label else 'nontarget'}\n" for (model, test), label in answers.items())
+    streams.write_text(path, "".join(sorted(lines)))
+
+
+def read_task(folder: Path) -> Task:
+    task = Task(
+        folder.name,
+        model2reco=tables.read_tokens(folder / "enroll/model2reco"),
+        model2gender=tables.read_map(folder / "enroll/model2gender"),
+        model2spk=tables.read_map(folder / "key/model2spk"),
+        trials=read_answers(folder / "trials"),
+    )
+    if journal.exists(folder / "description"):
+        task.description = " ".join(line for _, line in text.read_lines(folder / "description"))
+    has_sides = journal.exists(folder / "trials_sides")
+    if has_sides:
+        task.model2sides = tables.read_tokens(folder / "enroll_sides/spk2utt")
+        task.trials_sides = read_answers(folder / "trials_sides")
+    for name in AUDIO_SETS if has_sides else AUDIO_SETS[:2]:
+        task.audio[name] = {key: place for _, key, place in text.read_keyed_lines(folder / name / "wav.scp")}
+    return task
+
+
+def read_reference(folder: Path, name: str) -> dict[str, list[Turn]]:
+    """Return the reference turns of the `enroll` or `test` calls."""
+    path = folder / "key" / f"{name}.rttm"
+    return read_rttm(path) if journal.exists(path) else {}
