@@ -38,6 +38,14 @@ need() {
   for file; do [[ -e $file ]] || die "$file: no such file or directory"; done
 }
 
+# open_system DIR: check a system, or `starter`, and set `system`, `system_id` and the array `genders`.
+# shellcheck disable=SC2034
+open_system() {
+  local info
+  info=$(system-info.py -- "$1")
+  { read -r system_id && read -ra genders && IFS= read -r system; } <<<"$info"
+}
+
 # finish [LIST]: write DIR/skipped and show the warnings. Fail if too many of the items in LIST were skipped.
 finish() {
   report_skips.py --step="${0##*/}" --max-skipped="$max_skipped" --items="${1:-}" --keep-earlier=$((stage > 0)) \

@@ -64,19 +64,24 @@ def exists(path: str | Path) -> bool:
     return os.path.exists(path)
 
 
-def note_command(command: str) -> None:
-    """Take the files that a command names as its inputs. One that names none is never reused."""
-    if not active():
-        return
+def files_named_in(command: str) -> list[str]:
+    """Return the words of a shell command that name files."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
     try:
-        words = shlex.split(command)
+        return [word for word in lexer if os.path.isfile(word)]
     except ValueError:
-        words = []
-    files = [word for word in words if os.path.isfile(word)]
-    for path in files:
-        note_file("read", path)
-    if all(os.access(path, os.X_OK) and path == words[0] for path in files):
-        record("read", command, UNKNOWN)
+        return []
+
+
+def note_command(command: str) -> None:
+    """Take the files that a command names as its inputs. One that names none but its program is never reused."""
+    if active():
+        files = files_named_in(command)
+        for path in files:
+            note_file("read", path)
+        if files in ([], command.split()[:1]):
+            record("read", command, UNKNOWN)
 
 
 def entries(path: Path) -> Iterator[Entry]:

@@ -1,0 +1,59 @@
+"""A trained system: a folder of models, and the manifest that says they belong together."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+from twowire.errors import InputError
+from twowire.io import journal, store, tables
+from twowire.io.streams import open_input
+
+STARTER = Path(__file__).parent.parent / "starter"
+GENDERS = ("any", "f", "m")
+_MANIFEST = "system"
+_HEAD = 1 << 20  # bytes; our own files begin with a hash of the rest, and a UBM is about this size
+
+
+class SystemDir(NamedTuple):
+    """`id` changes with whatever determines the speaker vectors, but not with the back ends or the diarizer."""
+
+    path: Path
+    id: str
+    genders: tuple[str, ...]
+
+    def require_own(self, folder: Path) -> None:
+        """Refuse a folder of vectors or enrolments whose `system_id` file names another system."""
+        if (found := tables.read_map(folder / "system_id").get("system")) != self.id:
+            raise InputError(f"{folder}: made with another system ({found}) than {self.path} ({self.id})")
+
+    def mark(self, folder: Path) -> None:
+        tables.write_tokens(folder / "system_id", {"system": self.id})
+
+
+def _fingerprint(path: Path, genders: tuple[str, ...]) -> str:
+    digest = hashlib.sha256()
+    for file in [path / "mfcc.conf", *(file for gender in genders for file in sorted((path / gender).glob("final.*")))]:
+        with open_input(file) as stream:
+            digest.update(file.relative_to(path).as_posix().encode() + stream.read(_HEAD))
+    return digest.hexdigest()[:16]
+
+
+def seal(path: Path, genders: tuple[str, ...]) -> SystemDir:
+    """Declare that the models now in `path` are complete."""
+    system = SystemDir(path, _fingerprint(path, genders), genders)
+    store.save(path / _MANIFEST, "system", {}, system_id=system.id, genders=genders)
+    return system
+
+
+def open_system(name: str | Path) -> SystemDir:
+    """Check the system in a folder, or the one that ships with twowire if `name` is "starter"."""
+    path = Path(name)
+    if name == "starter" and not journal.exists(path / _MANIFEST):
+        path = STARTER
+    if not journal.exists(path / _MANIFEST):
+        raise InputError(f"{path}: not a finished system; train one with steps/train_system.sh, or use `starter`")
+    meta = store.load(path / _MANIFEST, "system").meta
+    system = SystemDir(path, meta["system_id"], tuple(meta["genders"]))
+    if _fingerprint(path, system.genders) != system.id:
+        raise InputError(f"{path}: its models changed after it was trained; run steps/train_system.sh to the end")
+    return system
