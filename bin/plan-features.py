@@ -74,9 +74,7 @@ def main(
     same = {key for key, origin in origins.items() if old["utt2origin"].get(key) == origin}
     usable = same & old["feats.scp"].keys() & old["vad.scp"].keys()
     if foreign := (old["feats.scp"].keys() & origins.keys()) - usable:
-        warn(
-            f"{data_dir}/feats.scp: refused {len(foreign)} entries made from other audio or options; computing them anew"
-        )
+        warn(f"{data_dir}/feats.scp: refused {len(foreign)} made from other audio or options; computing anew")
     with Progress("utterances") as progress:
         for job, part in enumerate(data.subset(origins.keys() - usable).split(num_jobs), 1):
             part.write(Path(work_dir, str(job)))

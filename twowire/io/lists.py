@@ -49,13 +49,16 @@ def format_segment(segment: Segment) -> str:
 
 def read_trials(place: Place) -> Iterator[Trial]:
     """Read lines of `model test [target|nontarget]`."""
-    for number, fields in read_rows(place):
-        if len(fields) not in (2, 3):
-            raise InputError(f"{place}, line {number}: expected `model test [target|nontarget]`, separated by spaces")
-        label = LABELS.get(fields[2].lower()) if fields[2:] else None
-        if fields[2:] and label is None:
-            raise InputError(f"{place}, line {number}: '{fields[2]}' is neither target nor nontarget")
-        yield Trial(number, fields[0], fields[1], label)
+    return (parse_trial(fields, place, number) for number, fields in read_rows(place))
+
+
+def parse_trial(fields: list[str], place: Place, number: int) -> Trial:
+    if len(fields) not in (2, 3):
+        raise InputError(f"{place}, line {number}: expected `model test [target|nontarget]`, separated by spaces")
+    label = LABELS.get(fields[2].lower()) if fields[2:] else None
+    if fields[2:] and label is None:
+        raise InputError(f"{place}, line {number}: '{fields[2]}' is neither target nor nontarget")
+    return Trial(number, fields[0], fields[1], label)
 
 
 def read_scores(place: Place) -> Iterator[tuple[str, str, float]]:

@@ -1,7 +1,7 @@
 """Lines of text as people save them: with a byte-order mark, any line ending, tabs and blank lines."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from math import isfinite
 from typing import TextIO
@@ -26,12 +26,16 @@ def open_text(place: Place) -> Iterator[TextIO]:
 def read_lines(place: Place) -> Iterator[tuple[int, str]]:
     """Yield the number and stripped text of each line that is neither blank nor a `# comment`."""
     with open_text(place) as text:
-        for number, raw in enumerate(text, 1):
-            line = raw.lstrip("\ufeff").strip()  # files joined by `cat` keep their marks
-            if "\0" in line:
-                raise InputError(f"{place}, line {number}: not UTF-8 text; save it as UTF-8")
-            if line and not (line[0] == "#" and not line[1:2].strip()):
-                yield number, line
+        yield from clean_lines(text, place)
+
+
+def clean_lines(lines: Iterable[str], place: Place, first: int = 1) -> Iterator[tuple[int, str]]:
+    for number, raw in enumerate(lines, first):
+        line = raw.lstrip("\ufeff").strip()  # files joined by `cat` keep their marks
+        if "\0" in line:
+            raise InputError(f"{place}, line {number}: not UTF-8 text; save it as UTF-8")
+        if line and not (line[0] == "#" and not line[1:2].strip()):
+            yield number, line
 
 
 def read_rows(place: Place) -> Iterator[tuple[int, list[str]]]:
