@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers.slurm import cluster
 from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -64,6 +65,16 @@ def librispeech():
     if not (folder / "dev-clean").is_dir():
         pytest.skip("TWOWIRE_LIBRISPEECH does not name a LibriSpeech folder with dev-clean")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def slurm(program, tmp_path_factory):
+    """A running cluster, which slurm.py then uses."""
+    for name in ("munged", "slurmctld", "slurmd", "sbatch"):
+        program(name)
+    _require(os.geteuid() == 0, "only root can start Slurm")
+    with cluster(tmp_path_factory.mktemp("slurm"), os.environ):
+        yield
 
 
 @pytest.fixture(scope="session")

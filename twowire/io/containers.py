@@ -32,7 +32,7 @@ def prepare(file: Stream, slack: int) -> Stream:
 
 def check_log(log: str) -> None:
     """For AIFF, AU and the like, libsndfile notes a short file only in its log."""
-    for claimed, found in re.findall(r"(?:SSND|Data Size|riff)\s*: (\d+) \(should be (\d+)\)", log):
+    for claimed, found in re.findall(r"(?:SSND|Data Size|riff|Riff size)\s*: (\d+) \(should be (\d+)\)", log):
         if int(found) < int(claimed) < _STREAMED_SIZE:
             raise _truncated(int(found), int(claimed))
 
@@ -70,6 +70,8 @@ def _prepare_sphere(file: Stream, size: int) -> Stream:
 
     file.seek(0)
     data = file.read()
+    if b"sample_count" not in data[:1024]:  # written to a pipe
+        return file
     try:
         header = desphere.SphereHeader.parse(data)
         if "shorten" not in header.sample_coding:

@@ -1,0 +1,151 @@
+import io
+import struct
+
+import numpy as np
+import pytest
+import soundfile
+
+from twowire.errors import InputError
+from twowire.io import audio
+
+FORMS = [
+    *(
+        ("WAV", subtype)
+        for subtype in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW", "GSM610")
+    ),
+    *(("FLAC", "PCM_16"), ("OGG", "VORBIS"), ("OGG", "OPUS"), ("MP3", "MPEG_LAYER_III")),
+    *(("NIST", "PCM_16"), ("NIST", "ULAW"), ("AIFF", "PCM_16"), ("AU", "ULAW"), ("RF64", "PCM_16"), ("W64", "PCM_16")),
+]
+
+
+def tone(frequency=440, rate=8000, seconds=4):
+    return 0.25 * np.sin(2 * np.pi * frequency * np.arange(seconds * rate) / rate)
+
+
+def encode(samples, rate=8000, container="WAV", subtype="PCM_16"):
+    buffer = io.BytesIO()
+    soundfile.write(buffer, samples, rate, subtype, format=container)
+    return buffer.getvalue()
+
+
+def amplitude(samples, frequency):
+    """Of one frequency over the second second, on the scale of `tone`."""
+    return np.abs(np.fft.rfft(samples[8000:16000]))[frequency] / 4000 / 32768
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a call.snd"
+
+
+@pytest.mark.parametrize(("container", "subtype"), FORMS)
+def test_every_format_arrives_on_one_scale(path, container, subtype):
+    path.write_bytes(encode(tone(), 8000, container, subtype))
+    for place in (path, f"cat '{path}' |"):
+        samples = audio.read_audio(place, 8000)
+        assert samples.dtype == np.float32 and abs(len(samples) - 32000) < 1200
+        assert amplitude(samples, 440) == pytest.approx(0.25, rel=0.06)
+
+
+@pytest.mark.parametrize(("container", "subtype"), FORMS)
+@pytest.mark.parametrize("share", [0, 0.001, 0.6, 0.95])
+def test_a_truncated_file_is_reported_by_name(path, container, subtype, share):
+    data = encode(np.random.default_rng(0).normal(0, 0.1, 80000), 8000, container, subtype)
+    path.write_bytes(data[: int(len(data) * share)])
+    with pytest.raises(InputError, match=r"a call\.snd: "):
+        audio.read_audio(path, 8000)
+
+
+@pytest.mark.parametrize("size", [0, 0x7FFFFFFF, 0xFFFFFFFF])
+def test_streamed_wav_headers(path, size):
+    data = bytearray(encode(tone()))
+    data[4:8] = data[40:44] = struct.pack("<I", size)
+    path.write_bytes(data)
+    np.testing.assert_allclose(audio.read_audio(path, 8000), tone() * 32768, atol=1)
+
+
+@pytest.mark.parametrize("container", ["wav", "flac", "sph", "au"])
+def test_sox_in_a_pipe_that_cannot_know_the_length(path, program, container):
+    path.write_bytes((tone() * 32768).astype("<i2").tobytes())
+    command = f"cat '{path}' | {program('sox')} -V1 -t s16 -r 8000 -c 1 - -t {container} - | cat |"
+    np.testing.assert_allclose(audio.read_audio(command, 8000), tone() * 32768, atol=1)
+
+
+@pytest.mark.parametrize("rate", [6000, 11025, 16000, 44100, 48000])
+def test_other_rates_are_resampled_without_aliasing(path, rate):
+    path.write_bytes(encode(tone(440, rate) + (tone(5000, rate) if rate > 10000 else 0), rate))
+    samples = audio.read_audio(path, 8000)
+    assert len(samples) == 32000
+    assert amplitude(samples, 440) == pytest.approx(0.25, rel=0.01) and amplitude(samples, 3000) < 1e-3
+
+
+def test_stereo_is_summed_unless_a_channel_is_chosen(path):
+    path.write_bytes(encode(np.stack([tone(440), tone(900)], axis=1)))
+    for place, channel, expected in [(path, -1, (0.25, 0.25)), (path, 1, (0, 0.25)), (f"{path}[0]", -1, (0.25, 0))]:
+        samples = audio.read_audio(place, 8000, channel)
+        assert (amplitude(samples, 440), amplitude(samples, 900)) == pytest.approx(expected, abs=1e-3)
+    with pytest.raises(InputError, match="no channel 2"):
+        audio.read_audio(path, 8000, 2)
+
+
+def shorten(samples):
+    """Encode 16-bit mono as version 2 of the shorten format, every block with the zero predictor."""
+
+    def unsigned(value, low_bits):
+        return "0" * (value >> low_bits) + "1" + (format(value % (1 << low_bits), f"0{low_bits}b") if low_bits else "")
+
+    bits = "".join(unsigned(v.bit_length(), 2) + unsigned(v, v.bit_length()) for v in (5, 1, 100, 0, 0, 0))
+    for block in samples.reshape(-1, 100).tolist():
+        bits += unsigned(0, 2) + unsigned(12, 3) + "".join(unsigned(2 * v if v >= 0 else ~(2 * v), 13) for v in block)
+    bits += unsigned(4, 2)
+    bits += "0" * (-len(bits) % 32)
+    fields = f"sample_count -i {len(samples)}\nsample_rate -i 8000\nchannel_count -i 1\nsample_n_bytes -i 2\n"
+    fields += "sample_byte_format -s2 01\nsample_coding -s26 pcm,embedded-shorten-v2.00\n"
+    return (
+        f"NIST_1A\n   1024\n{fields}end_head\n".encode().ljust(1024) + b"ajkg\2" + int(bits, 2).to_bytes(len(bits) // 8)
+    )
+
+
+def test_shorten_compressed_sphere(path):
+    samples = (tone(seconds=1) * 32768).astype(int)
+    path.write_bytes(shorten(samples))
+    np.testing.assert_array_equal(audio.read_audio(path, 8000), samples)
+    path.write_bytes(shorten(samples)[:5000])
+    with pytest.raises(InputError, match=r"a call\.snd: "):
+        audio.read_audio(path, 8000)
+
+
+def test_unusable_contents_are_refused(path):
+    for data, cause in [
+        (encode(np.zeros(0)), "no samples"),
+        (encode(np.full(80, np.nan), subtype="FLOAT"), "NaN"),
+        (b"<html>Not found</html>" * 20, "cannot be decoded"),
+        (encode(tone(), 100), "sample rate"),
+    ]:
+        path.write_bytes(data)
+        with pytest.raises(InputError, match=cause):
+            audio.read_audio(path, 8000)
+
+
+def test_only_a_trailing_bar_runs_a_command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    name = "$(touch ran); `touch ran` | x.wav"
+    (tmp_path / name).write_bytes(encode(tone()))
+    (tmp_path / "wav.scp").write_text(f"k {name}\nbar | touch ran\n")
+    assert [key for key, _ in audio.read_recordings("scp,p:wav.scp", 8000)] == ["k"]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_segments_match_kaldi_and_a_small_overshoot_is_clipped(tmp_path, run, kaldi):
+    (tmp_path / "r.wav").write_bytes(encode(tone()))
+    (tmp_path / "wav.scp").write_text(f"r {tmp_path}/r.wav\n")
+    (tmp_path / "segments").write_text("a r 0.5 1.25\nb r 3 4.004\nc r 2 -1\nlate r 3 9\nlost q 0 1\n")
+    inputs = f"scp:{tmp_path}/wav.scp", tmp_path / "segments"
+    log = run("extract-segments.py", *inputs, f"ark,scp:{tmp_path}/ours.ark,{tmp_path}/ours.scp").stderr
+    run(kaldi / "extract-segments", *inputs, f"ark:{tmp_path}/theirs.ark")
+    ours = dict(audio.read_recordings(f"scp:{tmp_path}/ours.scp", 8000))
+    theirs = dict(audio.read_recordings(f"ark:{tmp_path}/theirs.ark", 8000))
+    assert list(ours) == list(theirs) == ["a", "b", "c"]
+    assert all(np.array_equal(ours[key], theirs[key]) for key in ours)
+    assert "Skipped late" in log and "Skipped lost" in log and "Done 3 segments, skipped 2" in log
+    run(kaldi / "compute-mfcc-feats", "--sample-frequency=8000", f"ark:{tmp_path}/ours.ark", "ark:/dev/null")
