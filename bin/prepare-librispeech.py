@@ -30,7 +30,7 @@ def main(librispeech_dir: Path, data_dir: Path, subsets: str = "") -> None:
             for u in progress.over(utterances)
         ]
         write_data_dir(data_dir, recordings)
-        log(f"{len(genders)} speakers ({librispeech.describe(librispeech_dir)})")
+        log(f"{len(genders)} speakers")
 
 
 if __name__ == "__main__":

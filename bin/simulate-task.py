@@ -1,14 +1,15 @@
 #!/usr/bin/env python3
-"""Simulate calls between the speakers of a LibriSpeech subset, as a task directory for local/run_experiment.sh.
+"""Simulate calls between the speakers of a data directory, as a task directory for local/run_experiment.sh.
 
-Each model has three calls with different partners. Target trials always cross chapters. A call is stored with a
-speaker on each channel, so the same file serves the summed and the two-channel conditions.
+It needs wav.scp, utt2spk, utt2session and spk2gender. Each model has three calls with different partners, and target
+trials always cross sessions. A call is stored with a speaker on each channel, so the same file serves the summed and
+the two-channel conditions.
 
 Example:
-  simulate-task.py corpora/LibriSpeech dev-clean data/task
+  simulate-task.py data/dev_clean data/task
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -16,43 +17,51 @@ import numpy as np
 
 from twowire.cli import Progress, log, run, skip
 from twowire.errors import InputError
-from twowire.io import audio, streams
-from twowire.io.corpora import librispeech
+from twowire.evaluation.task import Task
+from twowire.io import audio, datadir, streams
 from twowire.io.rttm import format_rttm
-from twowire.io.task import Task, write_task
+from twowire.io.task import write_task
 from twowire.seeding import rng_for
 from twowire.simulation.calls import Call, cut_phrases, simulate_call
 from twowire.simulation.lines import RATE
 from twowire.simulation.task import Clip, Pair, cut_sides, plan_models, plan_tests, plan_trials
 
 
-def measure(utterance: librispeech.Utterance) -> Clip | None:
-    try:
-        samples = audio.read_audio(utterance.path, RATE)
-        if not cut_phrases(samples):
-            raise InputError("holds no speech")
-    except InputError as error:
-        skip(utterance.key, error)
-        return None
-    return Clip(utterance.key, utterance.speaker, utterance.chapter, len(samples) / RATE)
+def usable_clips(data: datadir.DataDir) -> Iterator[Clip]:
+    for key, place in data.tables["wav.scp"].items():
+        try:
+            samples = audio.read_audio(place, RATE)
+            if not cut_phrases(samples):
+                raise InputError("holds no speech")
+            yield Clip(key, data.tables["utt2spk"][key], data.tables["utt2session"][key], len(samples) / RATE)
+        except InputError as error:
+            skip(key, error)
 
 
-def converse(pair: Pair, paths: Mapping[str, Path], rng: "np.random.Generator") -> Call:
+def converse(pair: Pair, places: Mapping[str, str], rng: "np.random.Generator") -> Call:
     phrases = {
-        side.speaker: [phrase for clip in side.clips for phrase in cut_phrases(audio.read_audio(paths[clip], RATE))]
+        side.speaker: [phrase for clip in side.clips for phrase in cut_phrases(audio.read_audio(places[clip], RATE))]
         for side in pair
     }
     return simulate_call(phrases, rng)
 
 
-def main(librispeech_dir: Path, subset: str, task_dir: Path, *, seed: Annotated[int, "picks the calls"] = 0) -> None:
-    utterances = librispeech.list_utterances(librispeech_dir, subset)
-    paths = {utterance.key: utterance.path for utterance in utterances}
-    genders = librispeech.read_genders(librispeech_dir, {utterance.speaker for utterance in utterances})
-    sides = cut_sides([clip for clip in map(measure, utterances) if clip])
+def main(
+    data_dir: Path,
+    task_dir: Path,
+    *,
+    voices: Annotated[str, "whose voices these are, for the heading of the report"] = "held-out speakers",
+    seed: Annotated[int, "picks the calls"] = 0,
+) -> None:
+    data = datadir.read(data_dir)
+    for name in ("utt2spk", "utt2session", "spk2gender"):
+        if "segments" in data.tables or not data.tables.get(name, {}).keys() >= {*data.keys(datadir.LEVELS[name])}:
+            raise InputError(f"{data_dir}: it must have no segments, and a complete {name}")
+    paths, genders = data.tables["wav.scp"], data.tables["spk2gender"]
+    sides = cut_sides(list(usable_clips(data)))
     models, tests = plan_models(sides, rng_for(seed, "models")), plan_tests(sides, rng_for(seed, "tests"))
 
-    task = Task(f"Simulated calls from {librispeech.describe(librispeech_dir)} ({subset})")
+    task = Task(f"Simulated calls from {voices}")
     enrolments: dict[str, Pair] = {}
     for model, pairs in models.items():
         calls = [f"{model}-call{number}" for number, _ in enumerate(pairs, 1)]

@@ -26,7 +26,9 @@ def test_intervals_cover_the_truth_when_speakers_differ():
 
 
 def test_draws_without_a_target_trial_are_left_out_of_the_interval():
-    curves = resample_curve(np.array([1.0, 0, 0]), np.array([True, False, False]), np.array([0, 0, 1]), draw_speakers(2))
+    curves = resample_curve(
+        np.array([1.0, 0, 0]), np.array([True, False, False]), np.array([0, 0, 1]), draw_speakers(2)
+    )
     draws = equal_error_rate(curves)
     assert np.isnan(draws).any()
     assert Estimate(0, draws).interval() == (0, 0)

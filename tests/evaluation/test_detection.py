@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from twowire.errors import InputError
@@ -14,14 +14,12 @@ def every_operating_point(target, nontarget):
     return np.array([[np.mean(target < t), np.mean(nontarget >= t)] for t in thresholds]).T
 
 
-@settings(derandomize=True, deadline=None)
 @given(tied_scores, tied_scores)
 def test_min_dcf_is_the_least_cost_over_every_threshold(target, nontarget):
     miss, false_alarm = every_operating_point(target, nontarget)
     assert min_dcf(det_curve(target, nontarget)) == pytest.approx((0.1 * miss + 0.99 * false_alarm).min())
 
 
-@settings(derandomize=True, deadline=None)
 @given(tied_scores, tied_scores)
 def test_eer_is_where_the_full_curve_meets_the_diagonal(target, nontarget):
     miss, false_alarm = every_operating_point(target, nontarget)

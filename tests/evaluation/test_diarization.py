@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 
 import numpy as np
@@ -33,11 +32,10 @@ def test_empty_sides():
     assert main_speaker([Turn(1, 3, "a")], []) is None
 
 
-@pytest.mark.skipif(not shutil.which("sctk"), reason="NIST's md-eval (Debian's sctk) is not installed")
 @pytest.mark.parametrize("collar", [0, 0.25])
 @pytest.mark.parametrize("score_overlap", [True, False])
 @pytest.mark.parametrize("regions", [None, [(5, 20.5), (30, 70)]])
-def test_agrees_with_md_eval(tmp_path, collar, score_overlap, regions):
+def test_agrees_with_md_eval(tmp_path, program, collar, score_overlap, regions):
     rng = np.random.default_rng(0)
     calls = {f"c{n}": (random_turns(rng, "abc"[: 2 + n % 2]), random_turns(rng, "wxyz"[: 1 + n % 4])) for n in range(8)}
     for index, name in enumerate(["ref", "out"]):
@@ -49,7 +47,7 @@ def test_agrees_with_md_eval(tmp_path, collar, score_overlap, regions):
         (tmp_path / name).write_text("".join(lines))
     (tmp_path / "uem").write_text("".join(f"{call} 1 {a} {b}\n" for call in calls for a, b in regions or []))
     options = ["-c", str(collar)] + ["-1"] * (not score_overlap) + ["-u", "uem"] * bool(regions)
-    command = ["sctk", "md-eval", "-r", "ref", "-s", "out", *options]
+    command = [program("sctk"), "md-eval", "-r", "ref", "-s", "out", *options]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
 
     labels = "SCORED SPEAKER TIME", "MISSED SPEAKER TIME", "FALARM SPEAKER TIME", "SPEAKER ERROR TIME"

@@ -80,7 +80,7 @@ def min_dcf(curve: DetCurve, costs: Costs = SRE08) -> Array:
 def actual_dcf(target: Array, nontarget: Array, costs: Costs = SRE08) -> float:
     """Return the cost, not normalised, of deciding by Bayes' rule with the scores as log-likelihood ratios."""
     threshold = np.log(costs.of(0, 1) / costs.of(1, 0))
-    return float(costs.of(np.mean(target < threshold), np.mean(nontarget >= threshold)))
+    return float(costs.of((target < threshold).mean(), (nontarget >= threshold).mean()))
 
 
 def cllr(target: Array, nontarget: Array) -> float:

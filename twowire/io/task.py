@@ -9,31 +9,13 @@
 The single channels and the reference turns may be absent, for some calls or for all.
 """
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from twowire.io import journal, streams, tables, text
+from twowire.evaluation.task import AUDIO_SETS, Answers, Task
+from twowire.io import archives, journal, streams, tables, text
 from twowire.io.keys import read_answers
 from twowire.io.rttm import read_rttm
 from twowire.turns import Turn
-
-AUDIO_SETS = ("enroll", "test", "enroll_sides", "test_sides")
-
-Answers = dict[tuple[str, str], bool]
-
-
-@dataclass
-class Task:
-    """The lists of a task directory. `audio` holds the wav.scp of each of AUDIO_SETS."""
-
-    description: str
-    audio: dict[str, dict[str, str]] = field(default_factory=lambda: {name: {} for name in AUDIO_SETS})
-    model2reco: dict[str, list[str]] = field(default_factory=dict)
-    model2sides: dict[str, list[str]] = field(default_factory=dict)
-    model2gender: dict[str, str] = field(default_factory=dict)
-    model2spk: dict[str, str] = field(default_factory=dict)
-    trials: Answers = field(default_factory=dict)
-    trials_sides: Answers = field(default_factory=dict)
 
 
 def write_task(folder: Path, task: Task) -> None:
@@ -70,10 +52,12 @@ def read_task(folder: Path) -> Task:
         task.trials_sides = read_answers(folder / "trials_sides")
     for name in AUDIO_SETS if has_sides else AUDIO_SETS[:2]:
         task.audio[name] = {key: place for _, key, place in text.read_keyed_lines(folder / name / "wav.scp")}
+    with archives.blame(folder):
+        task.check()
     return task
 
 
-def read_reference(folder: Path, name: str) -> dict[str, list[Turn]]:
-    """Return the reference turns of the `enroll` or `test` calls."""
-    path = folder / "key" / f"{name}.rttm"
-    return read_rttm(path) if journal.exists(path) else {}
+def read_references(folder: Path) -> dict[str, dict[str, list[Turn]]]:
+    """Return the reference turns of the `enroll` calls and of the `test` calls."""
+    paths = {name: folder / "key" / f"{name}.rttm" for name in ("enroll", "test")}
+    return {name: read_rttm(path) if journal.exists(path) else {} for name, path in paths.items()}

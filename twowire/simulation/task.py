@@ -47,7 +47,7 @@ def cut_sides(clips: Sequence[Clip]) -> list[Side]:
     sessions: dict[tuple[str, str], list[Clip]] = defaultdict(list)
     for clip in sorted(clips):
         sessions[clip.speaker, clip.session].append(clip)
-    typical = np.median([sum(clip.seconds for clip in session) for session in sessions.values()])
+    typical = np.median([sum(clip.seconds for clip in session) for session in sessions.values()] or [0])
     wanted = min(SIDE_SECONDS, float(typical) / (CALLS_PER_MODEL + 2))
 
     sides = []
@@ -76,7 +76,7 @@ def plan_models(sides: Sequence[Side], rng: "np.random.Generator") -> dict[str, 
         own = [side for session in sessions[speaker].values() for side in session]
         return own[rng.integers(len(own))]
 
-    models = {}
+    models: dict[str, list[Pair]] = {}
     for speaker in (speaker for speaker in sessions if len(sessions[speaker]) > 1):
         others = [other for other in sessions if other != speaker]
         for session in sessions[speaker].values():

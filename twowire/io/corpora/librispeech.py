@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from twowire.errors import InputError
-from twowire.io import journal, streams, text
+from twowire.io import streams, text
 
 AUDIO_SUFFIXES = (".flac", ".wav", ".opus", ".ogg")
 HELD_OUT = "dev-clean"
@@ -59,11 +59,6 @@ def read_genders(root: Path, speakers: Iterable[str]) -> dict[str, str]:
         if gender not in ("f", "m"):
             raise InputError(f"{path}: speaker {speaker} has no line with gender F or M")
     return genders
-
-
-def describe(root: Path) -> str:
-    """Say whose voices these are, for the heading of a report."""
-    return "synthetic voices" if journal.exists(root / SYNTHETIC_LABEL) else "LibriSpeech"
 
 
 def utterance_path(root: Path, reader: Reader, chapter: int, index: int) -> Path:
