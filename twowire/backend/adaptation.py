@@ -9,6 +9,7 @@ from twowire.backend.base import Backend
 from twowire.backend.htplda import HeavyTailedPlda
 from twowire.backend.plda import Plda
 from twowire.backend.scatter import diagonalize, eigh_descending
+from twowire.backend.verifier import Verifier
 from twowire.errors import InputError
 from twowire.types import Array
 
@@ -27,10 +28,14 @@ class AdaptationOptions:
             raise InputError("--within-covar-scale and --between-covar-scale must lie between 0 and 1")
 
 
-def adapt_backend(backend: Backend, vectors: Array, options: AdaptationOptions) -> Backend:
-    """Centre a back end on raw vectors (N, D), and widen its PLDA in the directions where they vary more."""
+def adapt_verifier(verifier: Verifier, vectors: Array, options: AdaptationOptions) -> Verifier:
+    """Centre every back end on raw vectors (N, D), and widen the PLDAs in the directions where they vary more."""
     if len(vectors) < LEAST_VECTORS:
         raise InputError(f"adaptation needs at least {LEAST_VECTORS} sides, of many speakers, but got {len(vectors)}")
+    return replace(verifier, backends={kind: _adapt(own, vectors, options) for kind, own in verifier.backends.items()})
+
+
+def _adapt(backend: Backend, vectors: Array, options: AdaptationOptions) -> Backend:
     old = backend.preprocessing.mean
     preprocessing = replace(
         backend.preprocessing, mean=old + (vectors - old).sum(axis=0) / (len(vectors) + MEAN_RELEVANCE)

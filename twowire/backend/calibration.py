@@ -12,6 +12,7 @@ from twowire.types import Array
 
 # The pull of the quality weights towards zero. It matters only where the trials say little.
 QUALITY_PENALTY = 1e-3
+LEAST_TRIALS = 10
 
 
 class Conditions(NamedTuple):
@@ -27,7 +28,7 @@ class Conditions(NamedTuple):
 
     def scarcer_seconds(self) -> Array:
         """Return the seconds of speech (n,) at whichever end of each trial has less."""
-        return np.asarray(np.minimum(self.enrolled_count * self.enrolled_seconds, self.test_seconds))
+        return np.minimum(self.enrolled_count * self.enrolled_seconds, self.test_seconds)
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def fit_calibration(scores: Array, is_target: Array, conditions: Conditions) -> 
     """Fit the calibration that minimises the Cllr of trials (n,)."""
     qualities, shortest = conditions.qualities(), float(conditions.scarcer_seconds().min())
     return Calibration(
-        fit_weights(scores, is_target, qualities),
+        _fit_weights(scores, is_target, qualities),
         np.stack([qualities.min(axis=0), qualities.max(axis=0)]),
         shortest if math.isfinite(shortest) else 0.0,
         np.array([1.0, 0.0]),
@@ -64,15 +65,21 @@ def fit_calibration(scores: Array, is_target: Array, conditions: Conditions) -> 
 
 def fit_correction(scores: Array, is_target: Array) -> Array:
     """Return the slope and offset (2,) that minimise the Cllr of trials (n,)."""
-    log_slope, offset = fit_weights(scores, is_target, np.empty((len(scores), 0)))[:, 0]
+    targets = int(is_target.sum())
+    if min(targets, len(scores) - targets) < LEAST_TRIALS:
+        raise InputError(
+            f"recalibration needs {LEAST_TRIALS} trials of each kind, but got {targets} target and "
+            f"{len(scores) - targets} non-target"
+        )
+    if scores[is_target].mean() <= scores[~is_target].mean():
+        raise InputError("the target trials score no higher than the others; are the labels the wrong way round?")
+    log_slope, offset = _fit_weights(scores, is_target, np.empty((len(scores), 0)))[:, 0]
     return np.array([np.exp(log_slope), offset])
 
 
-def fit_weights(scores: Array, is_target: Array, qualities: Array) -> Array:
+def _fit_weights(scores: Array, is_target: Array, qualities: Array) -> Array:
     """Return the (2, 1 + Q) weights of log slope and offset, by logistic regression with both classes weighed alike."""
     targets, nontargets = int(is_target.sum()), int((~is_target).sum())
-    if not targets or not nontargets:
-        raise InputError(f"calibration needs both kinds of trial, but got {targets} target and {nontargets} non-target")
     importance = np.where(is_target, 0.5 / targets, 0.5 / nontargets)
     # Platt's softened labels: trials without one error would otherwise drive the slope to infinity.
     labels = np.where(is_target, 1 - 1 / (targets + 2), 1 / (nontargets + 2))

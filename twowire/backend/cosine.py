@@ -21,7 +21,7 @@ class Cosine(Model):
     def coherence(self, sets: Array) -> Array:
         """Return the sum of cosines over the ordered pairs of each set, eq. 2."""
         total = sets.sum(axis=1)
-        return np.asarray(np.vecdot(total, total) - np.einsum("brk,brk->b", sets, sets))
+        return np.vecdot(total, total) - np.einsum("brk,brk->b", sets, sets)
 
     def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
         """Score by the sum of the cosines to a speaker's vectors, one term of the maximum in eq. 11."""

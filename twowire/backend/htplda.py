@@ -84,7 +84,7 @@ class HeavyTailedPlda(Model):
         entropy = (np.log(posterior.variances).sum(axis=1) + rank) / 2
         speaker = log_scale_mixture(posterior.speaker_energy, self.speaker_dof, rank)
         residuals = log_scale_mixture(posterior.residual_energy, self.residual_dof, dim) + self.gaussian.log_normalizer
-        return np.asarray(entropy + speaker + residuals.sum(axis=1))
+        return entropy + speaker + residuals.sum(axis=1)
 
     def coherence(self, sets: Array) -> Array:
         """Return the lower bound on the log density of each set's vectors as one speaker's."""

@@ -42,7 +42,7 @@ def _update(model: HeavyTailedPlda, groups: list[Array], ridge: Array) -> HeavyT
     starts = np.cumsum(counts) - counts
 
     def second_moment(weights: Array) -> Array:
-        return np.asarray((means.T * weights) @ means + np.diag(weights @ variances))
+        return (means.T * weights) @ means + np.diag(weights @ variances)
 
     weighted = vectors * v[:, None]
     cross = np.add.reduceat(weighted, starts).T @ means

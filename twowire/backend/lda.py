@@ -17,7 +17,7 @@ def estimate_lda(scatter: Scatter, dim: int, ridge: float) -> Array:
     within = scatter.within / scatter.within_dof + scatter.ridge(ridge)
     transform, _ = diagonalize(span @ within @ span.T, span @ scatter.between @ span.T)
     # S speaker means span S - 1 directions; the order of any further ones would be decided by rounding.
-    return np.asarray(transform[: min(dim, len(scatter.counts) - 1)] @ span)
+    return transform[: min(dim, len(scatter.counts) - 1)] @ span
 
 
 def estimate_kaldi_lda(scatter: Scatter, dim: int, total_factor: float, floor: float) -> Array:

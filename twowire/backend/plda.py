@@ -26,14 +26,14 @@ class Plda(Model):
         return float(np.linalg.slogdet(self.transform)[1] - len(self.mean) * np.log(2 * np.pi) / 2)
 
     def project(self, vectors: Array) -> Array:
-        return np.asarray((vectors - self.mean) @ self.transform.T)
+        return (vectors - self.mean) @ self.transform.T
 
     def coherence(self, sets: Array) -> Array:
         """Return the log density of each set's vectors as one speaker's."""
         count = sets.shape[1]
         explained = sets.sum(axis=1) ** 2 @ (self.psi / (1 + count * self.psi))
         constant = count * self.log_normalizer - np.log1p(count * self.psi).sum() / 2
-        return np.asarray(constant + (explained - np.einsum("brk,brk->b", sets, sets)) / 2)
+        return constant + (explained - np.einsum("brk,brk->b", sets, sets)) / 2
 
     def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
         means = np.stack([vectors.mean(axis=0) for vectors in enrolled])
@@ -56,7 +56,7 @@ class Plda(Model):
     def to_expected_length(self, means: Array, counts: Array) -> Array:
         """Scale projected means (N, k) of `counts` (N,) vectors to the length that the model expects, as Kaldi does."""
         squares = (means**2 / (self.psi + 1 / counts[:, None])).mean(axis=1, keepdims=True)
-        return np.asarray(means / np.sqrt(np.where(squares > 0, squares, 1)))
+        return means / np.sqrt(np.where(squares > 0, squares, 1))
 
 
 def train_plda(scatter: Scatter, num_iters: int, ridge: float = 0.0) -> Plda:

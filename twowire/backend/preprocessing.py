@@ -11,7 +11,7 @@ from twowire.types import Array
 def unit_length(vectors: Array) -> Array:
     """Scale each vector (..., D) to length 1. A zero vector has no direction and stays zero."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
+    return vectors / np.where(lengths > 0, lengths, 1)
 
 
 def normalize_length(vectors: Array) -> Array:

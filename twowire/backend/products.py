@@ -17,7 +17,7 @@ def product_scorer(left: Array, right: Array) -> Scorer:
         used_rows, row_places = _compact(rows, len(left))
         used_columns, column_places = _compact(columns, len(right))
         if len(used_rows) * len(used_columns) <= MATRIX_PRODUCT_GAIN * len(rows):
-            return np.asarray((left[used_rows] @ right[used_columns].T)[row_places, column_places])
+            return (left[used_rows] @ right[used_columns].T)[row_places, column_places]
         scores = np.empty(len(rows))
         for start in range(0, len(rows), PAIRS_IN_CACHE):
             block = slice(start, start + PAIRS_IN_CACHE)

@@ -40,28 +40,37 @@ class Scatter:
     @property
     def mean(self) -> Array:
         """The mean of all vectors, (D,)."""
-        return np.asarray(self.counts @ self.means / self.counts.sum())
+        return self.counts @ self.means / self.counts.sum()
 
     @property
     def between(self) -> Array:
         """The sum of squares of each vector's speaker mean around the overall mean, (D, D)."""
         offsets = self.means - self.mean
-        return np.asarray((offsets.T * self.counts) @ offsets)
+        return (offsets.T * self.counts) @ offsets
 
     @property
     def total(self) -> Array:
         """The sum of squares of all vectors around their mean, (D, D)."""
-        return np.asarray(self.within + self.between)
+        return self.within + self.between
 
     @property
     def within_dof(self) -> int:
         """The number of independent observations of how a speaker varies."""
         return int(self.counts.sum()) - len(self.counts)
 
+    def require_full_rank(self) -> None:
+        """Refuse statistics from which EM would learn that a speaker never varies in some direction."""
+        variances = np.linalg.eigvalsh(self.within)
+        if (rank := np.count_nonzero(variances > NEGLIGIBLE * variances[-1])) < len(variances):
+            raise InputError(
+                f"within speakers, the vectors vary in only {rank} of their {len(variances)} dimensions; "
+                "give more vectors, or reduce the dimension with LDA first"
+            )
+
     def ridge(self, share: float) -> Array:
         """Return `share` of the mean variance on a diagonal (D, D), to add to a covariance that is badly known."""
         dim = len(self.within)
-        return np.asarray(np.eye(dim) * share * np.trace(self.total) / (dim * self.counts.sum()))
+        return np.eye(dim) * share * np.trace(self.total) / (dim * self.counts.sum())
 
 
 def eigh_descending(matrix: Array) -> tuple[Array, Array]:
@@ -74,10 +83,7 @@ def diagonalize(within: Array, between: Array) -> tuple[Array, Array]:
     """Return A (D, D) and falling ψ (D,) such that A within Aᵀ = I and A between Aᵀ = diag(ψ)."""
     variances, axes = eigh_descending(within)
     if variances[-1] <= NEGLIGIBLE * variances[0]:
-        raise InputError(
-            "the within-speaker covariance is singular: a dimension is constant, or there are too few vectors; "
-            "reduce the dimension with LDA first"
-        )
+        raise InputError("the within-speaker covariance is singular: a dimension is constant, or vectors too few")
     whitening = axes / np.sqrt(variances)[:, None]
     psi, rotation = eigh_descending(whitening @ between @ whitening.T)
     return rotation @ whitening, np.maximum(psi, 0)

@@ -18,7 +18,7 @@ def choose_cohort(vectors: Array, speakers: Array) -> Array:
     ranks = np.arange(len(order)) - np.searchsorted(speakers[order], speakers[order])
     # Labels often sort by corpus, so where there is no room for all speakers the choice must not follow them.
     ties = np.random.default_rng(0).random(len(order))
-    return np.asarray(vectors[order[np.argsort(ranks + ties)[:COHORT_SIZE]]])
+    return vectors[order[np.argsort(ranks + ties)[:COHORT_SIZE]]]
 
 
 def snorm_scorer(backend: Backend, cohort: Array, enrolled: Sequence[Array], tests: Array) -> Scorer:
@@ -35,7 +35,7 @@ def snorm_scorer(backend: Backend, cohort: Array, enrolled: Sequence[Array], tes
     def normalized(rows: Array, columns: Array) -> Array:
         scores = score(rows, columns)
         by_model = (scores - model_mean[rows]) / model_spread[rows]
-        return np.asarray((by_model + (scores - test_mean[columns]) / test_spread[columns]) / 2)
+        return (by_model + (scores - test_mean[columns]) / test_spread[columns]) / 2
 
     return normalized
 

@@ -1,7 +1,7 @@
 """Everything that a system knows about comparing vectors: its back ends, their calibrations and a cohort."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -38,3 +38,9 @@ class Verifier:
         # The sum in eq. 11 grows with R without end, which no calibration could follow.
         counts = np.array([len(vectors) for vectors in enrolled])
         return lambda rows, columns: score(rows, columns) / counts[rows]
+
+    def corrected(self, method: Method, slope: float, offset: float) -> "Verifier":
+        """Return the verifier whose calibrated scores of calls, by one method, are an affine map of this one's."""
+        old = self.calibrations[method]
+        new = replace(old, correction=slope * old.correction + [0, offset])
+        return replace(self, calibrations={**self.calibrations, method: new})

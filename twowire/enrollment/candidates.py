@@ -31,11 +31,11 @@ class Candidates:
 
     def chosen(self, choice: Array) -> Array:
         """Return the vectors (present, k) of one choice (R,)."""
-        return np.asarray(self.vectors[(self.starts + choice)[choice != ABSENT]])
+        return self.vectors[(self.starts + choice)[choice != ABSENT]]
 
     def apart(self, choices: Array) -> Array:
         """Return Σ L(i_r) (...) of choices (..., R): the chosen sides as so many different speakers."""
-        return np.asarray(np.where(choices != ABSENT, self.alone[self.starts + choices], 0).sum(axis=-1))
+        return np.where(choices != ABSENT, self.alone[self.starts + choices], 0).sum(axis=-1)
 
     def evidence(self, choices: Array) -> Array:
         """Return L(i) - Σ L(i_r) (...) of choices (..., R): the log ratio of one speaker against all different."""

@@ -47,17 +47,21 @@ class Enrollment:
     left_out: Sequence[str] = ()
     alternative: Voice | None = None
 
-    def warnings(self) -> list[str]:
-        """Return what a user must know before trusting this enrolment's scores."""
-        notes = [f"left out {call}: the target was not found in it" for call in self.left_out]
+    def doubt(self) -> str:
+        """Say why the scores of this enrolment may be someone else's, or return "" if it is sound."""
         if self.alternative:
-            notes.append(
-                f"ambiguous: two voices recur in the calls (posteriors {self.target.posterior:.2f} and "
+            return (
+                f"ambiguous: two voices fit the calls (posteriors {self.target.posterior:.2f} and "
                 f"{self.alternative.posterior:.2f}); a sample of the target, or of the other, settles it"
             )
         if self.status == "doubtful":
-            notes.append(f"doubtful: no voice is clearly the target (posterior {self.target.posterior:.2f})")
-        return notes
+            return f"doubtful: no voice is clearly the target (posterior {self.target.posterior:.2f})"
+        return ""
+
+    def warnings(self) -> list[str]:
+        """Return everything that the user should be told."""
+        notes = [self.doubt(), *(f"left out {call}: the target was not found in it" for call in self.left_out)]
+        return [note for note in notes if note]
 
 
 def enroll(
@@ -88,7 +92,7 @@ def enroll(
         return choices[eligible[probabilities[eligible].argmax()]] if len(eligible) else np.full(len(names), ABSENT)
 
     def shared(choice: Array) -> Array:
-        return np.asarray(((choices == choice) & (choice != ABSENT)).sum(axis=1))
+        return ((choices == choice) & (choice != ABSENT)).sum(axis=1)
 
     def voice(choice: Array) -> Voice:
         """Choices that have most of these sides are the same voice."""

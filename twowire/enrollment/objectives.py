@@ -34,9 +34,9 @@ def objective_table(model: Model, calls: Sequence[Array], objective: Objective) 
     choices = candidates.every_choice()
     complete = choices[(slice(ABSENT),) * len(calls)]
     if objective in ("cos", "like"):  # eqs. 2 and 3
-        return np.asarray(candidates.evidence(complete) + candidates.apart(complete))
+        return candidates.evidence(complete) + candidates.apart(complete)
     if objective == "like-bar":  # eq. 4
-        return np.asarray(candidates.evidence(complete) + candidates.alone.sum())
+        return candidates.evidence(complete) + candidates.alone.sum()
     evidence = candidates.evidence(choices)
     one_speaker = _log_posterior(evidence, 1)  # eq. 6
     return one_speaker if objective == "post" else one_speaker + _others_differ(evidence)  # eq. 7
@@ -59,7 +59,7 @@ def _log_posterior(evidence: Array, speakers: int) -> Array:
         joint[count] = np.logaddexp.reduce([np.broadcast_to(way, shape) for way in ways]) + math.log(len(ways))
     own = joint.pop(speakers)
     # Written as -log(1 + rest), posteriors that round to 1 can still be told apart.
-    return np.asarray(-np.logaddexp.reduce([np.zeros(shape), *(other - own for other in joint.values())]))
+    return -np.logaddexp.reduce([np.zeros(shape), *(other - own for other in joint.values())])
 
 
 def _others_differ(evidence: Array) -> Array:

@@ -23,7 +23,7 @@ SAMPLE_ODDS = 10.0
 def log_presence(calls: int, prior: tuple[float, float]) -> Array:
     """Return the log probability (calls + 1,) that a voice is in one given set of 0, 1, ... of the calls."""
     present, absent, total = (np.r_[0, np.cumsum(np.log(start + np.arange(calls)))] for start in (*prior, sum(prior)))
-    return np.asarray(present + absent[::-1] - total[-1])
+    return present + absent[::-1] - total[-1]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class TargetPosterior:
         # The evidence is a chain of count - 1 trials, each side against those before it.
         evidence = self.slope * self.candidates.evidence(choices) + self.offset * np.maximum(counts - 1, 0)
         prior = log_presence(choices.shape[1], presence)[counts] - present @ np.log(self.candidates.sizes)
-        return np.asarray(evidence + prior)
+        return evidence + prior
 
     def infer(self) -> tuple[Array, Array]:
         """Return the choices (B, R) that matter and their posterior probabilities (B,)."""
@@ -83,7 +83,7 @@ class TargetPosterior:
 
     def _match_target(self, choices: Array) -> Array:
         """Return the mean log-likelihood ratio (B,) of the target's samples, which are not independent witnesses."""
-        return np.asarray(self._match(choices, self.target_samples).sum(axis=1) / max(len(self.target_samples), 1))
+        return self._match(choices, self.target_samples).sum(axis=1) / max(len(self.target_samples), 1)
 
     def _match(self, choices: Array, samples: Array) -> Array:
         """Return the log-likelihood ratio (B, n) that each sample (n, k) has the voice of each choice (B, R)."""

@@ -76,4 +76,4 @@ class CallScorer:
             return scores
         conditions = Conditions(self._counts[speakers], self._enrolled_seconds[speakers], self._test_seconds[sides])
         slope, offset = self._calibration.affine(conditions)
-        return np.asarray(slope * scores + offset)
+        return slope * scores + offset

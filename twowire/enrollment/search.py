@@ -32,7 +32,7 @@ def search(candidates: Candidates, weigh: Weigh, allowed: Array) -> Array:
         starts = proposals[np.argsort(-weigh(proposals), kind="stable")[:NUM_CLIMBS]]
         seen: set[bytes] = set()
         choices = np.unique(np.vstack([starts, *(_climb(start, options, weigh, seen) for start in starts)]), axis=0)
-    return np.asarray(choices[np.argsort(-weigh(choices), kind="stable")[:NUM_KEPT]])
+    return choices[np.argsort(-weigh(choices), kind="stable")[:NUM_KEPT]]
 
 
 def _propose(candidates: Candidates, allowed: Array) -> Array:
@@ -51,7 +51,7 @@ def _propose(candidates: Candidates, allowed: Array) -> Array:
 
 
 def _climb(choice: Array, options: list[Array], weigh: Weigh, seen: set[bytes]) -> Array:
-    """Improve a choice (R,), and return the summit with its neighbours; only the choice, on meeting a path in `seen`."""
+    """Improve a choice (R,), and return the summit with its neighbours, unless it joins a path in `seen`."""
     calls = np.repeat(np.arange(len(options)), [len(each) for each in options])
     ends = np.cumsum([len(each) for each in options])
     while choice.tobytes() not in seen:

@@ -1,0 +1,57 @@
+#!/usr/bin/env python3
+"""Score enrolled speakers against calls, as calibrated log-likelihood ratios unless --calibrate=false.
+
+<decisions-out> gets lines of `model call yes|no closest-side`. Raw scores support no decision, and get `-`.
+
+Example:
+  score-calls.py exp/system exp/enroll exp/verify/sides data/trials exp/verify/scores exp/verify/decisions
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from twowire.backend.calibration import DecisionOptions
+from twowire.cli import Progress, run, warn
+from twowire.enrollment.scoring import ScoreOptions
+from twowire.io.call_trials import score_calls
+from twowire.io.enrollments import load_enrollments
+from twowire.io.sides import read_calls
+from twowire.io.streams import open_output
+from twowire.io.trials import format_columns, format_scores
+from twowire.io.verifiers import open_verifiers
+
+
+def main(
+    system_dir: str,
+    enroll_dir: str,
+    sides_dir: str,
+    trials: str,
+    scores_out: str,
+    decisions_out: str,
+    *,
+    options: ScoreOptions = ScoreOptions(),
+    costs: DecisionOptions = DecisionOptions(),
+    alternative: Annotated[bool, "score the other voice of each ambiguous enrolment"] = False,
+) -> None:
+    system = open_verifiers(system_dir)
+    models = load_enrollments(Path(enroll_dir), system.id)
+    for name, model in models.items():
+        if doubt := model.enrollment.doubt():
+            warn(f"{name}: {doubt}")
+        if alternative and model.enrollment.alternative:
+            models[name] = model._replace(enrollment=replace(model.enrollment, target=model.enrollment.alternative))
+    calls = read_calls(Path(sides_dir), system)
+    answers = np.array(["no", "yes"] if options.calibrate else ["-", "-"], dtype=object)
+    with Progress("trials") as progress, open_output(scores_out) as out, open_output(decisions_out) as decisions:
+        for block, scores, sides in score_calls(system, models, calls, Path(trials), options):
+            out.write(format_scores(block, scores))
+            decided = answers[(scores > costs.threshold).astype(int)].tolist()
+            decisions.write(format_columns("%s %s %s %s", block.models, block.tests, decided, sides))
+            progress.add(len(scores))
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,51 @@
+#!/usr/bin/env python3
+"""Find each model's target among the sides of its calls, and store the enrolments.
+
+<model2reco> has a line for each model: its name, then its calls.
+
+Example:
+  select-targets.py exp/system exp/enroll/sides data/enroll/model2reco exp/enroll
+"""
+
+from pathlib import Path
+
+from twowire.cli import Progress, run, warn
+from twowire.enrollment.enroll import EnrollOptions, enroll
+from twowire.errors import InputError
+from twowire.io.enrollments import Enrolled, save_enrollments
+from twowire.io.requests import RequestOptions, Requests
+from twowire.io.verifiers import open_verifiers
+
+
+def main(
+    system_dir: str,
+    sides_dir: str,
+    model2reco: str,
+    out_dir: str,
+    *,
+    options: EnrollOptions = EnrollOptions(),
+    inputs: RequestOptions = RequestOptions(),
+) -> None:
+    system = open_verifiers(system_dir)
+    requests = Requests(system, Path(sides_dir), Path(model2reco), inputs)
+    models: dict[str, Enrolled] = {}
+    refusals = []
+    with Progress("models", len(requests.models)) as progress:
+        for model in requests.models:
+            progress.add()
+            try:
+                gender, calls, *samples = requests.of(model)
+                models[model] = Enrolled(gender, enroll(system.by_gender[gender], calls, options, *samples))
+            except InputError as error:
+                progress.skip(model, error)
+                refusals.append(f"{model}: {error}")
+                continue
+            for note in models[model].enrollment.warnings():
+                warn(f"{model}: {note}")
+        if not models:
+            raise InputError(refusals[0] if refusals else f"{model2reco}: there are no models in it")
+        save_enrollments(Path(out_dir), models, system.id)
+
+
+if __name__ == "__main__":
+    run(main)

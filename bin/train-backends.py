@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Train LDA, Gaussian PLDA and heavy-tailed PLDA on labelled vectors, and calibrate them on speakers kept out.
+
+<vector-dir> holds ivector.scp or xvector.scp, and utt2spk. With utt2session, utt2uniq, utt2dur and spk2gender the
+calibration gets better.
+
+Example:
+  train-backends.py --lda-dim=150 exp/ivectors_train exp/system/any
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from twowire.backend.held_out import train_verifier
+from twowire.backend.htplda import HeavyTailedPlda
+from twowire.backend.training import BackendOptions
+from twowire.cli import Progress, log, run
+from twowire.io.archives import blame
+from twowire.io.backends import save_verifier
+from twowire.io.vectors import read_labelled
+from twowire.io.verifiers import copy_label
+
+
+def main(
+    vector_dir: str,
+    out_dir: str,
+    *,
+    options: BackendOptions = BackendOptions(),
+    held_out: Annotated[str, "vectors of other speakers to calibrate on, instead of cross-validating"] = "",
+) -> None:
+    with Progress("vectors") as progress:
+        data = read_labelled(Path(vector_dir))
+        others = read_labelled(Path(held_out), data.vectors.shape[1]) if held_out else None
+        with blame(vector_dir):
+            verifier = train_verifier(data, options, others)
+        save_verifier(Path(out_dir), verifier)
+        copy_label(Path(vector_dir), Path(out_dir))
+        heavy = verifier.backends["htplda"].model
+        assert isinstance(heavy, HeavyTailedPlda)
+        log(f"Kept {len(heavy.gaussian.mean)} of {data.vectors.shape[1]} dimensions")
+        log(f"Degrees of freedom: {heavy.speaker_dof:.1f} for speakers, {heavy.residual_dof:.1f} for residuals")
+        progress.add(len(data.vectors))
+
+
+if __name__ == "__main__":
+    run(main)

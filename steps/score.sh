@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Usage: steps/score.sh [options] <system> <enroll-dir> <sides-dir> <trials> <out>
+#
+# Score lines of `model call [target|nontarget]`, in their order. <out>/scores has `model call log-likelihood-ratio`,
+# <out>/decisions has `model call yes|no closest-side`, and <out>/skipped the trials that could not be scored.
+#
+# Example:
+#   steps/score.sh exp/system exp/enroll exp/sides_test data/trials exp/verify
+backend=plda      # lda (with cosine), plda or htplda
+combine=sum       # Over a call's sides: sum or max
+calibrate=true    # false gives the paper's raw scores, and no decisions
+snorm=false       # Apply adaptive s-norm against the system's cohort
+p_target=0.01     # Prior probability that the speaker is in a call
+c_miss=10         # Cost of missing the speaker
+c_fa=1            # Cost of a false alarm
+alternative=false # Score the other voice of each ambiguous enrolment
+. "$(dirname "$0")/../utils/step.sh"
+(($# == 5)) || usage
+system=$1 enrolled=$2 sides=$3 trials=$4 dir=$5
+need "$enrolled" "$sides/reco2side" "$trials"
+begin "$dir"
+
+score() {
+  score-calls.py --backend="$backend" --combine="$combine" --calibrate="$calibrate" --snorm="$snorm" \
+    --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa" --alternative="$alternative" \
+    -- "$system" "$enrolled" "$sides" "$trials" "$dir/scores" "$dir/decisions"
+}
+
+if stage 0 "Scoring the trials"; then
+  parallel --jobs 1 score score
+fi
+finish "$trials"

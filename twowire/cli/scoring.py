@@ -1,0 +1,16 @@
+"""The loop that the tools which score vectors share."""
+
+from collections.abc import Iterable
+
+from twowire.backend.base import Scorer
+from twowire.cli.progress import Progress
+from twowire.io.streams import open_output
+from twowire.io.trials import format_scores, read_blocks
+
+
+def score_trials(scorer: Scorer, models: Iterable[str], tests: Iterable[str], trials_in: str, scores_out: str) -> None:
+    """Score a list of trials in its order. `models` and `tests` are the keys of what `scorer` numbers."""
+    with Progress("trials") as progress, open_output(scores_out) as out:
+        for block in read_blocks(trials_in, list(models), list(tests)):
+            out.write(format_scores(block, scorer(block.rows, block.columns)))
+            progress.add(len(block.rows))

@@ -1,0 +1,96 @@
+"""Trials and scores in blocks. A line at a time, the text of a million trials would take longer than their scores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import compress, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.errors import InputError
+from twowire.io.lists import LABELS, parse_trial
+from twowire.io.log import skip
+from twowire.io.streams import Place
+from twowire.io.text import clean_lines, open_text
+from twowire.types import Array
+
+BLOCK_CHARACTERS = 1 << 20
+_LINE_END = "\0"
+
+
+class TrialBlock(NamedTuple):
+    """The keys of n trials, and the places (n,) of those keys among the known models and tests."""
+
+    models: list[str]
+    tests: list[str]
+    rows: Array
+    columns: Array
+
+
+def read_keys(place: Place) -> Iterator[tuple[list[str], list[str]]]:
+    """Yield the models and the tests of each block of `model test [target|nontarget]` lines."""
+    first = 1
+    with open_text(place) as text:
+        while block := text.read(BLOCK_CHARACTERS) + text.readline():
+            if keys := _split_tidy(block):
+                yield keys
+            else:
+                lines = clean_lines(block.split("\n"), place, first)
+                trials = [parse_trial(line.split(), place, number) for number, line in lines]
+                yield [trial.model for trial in trials], [trial.test for trial in trials]
+            first += block.count("\n")
+
+
+def _split_tidy(block: str) -> tuple[list[str], list[str]] | None:
+    """Split a block at one go, if all its lines are trials with the same number of fields."""
+    if _LINE_END in block or "\ufeff" in block or not block.endswith("\n"):
+        return None
+    fields, lines = block.replace("\n", f" {_LINE_END} ").split(), block.count("\n")
+    step = len(fields) // lines
+    if step not in (3, 4) or fields[step - 1 :: step] != [_LINE_END] * lines:
+        return None
+    if (step == 4 and not set(fields[2::step]) <= LABELS.keys()) or ("#" in block and "#" in fields[::step]):
+        return None
+    return fields[::step], fields[1::step]
+
+
+def read_blocks(
+    place: Place,
+    models: Sequence[str],
+    tests: Sequence[str],
+    explain_test: Callable[[str], str] = lambda _: "no vector",
+) -> Iterator[TrialBlock]:
+    """Yield, in order, the trials whose model and test are known. Report the others, and fail if none is left."""
+    model_rows, test_columns = ({key: number for number, key in enumerate(keys)} for keys in (models, tests))
+    cause, any_known = "there are no trials in it", False
+    for own_models, own_tests in read_keys(place):
+        rows = np.fromiter(map(model_rows.get, own_models, repeat(-1)), np.intp, len(own_models))
+        columns = np.fromiter(map(test_columns.get, own_tests, repeat(-1)), np.intp, len(own_tests))
+        known = (rows >= 0) & (columns >= 0)
+        for number in np.flatnonzero(~known):
+            model, test = own_models[number], own_tests[number]
+            reason = f"model {model} is not enrolled" if rows[number] < 0 else f"test {test}: {explain_test(test)}"
+            skip(f"{model} {test}", reason)
+            cause = f"no trial can be scored; {reason}"
+        if known.any():
+            any_known = True
+            if not known.all():
+                own_models, own_tests = list(compress(own_models, known)), list(compress(own_tests, known))
+            yield TrialBlock(own_models, own_tests, rows[known], columns[known])
+    if not any_known:
+        raise InputError(f"{place}: {cause}")
+
+
+def format_columns(pattern: str, *columns: Sequence[object]) -> bytes:
+    """Return a line of the %-`pattern` for each row, from one formatting call."""
+    cells: list[object] = [None] * (len(columns) * len(columns[0]))
+    for number, column in enumerate(columns):
+        cells[number :: len(columns)] = column
+    return ((pattern + "\n") * len(columns[0]) % tuple(cells)).encode()
+
+
+def format_scores(block: TrialBlock, scores: Array) -> bytes:
+    """Return lines of `model test score`."""
+    if not (finite := np.isfinite(scores)).all():
+        number = finite.argmin()
+        raise InputError(f"{block.models[number]} {block.tests[number]}: the vectors are too large to be scored")
+    return format_columns("%s %s %.7g", block.models, block.tests, scores.tolist())
