@@ -81,7 +81,8 @@ class MfccOptions:
 def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:
     """Return float32 cepstra (frames, num_ceps) of samples (n,) on the 16-bit scale; no rows if they are too few.
 
-    Dither is added once to the signal, where Kaldi draws it afresh for each of the frames that overlap there.
+    Dither is uniform and added once to the signal, where Kaldi draws Gaussian noise for each overlapping frame.
+    Its power and spectrum are the same, at a tenth of the cost.
     """
     cepstra = np.empty((options.num_frames(len(samples)), options.num_ceps), np.float32)
     if len(cepstra) == 0:
@@ -106,8 +107,9 @@ def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator"
     """Return a view (at least num_frames, frame_samples) of the dithered signal."""
     signal = np.asarray(samples, np.float32)
     if options.dither:
-        noise = rng.standard_normal(len(signal), np.float32)
-        noise *= options.dither
+        noise = rng.random(len(signal), np.float32)
+        noise -= 0.5
+        noise *= options.dither * math.sqrt(12)
         signal = np.add(noise, signal, out=noise)
     if not options.snip_edges:
         size = options.frame_samples

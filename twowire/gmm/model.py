@@ -12,7 +12,7 @@ from twowire.errors import InputError
 from twowire.types import Array
 
 BLOCK_FRAMES = 1024  # scored at once: enough for a fast product, few enough for the cache
-BEAM = 10.0  # components this far below a frame's best log score hold about 0.01% of it between them
+BEAM = 8.0  # the components further than this below a frame's best log score hold under 0.1% of it, on average
 LOWEST_LOG_RATIO = -40.0  # far lower ones become denormal numbers, which slow all later arithmetic
 
 
@@ -20,7 +20,7 @@ class Alignment(NamedTuple):
     """A block of B frames shared out among the C components."""
 
     moments: Array  # (B, 1 + 2D): 1, x and x², with x measured from the mixture's mean
-    posteriors: "scipy.sparse.csr_array"  # (B, C), with some twenty entries in a row
+    posteriors: "scipy.sparse.csr_array"  # (B, C), with a dozen or so entries in a row
     log_likelihoods: Array  # (B,), summed over those entries
 
 
@@ -68,9 +68,10 @@ class DiagGmm:
 
         That spares nearly all the exponentials, and makes the statistics a sparse product.
         """
+        space = np.empty((min(len(frames), BLOCK_FRAMES), self.num_gauss), np.float32)  # fresh pages are slow
         for start in range(0, len(frames), BLOCK_FRAMES):
             moments = self._moments(frames[start : start + BLOCK_FRAMES])
-            scores = moments @ self._natural_parameters
+            scores = np.matmul(moments, self._natural_parameters, out=space[: len(moments)])
             best = scores.max(axis=1)
             if not np.isfinite(best).all():
                 raise InputError("the features are too large for the GMM to score")
