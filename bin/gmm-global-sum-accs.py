@@ -10,9 +10,9 @@ from twowire.gmm.training import GmmAccumulator
 from twowire.io.accumulators import sum_accumulators
 
 
-def main(accs_out: str, accs_in: str, *more_accs_in: str) -> None:
-    sum_accumulators([accs_in, *more_accs_in], GmmAccumulator, accs_out)
-    log(f"Summed {1 + len(more_accs_in)} accumulators")
+def main(accs_out: str, *accs_in: str) -> None:
+    sum_accumulators(accs_in, GmmAccumulator, accs_out)
+    log(f"Summed {len(accs_in)} accumulators")
 
 
 if __name__ == "__main__":
