@@ -20,8 +20,6 @@ from twowire.io.specifiers import split_selection
 from twowire.io.streams import is_command, split_offset
 from twowire.turns import FRAMES_PER_SECOND
 
-DEFAULTS = MfccOptions()
-
 
 def join_segments(data: datadir.DataDir) -> datadir.DataDir:
     """Make each recording one utterance, and keep its segments as `start end start end...` in reco2regions."""
@@ -47,7 +45,7 @@ def main(
     num_jobs: int,
     work_dir: str,
     *,
-    options: MfccOptions = DEFAULTS,
+    options: MfccOptions = MfccOptions(),
     channel: Annotated[int, "Channel to analyse, from 0; -1 sums them all"] = audio.ALL_CHANNELS,
     whole_recordings: Annotated[bool, "Analyse recordings, not their segments"] = False,
 ) -> None:

@@ -12,6 +12,7 @@ from typing import Annotated
 
 from twowire.cli import run
 from twowire.io import journal
+from twowire.io.log import too_many
 from twowire.io.streams import write_text
 from twowire.io.text import read_lines
 
@@ -45,7 +46,7 @@ def main(
     write_text(Path(skipped_out), "".join(f"{key}\t{reason}\n" for key, reason in reasons.items()))
 
     total = sum(1 for _ in read_lines(Path(items))) if items and own else 0
-    if total and len(own) > min(max(1, max_skipped * total), total - 1):
+    if total and too_many(len(own), total, max_skipped):
         key, reason = next(iter(own.items()))
         limit = f", more than --max-skipped {max_skipped:g} allows" if len(own) < total else ""
         sys.exit(f"ERROR ({step}) skipped {len(own)} of {total}{limit}; see {skipped_out}. First, {key}: {reason}")

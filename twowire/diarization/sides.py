@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from twowire.turns import FRAMES_PER_SECOND, Turn, to_masks
+from twowire.errors import InputError
+from twowire.turns import FRAMES_PER_SECOND, Turn, from_mask, to_masks
 from twowire.types import Array
 
 MIN_SECONDS = 0.3
+MAX_OVERSHOOT = 1.0  # seconds; a turn that starts later than this after the end belongs to other audio
 
 
 class SideFrames(NamedTuple):
@@ -23,7 +25,22 @@ class SideFrames(NamedTuple):
 def split_sides(turns: Iterable[Turn], speech: Array) -> list[SideFrames]:
     """Return the sides in order of first appearance, without overlapped speech. One that says too little is dropped."""
     turns = sorted(turns)
+    if not turns:
+        raise InputError("it has no speaker turns")
+    if turns[-1].start > (duration := len(speech) / FRAMES_PER_SECOND) + MAX_OVERSHOOT:
+        raise InputError(f"a turn starts at {turns[-1].start:g} s, but the recording lasts {duration:g} s")
     masks = to_masks(turns, len(speech))
     alone = (sum(masks.values()) == 1) & speech.astype(bool)
     sides = [SideFrames([turn for turn in turns if turn.speaker == name], mask & alone) for name, mask in masks.items()]
-    return [side for side in sides if side.seconds >= MIN_SECONDS]
+    return _long_enough(sides)
+
+
+def lone_side(speech: Array) -> list[SideFrames]:
+    """Return the one side of a recording of one speaker."""
+    return _long_enough([SideFrames(from_mask(speech, "1"), speech.astype(bool))])
+
+
+def _long_enough(sides: list[SideFrames]) -> list[SideFrames]:
+    if not (kept := [side for side in sides if side.seconds >= MIN_SECONDS]):
+        raise InputError(f"nobody speaks alone for {MIN_SECONDS} s in it")
+    return kept

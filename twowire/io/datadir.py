@@ -43,6 +43,10 @@ class DataDir:
         labels = self.tables.get("utt2spk", {})
         return {key: labels.get(key, key) for key in self.utterances}
 
+    def calls(self, summed: bool) -> Collection[str]:
+        """What model2reco and trials may name: whole recordings if they are summed, and otherwise utterances."""
+        return self.keys("recording" if summed else "utterance")
+
     def keys(self, level: Level) -> Collection[str]:
         if level == "model":
             return {*self.tables.get("model2reco", ()), *self.speakers.values()}

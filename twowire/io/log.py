@@ -25,5 +25,10 @@ def skip(key: str, reason: object) -> None:
     journal.record("skipped", key, cause)
 
 
+def too_many(skipped: int, total: int, max_share: float) -> bool:
+    """One bad item alone never fails a step, unless it is the only item."""
+    return skipped > max(min(max(1, max_share * total), total - 1), 0)
+
+
 def num_skipped() -> int:
     return _skipped

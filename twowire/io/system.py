@@ -26,6 +26,14 @@ class SystemDir(NamedTuple):
         if (found := tables.read_map(folder / "system_id").get("system")) != self.id:
             raise InputError(f"{folder}: made with another system ({found}) than {self.path} ({self.id})")
 
+    def route(self, gender: str) -> str:
+        """Return the folder of the models for a target of this gender."""
+        if "any" in self.genders:
+            return "any"
+        if gender not in self.genders:
+            raise InputError(f"{self.path} is gender-dependent: give the target's gender, {' or '.join(self.genders)}")
+        return gender
+
     def mark(self, folder: Path) -> None:
         tables.write_tokens(folder / "system_id", {"system": self.id})
 

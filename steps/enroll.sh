@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Enrol each model of <data>/model2reco (or spk2utt) from calls in which others speak too. <out>/target.rttm has the
+# chosen turns, and <out>/status each model's verdict and posterior.
+#
+# Usage: steps/enroll.sh [options] <system-dir> <data> <out>
+# Example: steps/enroll.sh starter data/enroll exp/enroll
+objective=like-bar # How sides are chosen: cos, like, like-bar, post or post-bar
+plain=false        # As in the paper: one side from every call, and nothing flagged
+summed=true        # false: each recording is the target alone
+rttm=              # Reference turns, to use instead of diarizing
+num_speakers=      # Speakers in every call, if known
+channel=-1         # Channel to hear, from 0; -1 sums them all
+target_sample=     # Data directory of recordings of the target alone
+model2sample=      # Each model's recordings in --target-sample, if there are several models
+exclude_sample=    # Data directory of recordings of people who are no model's target, one to a recording
+. "$(dirname "$0")/../utils/step.sh"
+(($# == 3)) || usage
+open_system "$1"
+data=$2 dir=$3
+[[ $objective =~ ^(cos|like|like-bar|post|post-bar)$ ]] ||
+  die "--objective: expected cos, like, like-bar, post or post-bar, found '$objective'"
+need "$data" ${target_sample:+"$target_sample"} ${model2sample:+"$model2sample"} ${exclude_sample:+"$exclude_sample"}
+begin "$dir"
+
+[[ $target_sample$exclude_sample ]] && has_samples=true || has_samples=false
+once list_models list-models.py --summed="$summed" --has-samples="$has_samples" -- "$system" "$data" "$dir/lists"
+
+if stage 1 "Finding the sides of each call"; then
+  step steps/extract_sides.sh --summed "$summed" --rttm "$rttm" --num-speakers "$num_speakers" --channel "$channel" \
+    -- "$system" "$data" "$dir/sides"
+  for sample in target_sample exclude_sample; do
+    [[ -z ${!sample} ]] || step steps/extract_sides.sh --summed false -- "$system" "${!sample}" "$dir/$sample"
+  done
+fi
+
+if stage 2 "Enrolling"; then
+  step steps/select_targets.sh --objective "$objective" --plain "$plain" --summed "$summed" \
+    --model2gender "$dir/lists/model2gender" --model2sample "$model2sample" \
+    --target-sample "${target_sample:+$dir/target_sample}" --exclude-sample "${exclude_sample:+$dir/exclude_sample}" \
+    -- "$system" "$dir/sides" "$dir/lists/model2reco" "$dir"
+fi
+finish

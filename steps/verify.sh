@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Score trials of enrolled models against calls. <out>/scores has `model call log-likelihood-ratio` in the order of
+# the trials, <out>/decisions the answers, and <out>/skipped whatever could not be scored.
+#
+# Usage: steps/verify.sh [options] <system-dir> <enroll-out> <test-data> <trials> <out>
+# Example: steps/verify.sh starter exp/enroll data/test data/trials exp/verify
+summed=true       # false: each recording is one speaker
+rttm=             # Reference turns, to use instead of diarizing
+num_speakers=     # Speakers in every call, if known
+channel=-1        # Channel to hear, from 0; -1 sums them all
+backend=plda      # lda (with cosine), plda or htplda
+combine=sum       # Over a call's sides: sum or max
+calibrate=true    # false gives the paper's raw scores, and no decisions
+snorm=false       # Apply adaptive s-norm against the system's cohort
+p_target=0.01     # Prior probability that the speaker is in a call
+c_miss=10         # Cost of missing the speaker
+c_fa=1            # Cost of a false alarm
+alternative=false # Score the other voice of each ambiguous enrolment
+. "$(dirname "$0")/../utils/step.sh"
+(($# == 5)) || usage
+open_system "$1"
+enrolled=$2 data=$3 trials=$4 dir=$5
+[[ $backend =~ ^(lda|plda|htplda)$ ]] || die "--backend: expected lda, plda or htplda, found '$backend'"
+[[ $combine =~ ^(sum|max)$ ]] || die "--combine: expected sum or max, found '$combine'"
+need "$enrolled" "$data" "$trials"
+begin "$dir"
+
+check-trials.py --summed="$summed" --max-skipped="$max_skipped" -- "$system" "$enrolled" "$data" "$trials"
+
+if stage 1 "Finding the sides of each call"; then
+  step steps/extract_sides.sh --summed "$summed" --rttm "$rttm" --num-speakers "$num_speakers" --channel "$channel" \
+    -- "$system" "$data" "$dir/sides"
+fi
+
+if stage 2 "Scoring"; then
+  step steps/score.sh --backend "$backend" --combine "$combine" --calibrate "$calibrate" --snorm "$snorm" \
+    --p-target "$p_target" --c-miss "$c_miss" --c-fa "$c_fa" --alternative "$alternative" \
+    -- "$system" "$enrolled" "$dir/sides" "$trials" "$dir"
+fi
+finish
