@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from twowire.errors import InputError
+from twowire.io import journal
 from twowire.io.audio import SUFFIXES
 from twowire.io.log import skip
 
@@ -15,10 +16,13 @@ _UNDECODABLE = {".m4a", ".aac", ".wma", ".amr", ".mp4", ".webm", ".3gp", ".gsm",
 
 def find_audio(folder: Path) -> dict[str, Path]:
     """Return the audio files at any depth, by a key made from the path below `folder`. Hidden files are left out."""
+    if folder.is_file():
+        return {to_key(folder.stem): folder.absolute()}
     if not folder.is_dir():
-        raise InputError(f"{folder}: not a folder")
+        raise InputError(f"{folder}: no such folder")
     found, visited = [], set()
     for parent, folders, names in os.walk(folder, onerror=lambda e: skip(e.filename, e.strerror), followlinks=True):
+        journal.note_file("read", parent)
         visited.add(os.path.realpath(parent))
         folders[:] = sorted(f for f in folders if f[0] != "." and os.path.realpath(Path(parent, f)) not in visited)
         for name in names:
