@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# Install twowire and pytest into .venv and run the tests. Arguments go to pytest.
+set -euo pipefail
+cd "$(dirname "$0")"
+utils/install.sh test
+unset PYTHONDONTWRITEBYTECODE # the tests start thousands of tools, which would each compile the library
+OMP_NUM_THREADS=1 exec .venv/bin/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile "$@"
