@@ -1,0 +1,30 @@
+#!/usr/bin/env python3
+"""Write the turns of an RTTM file as Kaldi's segments and utt2spk.
+
+An utterance is named <speaker>-<start>-<end>, in milliseconds. A speaker whose name does not start with that of the
+recording gets it as a prefix, because the same name in two recordings need not mean the same person.
+
+Example:
+  rttm-to-segments.py exp/diarize/rttm data/turns/segments data/turns/utt2spk
+"""
+
+from twowire.cli import log, run
+from twowire.io import tables
+from twowire.io.lists import Segment, format_segment
+from twowire.io.rttm import read_rttm
+
+
+def main(rttm: str, segments_out: str, utt2spk_out: str) -> None:
+    segments, utt2spk = {}, {}
+    for recording, turns in read_rttm(rttm).items():
+        for start, end, name in turns:
+            speaker = name if name.startswith(f"{recording}-") else f"{recording}-{name}"
+            key = f"{speaker}-{1000 * start:08.0f}-{1000 * end:08.0f}"
+            segments[key], utt2spk[key] = format_segment(Segment(recording, start, end)), speaker
+    tables.write_tokens(segments_out, segments)
+    tables.write_tokens(utt2spk_out, utt2spk)
+    log(f"Done {len(segments)} segments")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,70 @@
+"""How many voices are heard in each frame: none, one or several. Tones, music and noise count as none."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from twowire.diarization.network import Network, train
+from twowire.errors import InputError
+from twowire.features.vad import DECIBELS_PER_NEPER, detect_speech
+from twowire.turns import Turn, to_masks
+from twowire.types import Array
+
+NO_VOICE, ONE_VOICE, OVERLAP = range(3)
+LOWEST_ENERGY = -50 / DECIBELS_PER_NEPER  # below that of the speech; digital silence would be far outside any training
+CHUNK_FRAMES = 400
+CHUNKS_PER_BATCH = 16
+
+
+@dataclass(frozen=True)
+class VoiceCounter:
+    """A frame classifier, and the deviations (D,) that bring its input to unit variance."""
+
+    network: Network
+    deviations: Array
+
+    def log_posteriors(self, mfcc: Array) -> Array:
+        """Return log p(NO_VOICE), log p(ONE_VOICE) and log p(OVERLAP), (T, 3), for MFCCs (T, D) with T > 0."""
+        return self.network.log_posteriors(centre(mfcc, detect_speech(mfcc)) / self.deviations)
+
+
+def centre(mfcc: Array, speech: Array) -> Array:
+    """Subtract the mean of all the call's speech, (T,) bool, from its MFCCs (T, D).
+
+    That removes the recording level and what the sides' channels share. What sets their channels apart remains.
+    """
+    centred = mfcc - (mfcc[speech] if speech.any() else mfcc).mean(axis=0, dtype=np.float64).astype(np.float32)
+    centred[:, 0] = np.maximum(centred[:, 0], LOWEST_ENERGY)
+    return centred
+
+
+def count_voices(turns: Iterable[Turn], num_frames: int) -> Array:
+    """Return each frame's class, (T,) uint8, according to the turns."""
+    return np.minimum(sum(to_masks(turns, num_frames).values(), np.zeros(num_frames)), OVERLAP).astype(np.uint8)
+
+
+def train_counter(
+    calls: Iterable[tuple[str, Array, Sequence[Turn]]], width: int, num_updates: int, rng: "np.random.Generator"
+) -> tuple[VoiceCounter, list[float]]:
+    """Train on each call's key, MFCCs and true turns, all held in memory. Also returns each update's loss."""
+    if width < 1 or num_updates < 1:
+        raise InputError(f"the voice counter needs at least one unit and one update, not {width} and {num_updates}")
+    examples = {key: (centre(mfcc, detect_speech(mfcc)), count_voices(turns, len(mfcc))) for key, mfcc, turns in calls}
+    if sum(len(labels) for _, labels in examples.values()) < CHUNK_FRAMES:
+        raise InputError(f"the voice counter needs at least {CHUNK_FRAMES} frames to train on")
+    if len({frames.shape[1] for frames, _ in examples.values()}) > 1:
+        raise InputError("the calls' features differ in dimension")
+    frames, labels = map(np.concatenate, zip(*(examples.pop(key) for key in sorted(examples)), strict=True))
+    deviations = np.maximum(frames[::10].std(axis=0), 1e-3)
+    frames /= deviations
+    network = Network.random(frames.shape[1], width, 3, rng)
+    return VoiceCounter(network, deviations), train(network, _batches(frames, labels, rng), num_updates)
+
+
+def _batches(frames: Array, labels: Array, rng: "np.random.Generator") -> Iterator[tuple[Array, Array]]:
+    """Yield random chunks, end to end, each shifted as if by yet another microphone and level."""
+    while True:
+        rows = rng.integers(len(frames) - CHUNK_FRAMES + 1, size=(CHUNKS_PER_BATCH, 1)) + np.arange(CHUNK_FRAMES)
+        shifts = 0.15 * rng.standard_normal((CHUNKS_PER_BATCH, 1, frames.shape[1]), np.float32)
+        yield np.concatenate(frames[rows] + shifts), labels[rows.ravel()]

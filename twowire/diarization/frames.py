@@ -1,0 +1,52 @@
+"""A call's speech frames, aligned to the UBM once and then used for both segments and frames."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from twowire.diarization.variational import Evidence
+from twowire.gmm.model import DiagGmm
+from twowire.ivector.model import BATCH_SIZE, TotalVariability
+from twowire.types import Array
+
+
+@dataclass(frozen=True)
+class AlignedFrames:
+    """T frames, and their shares of the C Gaussians of a total-variability model."""
+
+    model: TotalVariability
+    moments: Array  # (T, 1 + D): 1 and x
+    posteriors: "scipy.sparse.csr_array"  # (T, C)
+
+    @classmethod
+    def align(cls, ubm: DiagGmm, model: TotalVariability, frames: Array) -> "AlignedFrames":
+        posteriors = scipy.sparse.vstack([block.posteriors for block in ubm.align(frames)], format="csr")
+        return cls(model, np.insert(frames, 0, 1, axis=1), posteriors)
+
+    def evidence(self, edges: Array, weights: Array) -> Evidence:
+        """Return b and P of the M segments between `edges` (M + 1,), each frame counted `weights` (T,) times."""
+        num_segments, rank = len(edges) - 1, self.model.rank
+        evidence = Evidence(*(np.empty((num_segments, size), np.float32) for size in (rank, self.model.grams.shape[1])))
+        for first in range(0, num_segments, BATCH_SIZE):
+            stats = self._stats(edges[first : first + BATCH_SIZE + 1], weights)
+            evidence.linear[first : first + BATCH_SIZE] = self.model.linear(stats)
+            evidence.precisions[first : first + BATCH_SIZE] = self.model.precisions(stats)
+        return evidence
+
+    def scores(self, ivector: Array) -> Array:
+        """Return each frame's log-likelihood (T,) for this speaker (R,), less a term that all speakers share."""
+        means = self.model.adapted_means(ivector)
+        slopes = means / self.model.variances
+        return np.asarray(
+            np.vecdot(self.posteriors @ np.column_stack([-0.5 * np.vecdot(means, slopes), slopes]), self.moments)
+        )
+
+    def _stats(self, edges: Array, weights: Array) -> Array:
+        """Return Baum-Welch statistics (M, C, 1 + D) by one sparse product, with a row for each segment's Gaussian."""
+        span, num_segments = slice(edges[0], edges[-1]), len(edges) - 1
+        posteriors, num_gauss = self.posteriors[span], self.posteriors.shape[1]
+        segments = np.repeat(np.arange(num_segments), np.diff(self.posteriors.indptr[edges]))
+        entries = posteriors.data, segments * num_gauss + posteriors.indices, posteriors.indptr
+        spread = scipy.sparse.csc_array(entries, (num_segments * num_gauss, posteriors.shape[0]))
+        return np.reshape(spread @ (self.moments[span] * weights[span, None]), (num_segments, num_gauss, -1))

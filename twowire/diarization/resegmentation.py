@@ -1,0 +1,50 @@
+"""Viterbi resegmentation: who speaks at each moment, alone or over someone else.
+
+There is a state for each speaker and for each pair. Speakers change freely at a pause; within running speech one
+person's joining or leaving has a price, so that a change with no pause is usually explained by overlap.
+"""
+
+from itertools import combinations
+
+import numpy as np
+
+from twowire.types import Array
+
+SPEAKER_WEIGHT = 0.3  # neighbouring frames are far from independent, so their scores are scaled down
+OVERLAP_WEIGHT = 0.15
+OVERLAP_BIAS = 0.5  # added to each frame's log odds of overlap
+CHANGE_COST = 3.0  # for each person who starts or stops within running speech
+PAUSE_COST = 0.3  # the same, across a pause
+CLIP = 4.0
+
+
+def resegment(scores: Array, overlap_odds: Array, edges: Array, after_pause: Array) -> Array:
+    """Return who speaks in each of the N steps between `edges` (N + 1,), as (N, S) bool.
+
+    `scores` (T, S) are the frames' log-likelihoods, `overlap_odds` (T,) their log odds of holding several voices, and
+    `after_pause` (N,) marks the steps that follow silence.
+    """
+    num_speakers = scores.shape[1]
+    pairs = list(combinations(range(num_speakers), 2))
+    alone = np.eye(num_speakers, dtype=bool)
+    states = np.vstack([alone, *(alone[first] | alone[second] for first, second in pairs)])
+    scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -CLIP)
+    single = SPEAKER_WEIGHT * np.add.reduceat(scores, edges[:-1])
+    overlap = OVERLAP_WEIGHT * np.add.reduceat(overlap_odds + OVERLAP_BIAS, edges[:-1])
+    # The louder of two voices masks the other, so a step of overlap sounds like either of them.
+    both = [np.logaddexp(single[:, first], single[:, second]) - np.log(2) + overlap for first, second in pairs]
+    changes = (states[:, None] != states).sum(axis=2)
+    return states[viterbi(np.column_stack([single, *both]), changes, np.where(after_pause, PAUSE_COST, CHANGE_COST))]
+
+
+def viterbi(scores: Array, distances: Array, costs: Array) -> Array:
+    """Return the path (N,) of highest total score (N, K), where going from i to j at step n costs costs[n] · distances[j, i]."""
+    totals = scores.astype(np.float64)
+    penalties = {cost: cost * distances for cost in set(costs.tolist())}
+    moves = [penalties[cost] for cost in costs.tolist()]
+    for step in range(1, len(totals)):
+        totals[step] += (totals[step - 1] - moves[step]).max(axis=1)
+    path = [totals[-1].argmax()]
+    for step in range(len(totals) - 1, 0, -1):
+        path.append((totals[step - 1] - moves[step][path[-1]]).argmax())
+    return np.array(path[::-1])

@@ -1,0 +1,74 @@
+"""Draw random calls from a corpus of one-speaker utterances, to train or measure a diarizer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from twowire.errors import InputError
+from twowire.simulation.calls import Call, cut_phrases, simulate_call
+from twowire.simulation.lines import RATE, change_speed
+from twowire.types import Array
+
+MAX_UTTERANCES = 200  # read for one side, in case they hold next to no speech
+
+
+@dataclass(frozen=True)
+class MixOptions:
+    """What kinds of call to make."""
+
+    min_speakers: Annotated[int, "fewest speakers in a call"] = 2
+    max_speakers: Annotated[int, "most speakers in a call"] = 2
+    min_seconds: Annotated[float, "least speech asked of a speaker, who may have less"] = 15.0
+    max_seconds: Annotated[float, "most speech asked of a speaker"] = 45.0
+    speed_range: Annotated[float, "voices are sped up or slowed down by up to this share"] = 0.0
+    one_line_share: Annotated[float, "share of calls whose speakers use one microphone"] = 0.0
+    sound_share: Annotated[float, "share of calls with ringing, keypad tones, hold music or knocks"] = 0.0
+    gated_share: Annotated[float, "share of calls whose lines are muted between phrases"] = 0.0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.min_speakers <= self.max_speakers:
+            raise InputError("--min-speakers must lie between 1 and --max-speakers")
+        if not 0 < self.min_seconds <= self.max_seconds <= 6 * 3600:
+            raise InputError("--min-seconds must lie between 0 and --max-seconds, which is at most six hours")
+        if not 0 <= self.speed_range <= 0.5:
+            raise InputError("--speed-range must lie between 0 and 0.5")
+        if not all(0 <= share <= 1 for share in (self.one_line_share, self.sound_share, self.gated_share)):
+            raise InputError("--one-line-share, --sound-share and --gated-share must lie between 0 and 1")
+
+
+def mix_call(
+    utterances: Mapping[str, Sequence[str]],
+    read: Callable[[str], Array],
+    options: MixOptions,
+    rng: "np.random.Generator",
+) -> Call:
+    """Make one call, given each speaker's utterance keys and a function from a key to its 8 kHz samples."""
+    num_speakers = rng.integers(options.min_speakers, options.max_speakers + 1)
+    speakers, sides = sorted(utterances), {}
+    for index in rng.permutation(len(speakers)):
+        if phrases := _draw_side(sorted(utterances[speakers[index]]), read, options, rng):
+            sides[speakers[index]] = phrases
+        if len(sides) == num_speakers:
+            one_line, sounds, gated = rng.random(3) < [options.one_line_share, options.sound_share, options.gated_share]
+            return simulate_call(sides, rng, one_line=one_line, sounds=sounds, gated=gated)
+    raise InputError(f"a call needs {num_speakers} speakers, but speech was found for {len(sides)}")
+
+
+def _draw_side(
+    keys: Sequence[str], read: Callable[[str], Array], options: MixOptions, rng: "np.random.Generator"
+) -> list[Array]:
+    """Return a speaker's phrases from neighbouring utterances, which are likely to share a session."""
+    wanted = rng.uniform(options.min_seconds, options.max_seconds) * RATE
+    speed = 1 + round(rng.uniform(-1, 1) * options.speed_range, 2)
+    first = rng.integers(len(keys))
+    side: list[Array] = []
+    for key in [*keys[first:], *reversed(keys[:first])][:MAX_UTTERANCES]:
+        phrases = cut_phrases(read(key))
+        for index in np.roll(np.arange(len(phrases)), rng.integers(1 + len(phrases))):
+            side.append(change_speed(phrases[index], speed))
+            wanted -= len(side[-1])
+            if wanted <= 0:
+                return side
+    return side
