@@ -42,7 +42,8 @@ def main(
     with Progress("trials") as progress:
         blocks = list(score_calls(system, models, calls, Path(trials), options))
         scores = np.concatenate([block.scores for block in blocks])
-        is_target = np.array([answers[key] for own, *_ in blocks for key in zip(own.models, own.tests, strict=True)])
+        keys = (key for own, *_ in blocks for key in zip(own.models, own.tests, strict=True))
+        is_target = np.array([answers[model.decode(), test.decode()] for model, test in keys])
         with blame(trials):
             slope, offset = fit_correction(scores, is_target)
         changed = {gender: each.corrected(options.method, slope, offset) for gender, each in system.by_gender.items()}

@@ -20,7 +20,7 @@ from twowire.io.call_trials import score_calls
 from twowire.io.enrollments import load_enrollments
 from twowire.io.sides import read_calls
 from twowire.io.streams import open_output
-from twowire.io.trials import format_columns, format_scores
+from twowire.io.trials import format_lines, format_scores
 from twowire.io.verifiers import open_verifiers
 
 
@@ -44,12 +44,11 @@ def main(
         if alternative and model.enrollment.alternative:
             models[name] = model._replace(enrollment=replace(model.enrollment, target=model.enrollment.alternative))
     calls = read_calls(Path(sides_dir), system)
-    answers = np.array(["no", "yes"] if options.calibrate else ["-", "-"], dtype=object)
     with Progress("trials") as progress, open_output(scores_out) as out, open_output(decisions_out) as decisions:
         for block, scores, sides in score_calls(system, models, calls, Path(trials), options):
             out.write(format_scores(block, scores))
-            decided = answers[(scores > costs.threshold).astype(int)].tolist()
-            decisions.write(format_columns("%s %s %s %s", block.models, block.tests, decided, sides))
+            decided = np.where(scores > costs.threshold, b"yes ", b"no ") if options.calibrate else b"- "
+            decisions.write(format_lines(block, decided, sides))
             progress.add(len(scores))
 
 

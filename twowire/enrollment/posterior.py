@@ -15,7 +15,8 @@ from twowire.types import Array
 # Beta priors on the share of calls with a voice in them, as (calls with it, calls without) seen beforehand.
 TARGET_PRESENCE = (9.0, 1.0)
 PARTNER_PRESENCE = (1.0, 1.0)
-# The prior odds that some partner returns, and that a sample is what the user says it is.
+# The prior odds that the calls have no target at all, that some partner returns, and that a sample is as labelled.
+NOBODY_ODDS = 0.05
 PARTNER_ODDS = 0.2
 SAMPLE_ODDS = 10.0
 
@@ -51,11 +52,12 @@ class TargetPosterior:
         # A choice that leaves a voice untouched lets that voice be a returning partner, or an excluded speaker.
         odds = np.logaddexp.reduce(self._match(voices, self.excluded_samples), axis=1, initial=math.log(PARTNER_ODDS))
         sizes = self.candidates.sizes
-        # Beside the target, a partner has one side fewer to choose from.
-        narrowed = (voices != ABSENT) @ np.log(sizes / np.maximum(sizes - 1, 1))
-        as_partner = self.weigh(voices, PARTNER_PRESENCE) + narrowed + odds
+        # In a call that it shares with the target, a partner has one side fewer to choose from.
+        narrowed = (choices != ABSENT) @ ((voices != ABSENT) * np.log(sizes / np.maximum(sizes - 1, 1))).T
+        as_partner = self.weigh(voices, PARTNER_PRESENCE) + odds + narrowed
+        as_target = np.where((choices == ABSENT).all(axis=1), math.log(NOBODY_ODDS), self.weigh(choices))
         touches = ((choices[:, None] == voices) & (voices != ABSENT)).any(axis=2)
-        weights = self.weigh(choices) + np.where(touches, 0, np.logaddexp(0, as_partner)).sum(axis=1)
+        weights = as_target + np.where(touches, 0, np.logaddexp(0, as_partner)).sum(axis=1)
         weights += self._match_target(choices)
         return choices, np.exp(weights - np.logaddexp.reduce(weights))
 
@@ -72,7 +74,8 @@ class TargetPosterior:
         Returns the choices (B, R) met on the way, and the voices (V, R).
         """
         allowed = np.ones(len(self.candidates.vectors), dtype=bool)
-        met, voices = [np.full((1, len(self.candidates.sizes)), ABSENT)], []
+        met = [np.full((1, len(self.candidates.sizes)), ABSENT)]
+        voices: list[Array] = []
         while allowed.any() and len(voices) < max(2, self.candidates.sizes.max()):
             found = search(self.candidates, self.weigh, allowed)
             voice = found[(found != ABSENT).any(axis=1).argmax()]

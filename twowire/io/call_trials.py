@@ -10,17 +10,17 @@ from twowire.errors import InputError
 from twowire.io.enrollments import Enrolled
 from twowire.io.sides import Calls
 from twowire.io.streams import Place
-from twowire.io.trials import TrialBlock, read_blocks
+from twowire.io.trials import TrialBlock, encode, read_blocks
 from twowire.io.verifiers import Verifiers
 from twowire.types import Array
 
 
 class Scored(NamedTuple):
-    """A block of trials, their scores (n,), and the name of each call's closest side."""
+    """A block of trials, their scores (n,), and the name (n,) of each call's closest side, as a byte string."""
 
     trials: TrialBlock
     scores: Array
-    sides: list[str]
+    sides: Array
 
 
 def score_calls(
@@ -37,11 +37,11 @@ def score_calls(
             scorer = CallScorer(verifier, speakers, list(calls.by_gender[gender].values()), options)
             scorers[gender] = scorer, genders == gender, np.cumsum(genders == gender) - 1
     sides = calls.by_gender[genders[0]].values()
-    names = np.array([side.name for own in sides for side in own], dtype=object)
+    names = encode(side.name for own in sides for side in own)
     firsts = np.cumsum([0, *map(len, sides)])
     for block in read_blocks(trials, list(models), recordings, calls.explain):
         scores, closest = np.empty(len(block.rows)), np.empty(len(block.rows), dtype=int)
         for scorer, has_gender, numbers in scorers.values():
             if (own := has_gender[block.rows]).any():
                 scores[own], closest[own] = scorer.score(numbers[block.rows[own]], block.columns[own])
-        yield Scored(block, scores, names[firsts[block.columns] + closest].tolist())
+        yield Scored(block, scores, names[firsts[block.columns] + closest])

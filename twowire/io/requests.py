@@ -41,8 +41,9 @@ class Requests:
             self._genders = read_genders(Path(options.model2gender))
         else:
             raise InputError(f"{system.path} is gender-dependent, so it needs model2gender: lines of `model f|m`")
+        none: dict[str, dict[str, Side]] = {gender: {} for gender in system.by_gender}
         self._targets, self._excluded = (
-            read_samples(Path(folder), system) if folder else {gender: {} for gender in system.by_gender}
+            read_samples(Path(folder), system) if folder else none
             for folder in (options.target_sample, options.exclude_sample)
         )
         self._samples = self._assign_samples(options)

@@ -1,7 +1,7 @@
 """Trials and scores in blocks. A line at a time, the text of a million trials would take longer than their scores."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import compress, repeat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +13,16 @@ from twowire.io.streams import Place
 from twowire.io.text import clean_lines, open_text
 from twowire.types import Array
 
-BLOCK_CHARACTERS = 1 << 20
+BLOCK_CHARACTERS = 1 << 18
 _LINE_END = "\0"
+_THOUSAND = np.array([b"%03d" % number for number in range(1000)])
 
 
 class TrialBlock(NamedTuple):
-    """The keys of n trials, and the places (n,) of those keys among the known models and tests."""
+    """The keys (n,) of n trials, as byte strings, and their places (n,) among the known models and tests."""
 
-    models: list[str]
-    tests: list[str]
+    models: Array
+    tests: Array
     rows: Array
     columns: Array
 
@@ -61,6 +62,7 @@ def read_blocks(
 ) -> Iterator[TrialBlock]:
     """Yield, in order, the trials whose model and test are known. Report the others, and fail if none is left."""
     model_rows, test_columns = ({key: number for number, key in enumerate(keys)} for keys in (models, tests))
+    model_words, test_words = encode(models), encode(tests)
     cause, any_known = "there are no trials in it", False
     for own_models, own_tests in read_keys(place):
         rows = np.fromiter(map(model_rows.get, own_models, repeat(-1)), np.intp, len(own_models))
@@ -73,24 +75,33 @@ def read_blocks(
             cause = f"no trial can be scored; {reason}"
         if known.any():
             any_known = True
-            if not known.all():
-                own_models, own_tests = list(compress(own_models, known)), list(compress(own_tests, known))
-            yield TrialBlock(own_models, own_tests, rows[known], columns[known])
+            rows, columns = rows[known], columns[known]
+            yield TrialBlock(model_words[rows], test_words[columns], rows, columns)
     if not any_known:
         raise InputError(f"{place}: {cause}")
 
 
-def format_columns(pattern: str, *columns: Sequence[object]) -> bytes:
-    """Return a line of the %-`pattern` for each row, from one formatting call."""
-    cells: list[object] = [None] * (len(columns) * len(columns[0]))
-    for number, column in enumerate(columns):
-        cells[number :: len(columns)] = column
-    return ((pattern + "\n") * len(columns[0]) % tuple(cells)).encode()
+def encode(words: Iterable[str]) -> Array:
+    """Return words as an array of byte strings."""
+    return np.array([word.encode() for word in words])
+
+
+def format_lines(block: TrialBlock, *rest: Array | bytes) -> bytes:
+    """Return lines of `model test `, followed by the pieces in `rest`: arrays (n,) of byte strings, or constants."""
+    pieces = [block.models, b" ", block.tests, b" ", *rest, b"\n"]
+    lines = np.empty(len(block.rows), [("", np.asarray(piece).dtype) for piece in pieces])
+    for name, piece in zip(lines.dtype.names or (), pieces, strict=True):
+        lines[name] = piece
+    return lines.tobytes().translate(None, b"\0")  # byte strings are padded to the longest
 
 
 def format_scores(block: TrialBlock, scores: Array) -> bytes:
-    """Return lines of `model test score`."""
+    """Return lines of `model test score`, with six decimals. Only each distinct whole part is formatted."""
     if not (finite := np.isfinite(scores)).all():
-        number = finite.argmin()
-        raise InputError(f"{block.models[number]} {block.tests[number]}: the vectors are too large to be scored")
-    return format_columns("%s %s %.7g", block.models, block.tests, scores.tolist())
+        model, test = (keys[finite.argmin()].decode() for keys in (block.models, block.tests))
+        raise InputError(f"{model} {test}: the vectors are too large to be scored")
+    wholes, millionths = np.divmod(np.rint(np.abs(scores) * 1e6), 1e6)
+    distinct, places = np.unique(wholes, return_inverse=True)
+    digits = _THOUSAND[np.stack(np.divmod(millionths.astype(int), 1000))]
+    signs = np.where(scores < 0, b"-", b"")
+    return format_lines(block, signs, encode(f"{whole:.0f}." for whole in distinct)[places], *digits)

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+import scipy.linalg
+from helpers.embeddings import World
+
+from twowire.backend.lda import estimate_lda
+from twowire.backend.products import product_scorer
+from twowire.backend.scatter import Scatter
+from twowire.backend.training import BackendOptions, train_backends
+from twowire.errors import InputError
+
+
+def test_lda_solves_the_generalised_eigenproblem():
+    data = World(0).labelled(40, 5)
+    means = np.repeat(data.vectors.reshape(40, 5, -1).mean(axis=1), 5, axis=0)
+    within = (data.vectors - means).T @ (data.vectors - means) / 160
+    expected = scipy.linalg.eigh(np.cov(means.T), within)[1].T[::-1][:6]
+    found = estimate_lda(Scatter.of(data.vectors, data.speakers), 6, ridge=0)
+    np.testing.assert_allclose(found * np.sign(np.vecdot(found, expected))[:, None], expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("trials", [10, 700, 20000])
+def test_products_are_the_same_for_sparse_and_dense_trials(trials):
+    rng = np.random.default_rng(0)
+    left, right = rng.normal(size=(2, 300, 5))
+    rows, columns = rng.integers(300, size=(2, trials))
+    np.testing.assert_allclose(product_scorer(left, right)(rows, columns), (left @ right.T)[rows, columns])
+
+
+@pytest.mark.parametrize("case", ["few speakers", "few vectors", "singles", "constant", "tiny scale"])
+def test_awkward_data_train_soundly(case):
+    rng = np.random.default_rng(0)
+    counts = {"few speakers": [20] * 10, "few vectors": [2] * 12, "singles": [1] * 100 + [4] * 5}.get(case, [5] * 60)
+
+    def observe(voices):
+        vectors = voices + 0.3 * rng.normal(size=voices.shape)
+        if case == "constant":
+            vectors[:, :3], vectors[:, 3] = 7, vectors[:, 4]
+        return (vectors * (1e-9 if case == "tiny scale" else 1)).astype(np.float32)
+
+    speakers = np.repeat(np.arange(len(counts)), counts)
+    vectors, new = observe(rng.normal(size=(len(counts), 40))[speakers]), rng.normal(size=(50, 40))
+    for backend in train_backends(vectors, speakers, BackendOptions()).values():
+        scores = backend.score_all(list(observe(new)[:, None]), np.vstack([observe(new), backend.preprocessing.mean]))
+        assert np.isfinite(scores).all()
+        assert (scores.argmax(axis=1) == np.arange(50)).mean() > 0.85
+
+
+@pytest.mark.parametrize(
+    ("vectors", "speakers", "cause"),
+    [
+        (np.eye(4), [0, 0, 0, 0], "at least 2 speakers"),
+        (np.eye(4), [0, 1, 2, 3], "every speaker has one vector"),
+        (np.eye(2)[[0, 0, 1, 1]], [0, 0, 1, 1], "all equal"),
+        (np.full((6, 3), 0.1), [0, 0, 0, 1, 1, 1], "all equal"),
+        (np.full((4, 3), np.nan), [0, 0, 1, 1], "NaN"),
+    ],
+)
+def test_unusable_data_stop_with_the_cause(vectors, speakers, cause):
+    with pytest.raises(InputError, match=cause):
+        train_backends(vectors, np.array(speakers), BackendOptions())
+
+
+def test_scores_do_not_depend_on_the_order_of_the_training_vectors():
+    data = World(0).labelled(30, 4)
+    shuffled = data.take(np.random.default_rng(0).permutation(120))
+    one, other = (train_backends(own.vectors, own.speakers, BackendOptions()) for own in (data, shuffled))
+    for kind in one:
+        scores = [own[kind].score_all([data.vectors[:3]], data.vectors) for own in (one, other)]
+        np.testing.assert_allclose(*scores, atol=1e-3)
