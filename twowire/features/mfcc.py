@@ -11,6 +11,7 @@ from twowire.errors import InputError
 from twowire.types import Array
 
 BLOCK_FRAMES = 256  # a block's frames and spectra stay in the second-level cache
+DITHER_SAMPLES = 1 << 15  # drawn at once, so that a long recording is not held a third time
 MAX_FRAME_SAMPLES = 4096  # the transform is a square matrix of this size
 LOG_FLOOR = np.finfo(np.float32).eps
 
@@ -105,17 +106,15 @@ def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator
 
 def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:
     """Return a view (at least num_frames, frame_samples) of the dithered signal."""
-    signal = np.asarray(samples, np.float32)
+    signal, size = np.asarray(samples, np.float32), options.frame_samples
+    if options.snip_edges:
+        signal = signal.copy()
+    else:
+        signal = np.pad(signal, size, mode="symmetric")[size + options.shift_samples // 2 - size // 2 :]
     if options.dither:
-        noise = rng.random(len(signal), np.float32)
-        noise -= 0.5
-        noise *= options.dither * math.sqrt(12)
-        signal = np.add(noise, signal, out=noise)
-    if not options.snip_edges:
-        size = options.frame_samples
-        first = size + options.shift_samples // 2 - size // 2
-        signal = np.pad(signal, size, mode="symmetric")[first:]
-    return np.lib.stride_tricks.sliding_window_view(signal, options.frame_samples)[:: options.shift_samples]
+        for piece in np.array_split(signal, 1 + len(signal) // DITHER_SAMPLES):
+            piece += (rng.random(len(piece), np.float32) - 0.5) * (options.dither * math.sqrt(12))
+    return np.lib.stride_tricks.sliding_window_view(signal, size)[:: options.shift_samples]
 
 
 @lru_cache(maxsize=4)
