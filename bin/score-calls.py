@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Score enrolled speakers against calls, as calibrated log-likelihood ratios unless --calibrate=false.
 
-<decisions-out> gets lines of `model call yes|no closest-side`. Raw scores support no decision, and get `-`.
+<decisions-out> gets lines of `model call decision closest-side`. The decision is yes or no; an enrolment that is
+ambiguous or doubtful gives that word in place of yes. Raw scores support no decision, and get `-`.
 
 Example:
   score-calls.py exp/system exp/enroll exp/verify/sides data/trials exp/verify/scores exp/verify/decisions
@@ -20,7 +21,7 @@ from twowire.io.call_trials import score_calls
 from twowire.io.enrollments import load_enrollments
 from twowire.io.sides import read_calls
 from twowire.io.streams import open_output
-from twowire.io.trials import format_lines, format_scores
+from twowire.io.trials import encode, format_lines, format_scores
 from twowire.io.verifiers import open_verifiers
 
 
@@ -44,11 +45,12 @@ def main(
         if alternative and model.enrollment.alternative:
             models[name] = model._replace(enrollment=replace(model.enrollment, target=model.enrollment.alternative))
     calls = read_calls(Path(sides_dir), system)
+    if_found = encode("yes" if own.status == "ok" else own.status for _, own in models.values())
     with Progress("trials") as progress, open_output(scores_out) as out, open_output(decisions_out) as decisions:
         for block, scores, sides in score_calls(system, models, calls, Path(trials), options):
             out.write(format_scores(block, scores))
-            decided = np.where(scores > costs.threshold, b"yes ", b"no ") if options.calibrate else b"- "
-            decisions.write(format_lines(block, decided, sides))
+            decided = np.where(scores > costs.threshold, if_found[block.rows], b"no") if options.calibrate else b"-"
+            decisions.write(format_lines(block, decided, b" ", sides))
             progress.add(len(scores))
 
 

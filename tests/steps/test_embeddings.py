@@ -78,7 +78,7 @@ def test_the_other_voice_of_an_ambiguous_model_can_be_scored(run, task, tmp_path
     (tmp_path / "trials").write_text("twö t-twö1\n", "utf-8")
     for choice in "false", "true":
         score(run, task, tmp_path / choice, "--alternative", choice, trials=tmp_path / "trials")
-    assert sorted(rows(tmp_path / choice / "decisions")[0][2] for choice in ("false", "true")) == ["no", "yes"]
+    assert sorted(rows(tmp_path / choice / "decisions")[0][2] for choice in ("false", "true")) == ["ambiguous", "no"]
 
 
 @pytest.mark.parametrize("option", ["target", "exclude"])

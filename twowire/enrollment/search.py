@@ -12,6 +12,7 @@ Weigh = Callable[[Array], Array]
 """Maps choices (B, R) to their log weights (B,)."""
 
 EXHAUSTIVE_LIMIT = 1000
+NUM_SEEDS = 100
 NUM_CLIMBS = 12
 NUM_KEPT = 300
 
@@ -19,7 +20,7 @@ NUM_KEPT = 300
 def search(candidates: Candidates, weigh: Weigh, allowed: Array) -> Array:
     """Return the heaviest choices (B, R), best first, among the sides that the mask `allowed` (all sides,) leaves.
 
-    A few calls are searched in full. Otherwise every side proposes its closest match in each call, and the best
+    A few calls are searched in full. Otherwise a side proposes its closest match in each call, and the best
     proposals are improved until no change to one call helps.
     """
     options = [np.append(np.flatnonzero(mask), ABSENT) for mask in np.split(allowed, candidates.starts[1:])]
@@ -36,8 +37,10 @@ def search(candidates: Candidates, weigh: Weigh, allowed: Array) -> Array:
 
 
 def _propose(candidates: Candidates, allowed: Array) -> Array:
-    """Return choices (B, R) grown around each allowed side: from its 2, 4, 8, ... closest calls, and from all."""
+    """Return choices (B, R) grown around allowed sides: from its 2, 4, 8, ... closest calls, and from all."""
     seeds = np.flatnonzero(allowed)
+    # A voice that is in many of the calls cannot escape a random sample of the sides.
+    seeds = np.random.default_rng(0).permutation(seeds)[:NUM_SEEDS]
     rows, columns = np.indices((len(seeds), len(allowed))).reshape(2, -1)
     score = candidates.model.scorer(list(candidates.vectors[seeds, None]), candidates.vectors)
     closeness = np.where(allowed, score(rows, columns).reshape(len(seeds), -1), -np.inf)
