@@ -1,0 +1,110 @@
+#!/usr/bin/env python3
+"""Turn the benchmark's timings into Markdown tables.
+
+Example:
+  local/benchmark/report.py exp/benchmark exp/benchmark/times/CHECKSUM results.md
+"""
+
+import time
+import timeit
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.cli import run
+from twowire.io import audio, tables
+from twowire.io.streams import write_text
+from twowire.io.text import read_rows
+from twowire.ivector.packed import packed_size
+from twowire.simulation.lines import RATE
+
+STAGES = {
+    "mfcc": "MFCC, with dither",
+    "ubm": "UBM iteration, 2048 × 60",
+    "train": "Extractor iteration, 512 × 200",
+    "extract": "Features to i-vectors, 512 × 200",
+    "extract_tuned": "The same, Kaldi at its fastest settings",
+    "extract_large": "Features to i-vectors, 2048 × 800",
+    "plda": "Gaussian PLDA",
+    "htplda": "HT-PLDA",
+    "diarize": "Audio to RTTM",
+}
+FEATURE_DIM = 60
+
+
+class Usage(NamedTuple):
+    seconds: float
+    gigabytes: float
+    runs: int
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} | {self.gigabytes:.2f}"
+
+
+def usage(path: Path, side: str) -> Usage:
+    """Return the median CPU time and the highest peak memory of one side's runs."""
+    user, system, kibibytes = np.array([row[1:] for _, row in read_rows(path) if row[0] == side], float).T
+    return Usage(float(np.median(user + system)), kibibytes.max() * 1024 / 1e9, len(user))
+
+
+def peak_flops(size: int = 2000) -> float:
+    matrix = np.ones((size, size), np.float32)
+    return 2 * size**3 / min(timeit.repeat(lambda: matrix @ matrix, timer=time.process_time, number=1, repeat=10))
+
+
+def useful_flops(audio_seconds: float, frames: int, recordings: int) -> dict[str, float]:
+    """Count the operations in the dense products and factorisations of the rows that are made of them."""
+
+    def alignment(gauss: int) -> float:
+        return 2 * frames * gauss * (1 + 2 * FEATURE_DIM)
+
+    def products(gauss: int, rank: int) -> float:
+        return 2 * recordings * gauss * (packed_size(rank) + FEATURE_DIM * rank)
+
+    def posteriors(gauss: int, rank: int) -> float:
+        return gauss * FEATURE_DIM * rank**2 + products(gauss, rank) + recordings * rank**3 / 3
+
+    m_step = 512 * (200**3 / 3 + 4 * FEATURE_DIM * 200**2)
+    return {
+        "mfcc": 2 * 100 * audio_seconds * 236 * (200 + 23),  # 118 complex bins from 200 samples, into 23 filters
+        "ubm": alignment(2048),
+        "train": posteriors(512, 200) + products(512, 200) + 2 * recordings * 200**3 / 3 + m_step,
+        "extract": alignment(512) + posteriors(512, 200),
+        "extract_tuned": alignment(512) + posteriors(512, 200),
+        "extract_large": alignment(2048) + posteriors(2048, 800),
+    }
+
+
+def comparison(work: Path, timings: Path) -> Iterator[str]:
+    feats = work / "feats.x1.scp"
+    lengths = [len(matrix) for _, matrix in tables.read_matrices(f"scp:{feats}")] if feats.exists() else []
+    calls = [len(samples) / RATE for _, samples in audio.read_recordings(f"scp:{work}/calls.x1.scp", RATE)]
+    flops, peak = useful_flops(sum(calls), sum(lengths), len(calls)), peak_flops()
+    speech = f", {sum(lengths):,} frames of speech" if lengths else ""
+    yield f"{len(calls)} calls, {sum(calls) / 3600:.2f} h{speech}. Float32 peak: {peak / 1e9:.0f} GFLOP/s.\n"
+    yield "| Stage | Kaldi CPU s | GB | twowire CPU s | GB | Times faster | Share of peak | Runs |"
+    yield "|---|" + "--:|" * 7
+    for row, stage in STAGES.items():
+        if (path := timings / row).exists():
+            theirs, ours = usage(path, "kaldi"), usage(path, "twowire")
+            share = f"{flops[row] / ours.seconds / peak:.0%}" if row in flops else ""
+            yield f"| {stage} | {theirs} | {ours} | {theirs.seconds / ours.seconds:.1f} | {share} | {ours.runs} |"
+
+
+def scaling(timings: Path) -> Iterator[str]:
+    yield "\n| Stage | CPU s | GB | Tenfold: CPU s | GB | Times longer | Runs |"
+    yield "|---|" + "--:|" * 6
+    for row, stage in STAGES.items():
+        if (path := timings / f"{row}_scaling").exists():
+            small, large = usage(path, "x1"), usage(path, "x10")
+            yield f"| {stage} | {small} | {large} | {large.seconds / small.seconds:.1f} | {large.runs} |"
+
+
+def main(work_dir: Path, timings_dir: Path, markdown_out: str) -> None:
+    write_text(markdown_out, "\n".join([*comparison(work_dir, timings_dir), *scaling(timings_dir), ""]))
+
+
+if __name__ == "__main__":
+    run(main)
