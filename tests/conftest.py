@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from helpers.slurm import cluster
 from hypothesis import settings
 
@@ -65,6 +66,42 @@ def librispeech():
     if not (folder / "dev-clean").is_dir():
         pytest.skip("TWOWIRE_LIBRISPEECH does not name a LibriSpeech folder with dev-clean")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """Return a function that has `make(folder)` fill a named folder once, for all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def once(name, make):
+        with FileLock(base / f"{name}.lock"):
+            if not (base / f"{name}.made").exists():
+                make(base / name)
+                (base / f"{name}.made").touch()
+        return base / name
+
+    return once
+
+
+@pytest.fixture(scope="session")
+def synthetic(shared):
+    """Synthetic voices: `corpus`, the data directories `train` and `held_out`, and a `task` of simulated calls."""
+
+    def make(folder):
+        _run("make-synthetic-corpus.py", "--train-speakers=30", "--test-speakers=8", "--chapters=2", folder / "corpus")
+        _run("prepare-librispeech.py", folder / "corpus", folder / "train")
+        _run("prepare-librispeech.py", folder / "corpus", folder / "held_out", "dev-clean")
+        _run("simulate-task.py", folder / "held_out", folder / "task")
+
+    return shared("synthetic", make)
+
+
+@pytest.fixture(scope="session")
+def tiny_system(shared, synthetic):
+    """A system trained on the synthetic voices. Do not change it."""
+    options = "--config", ROOT / "conf/tiny.conf", "--nj", 1
+    return shared("tiny_system", lambda folder: _run("steps/train_system.sh", *options, synthetic / "train", folder))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """A cache of analysed recordings, named by their contents, so that a search does each file once.
 
-An analysed folder is the output of make-data-dir.py with an analyses.scp added, which gives each key's file in the cache.
+An analysed folder is the output of make-data-dir.py, plus an analyses.scp that gives each key's file in the cache.
 """
 
 import hashlib

@@ -132,6 +132,9 @@ def _write_atomically(path: Path) -> Iterator[Stream]:
     try:
         with open(partial, "xb") as stream:
             yield stream
+            if path.exists():  # a power cut must not swap the only copy for an unwritten one
+                stream.flush()
+                os.fsync(stream.fileno())
         filecmp.clear_cache()
         # A file that comes out the same is left alone, so that the work which depends on it is not done again.
         if not (journal.active() and path.exists() and filecmp.cmp(partial, path, shallow=False)):
