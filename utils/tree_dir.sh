@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# What the steps that change a cohort tree's directory share.
+
+# lock_tree_dir DIR: wait for other changes to DIR to end, and keep new ones out until this step and its jobs are gone.
+lock_tree_dir() {
+  local held
+  mkdir -p -- "$1"
+  [[ -z $(ls -A -- "$1") || -e $1/steps.lock || -e $1/cohort.tree ]] ||
+    die "$1: holds other files and no cohort tree; name a new or empty folder"
+  exec {held}>>"$1/steps.lock"
+  flock --nonblock "$held" || {
+    log "Waiting for another change to $1 to finish"
+    supervise flock "$held"
+  }
+}
+
+# clear_tree_dir DIR: delete the features, models and logs, so that the tree is the only record of any voice.
+clear_tree_dir() { rm -rf -- "$1/unfinished" "$1/log"; }
