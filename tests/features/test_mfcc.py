@@ -21,13 +21,18 @@ def textbook_mfcc(frame):
     edges = np.linspace(mels[0], mels[1], 25)
     energies = [power @ np.interp(mels[2:], edges[i : i + 3], [0, 1, 0]) for i in range(23)]
     cepstra = scipy.fft.dct(np.log(energies), norm="ortho")[:20] * (1 + 11 * np.sin(np.pi * np.arange(20) / 22))
-    return [np.log(frame @ frame), *cepstra[1:]]
+    edges = np.linspace(20, 3700, 42)
+    energies = [power @ np.interp(np.fft.rfftfreq(256, 1 / 8000), edges[i : i + 3], [0, 1, 0]) for i in range(40)]
+    return [np.log(frame @ frame), *cepstra[1:], *scipy.fft.dct(np.log(energies), norm="ortho")[1:]]
 
 
-def test_matches_the_textbook_steps_across_blocks():
+@pytest.mark.parametrize("linear", [0, 24])
+def test_matches_the_textbook_steps_across_blocks(linear):
     samples = 500 + 3000 * np.random.default_rng(0).standard_normal(24000)
     expected = [textbook_mfcc(samples[start : start + 200]) for start in range(0, len(samples) - 199, 80)]
-    np.testing.assert_allclose(mfcc(samples, dither=0), expected, atol=2e-3)
+    np.testing.assert_allclose(
+        mfcc(samples, dither=0, num_linear_ceps=linear), np.array(expected)[:, : 20 + linear], atol=2e-3
+    )
 
 
 @pytest.mark.parametrize(
@@ -63,6 +68,7 @@ def test_dither_has_the_stated_power_and_follows_the_seed():
         ({"frame_shift": 0.01}, "--frame-shift"),
         ({"num_ceps": 30}, "--num-ceps"),
         ({"num_mel_bins": 150}, "--num-mel-bins"),
+        ({"num_linear_ceps": 40}, "--num-linear-ceps"),
         ({"dither": float("inf")}, "finite"),
     ],
 )

@@ -1,6 +1,7 @@
 """Mel-frequency cepstra with Kaldi's options and Kaldi's results."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Literal
@@ -13,6 +14,7 @@ from twowire.types import Array
 BLOCK_FRAMES = 256  # a block's frames and spectra stay in the second-level cache
 DITHER_SAMPLES = 1 << 15  # drawn at once, so that a long recording is not held a third time
 MAX_FRAME_SAMPLES = 4096  # the transform is a square matrix of this size
+LINEAR_BINS = 40
 LOG_FLOOR = np.finfo(np.float32).eps
 
 WindowType = Literal["povey", "hamming", "hanning", "blackman", "rectangular"]
@@ -20,7 +22,7 @@ WindowType = Literal["povey", "hamming", "hanning", "blackman", "rectangular"]
 
 @dataclass(frozen=True)
 class MfccOptions:
-    """The options of Kaldi's compute-mfcc-feats, with its defaults."""
+    """The options of Kaldi's compute-mfcc-feats, with its defaults, and last one of our own."""
 
     sample_frequency: Annotated[float, "rate in Hz at which audio is analysed; other rates are resampled"] = 16000.0
     frame_length: Annotated[float, "frame length in milliseconds"] = 25.0
@@ -39,6 +41,7 @@ class MfccOptions:
     use_energy: Annotated[bool, "replace C0 with the log energy"] = True
     raw_energy: Annotated[bool, "measure energy before pre-emphasis and windowing"] = True
     energy_floor: Annotated[float, "floor on the energy, before the logarithm"] = 0.0
+    num_linear_ceps: Annotated[int, "append this many cepstra, from C1, of filters evenly spaced in Hz"] = 0
 
     def __post_init__(self) -> None:
         if not all(math.isfinite(value) for value in vars(self).values() if isinstance(value, float)):
@@ -56,6 +59,12 @@ class MfccOptions:
             raise InputError(f"--num-ceps={self.num_ceps} must lie between 1 and --num-mel-bins={self.num_mel_bins}")
         if self.num_mel_bins > self.frame_samples or not _mel_filters(self).any(axis=0).all():
             raise InputError(f"--num-mel-bins={self.num_mel_bins} leaves a filter empty; use fewer, or longer frames")
+        if not 0 <= self.num_linear_ceps < LINEAR_BINS:
+            raise InputError(f"--num-linear-ceps={self.num_linear_ceps} must lie between 0 and {LINEAR_BINS - 1}")
+
+    @property
+    def dim(self) -> int:
+        return self.num_ceps + self.num_linear_ceps
 
     @property
     def frame_samples(self) -> int:
@@ -80,12 +89,12 @@ class MfccOptions:
 
 
 def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:
-    """Return float32 cepstra (frames, num_ceps) of samples (n,) on the 16-bit scale; no rows if they are too few.
+    """Return float32 cepstra (frames, dim) of samples (n,) on the 16-bit scale; no rows if they are too few.
 
     Dither is uniform and added once to the signal, where Kaldi draws Gaussian noise for each overlapping frame.
     Its power and spectrum are the same, at a tenth of the cost.
     """
-    cepstra = np.empty((options.num_frames(len(samples)), options.num_ceps), np.float32)
+    cepstra = np.empty((options.num_frames(len(samples)), options.dim), np.float32)
     if len(cepstra) == 0:
         return cepstra
     frames = _cut_frames(samples, options, rng)
@@ -128,10 +137,14 @@ def _matrices(options: MfccOptions) -> tuple[Array, ...]:
     preemphasis = np.eye(size) - options.preemphasis_coefficient * np.eye(size, k=1)
     preemphasis[0, 0] -= options.preemphasis_coefficient
     shaping = preemphasis * _window(options.window_type, size)
-    filters = _mel_filters(options)
+    filters, dct = _mel_filters(options), _dct(options.num_mel_bins, options.num_ceps) * _lifter(options)
+    if extra := options.num_linear_ceps:
+        filters = np.hstack([filters, _triangles(options, LINEAR_BINS, np.asarray)])
+        linear_dct = _dct(LINEAR_BINS, 1 + extra)[:, 1:]
+        dct = np.block([[dct, np.zeros((len(dct), extra))], [np.zeros((LINEAR_BINS, options.num_ceps)), linear_dct]])
     used = np.flatnonzero(filters.any(axis=1))
     spectrum = np.fft.rfft(shaping, options.fft_size)[:, used]
-    matrices = shaping, np.hstack([spectrum.real, spectrum.imag]), np.tile(filters[used], (2, 1)), _dct(options)
+    matrices = shaping, np.hstack([spectrum.real, spectrum.imag]), np.tile(filters[used], (2, 1)), dct
     return tuple(matrix.astype(np.float32) for matrix in matrices)
 
 
@@ -145,21 +158,24 @@ def _window(kind: WindowType, size: int) -> Array:
     }[kind]
 
 
-def _mel(hertz: Array | float) -> Array:
-    return np.asarray(1127 * np.log1p(hertz / 700))
-
-
 def _mel_filters(options: MfccOptions) -> Array:
-    """Return triangles (fft_size / 2, num_mel_bins) that are evenly spaced, and straight, on the mel scale."""
-    bins = _mel(np.arange(options.fft_size // 2) * options.sample_frequency / options.fft_size)
-    edges, spacing = np.linspace(_mel(options.low_freq), _mel(options.top_freq), options.num_mel_bins + 2, retstep=True)
+    return _triangles(options, options.num_mel_bins, lambda hertz: 1127 * np.log1p(hertz / 700))
+
+
+def _triangles(options: MfccOptions, count: int, scale: Callable[[Array], Array]) -> Array:
+    """Return filters (fft_size / 2, count) that are evenly spaced, and straight, on a scale of frequency."""
+    bins = scale(np.arange(options.fft_size // 2) * options.sample_frequency / options.fft_size)
+    low, high = scale(np.array([options.low_freq, options.top_freq]))
+    edges, spacing = np.linspace(low, high, count + 2, retstep=True)
     return np.maximum(0, 1 - np.abs(bins[:, None] - edges[1:-1]) / spacing)
 
 
-def _dct(options: MfccOptions) -> Array:
-    """Return the orthonormal DCT-II (num_mel_bins, num_ceps), liftered."""
-    size, orders, lifter = options.num_mel_bins, np.arange(options.num_ceps), options.cepstral_lifter
-    dct: Array = np.cos(np.pi / size * np.outer(np.arange(size) + 0.5, orders)) * np.sqrt(np.where(orders, 2, 1) / size)
-    if lifter:
-        dct *= 1 + lifter / 2 * np.sin(np.pi * orders / lifter)
-    return dct
+def _dct(size: int, count: int) -> Array:
+    """Return the first columns (size, count) of the orthonormal DCT-II."""
+    orders = np.arange(count)
+    return np.cos(np.pi / size * np.outer(np.arange(size) + 0.5, orders)) * np.sqrt(np.where(orders, 2, 1) / size)
+
+
+def _lifter(options: MfccOptions) -> Array | float:
+    lifter = options.cepstral_lifter
+    return 1 + lifter / 2 * np.sin(np.pi * np.arange(options.num_ceps) / lifter) if lifter else 1.0
