@@ -1,14 +1,21 @@
 """The files of a system that turn speech into vectors."""
 
+from itertools import count, takewhile
 from pathlib import Path
 
 from twowire.cli.options import read_config
 from twowire.features.speaker import SpeakerFeatureOptions
+from twowire.io import journal
 from twowire.io.extractor import load_ubm_and_extractor
-from twowire.ivector.embedder import Embedder
+from twowire.ivector.embedder import Embedder, Stream
 
 
 def load_embedder(folder: Path) -> Embedder:
-    """Read final.conf, final.ubm and final.ie from one gender's folder of a system."""
-    options = read_config(folder / "final.conf", SpeakerFeatureOptions())
-    return Embedder(options, *load_ubm_and_extractor(folder / "final.ubm", folder / "final.ie"))
+    """Read one gender's folder: final.conf, final.ubm and final.ie, then final.2.conf and so on for further streams."""
+    further = takewhile(lambda stem: journal.exists(folder / f"{stem}.conf"), (f"final.{n}" for n in count(2)))
+    return Embedder(tuple(_load_stream(folder, stem) for stem in ("final", *further)))
+
+
+def _load_stream(folder: Path, stem: str) -> Stream:
+    options = read_config(folder / f"{stem}.conf", SpeakerFeatureOptions())
+    return Stream(options, *load_ubm_and_extractor(folder / f"{stem}.ubm", folder / f"{stem}.ie"))

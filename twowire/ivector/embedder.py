@@ -14,15 +14,26 @@ from twowire.types import Array
 
 
 @dataclass(frozen=True)
-class Embedder:
-    """The front end, UBM and extractor that were trained together."""
+class Stream:
+    """A front end, with the UBM and the extractor that were trained on it."""
 
     options: SpeakerFeatureOptions
     ubm: DiagGmm
     extractor: TotalVariability
 
+    def stats(self, mfcc: Array, mask: Array) -> Array:
+        return baum_welch_stats(self.ubm, speaker_features(mfcc, mask, self.options))
+
+
+@dataclass(frozen=True)
+class Embedder:
+    """One or more streams. A vector is their i-vectors end to end, which leaves it to the back end to fuse them."""
+
+    streams: tuple[Stream, ...]
+
     def embed(self, sides: Iterable[tuple[Array, Array]]) -> Iterator[Array]:
-        """Yield an i-vector (R,) for each pair of raw MFCCs (T, K) and a mask (T,), reading one batch ahead."""
-        stats = (baum_welch_stats(self.ubm, speaker_features(mfcc, mask, self.options)) for mfcc, mask in sides)
+        """Yield a vector for each pair of raw cepstra (T, K) and a mask (T,) bool, reading one batch ahead."""
+        stats = ([stream.stats(*side) for stream in self.streams] for side in sides)
         while batch := list(islice(stats, BATCH_SIZE)):
-            yield from self.extractor.extract(np.stack(batch))
+            by_stream = zip(self.streams, zip(*batch, strict=True), strict=True)
+            yield from np.hstack([stream.extractor.extract(np.stack(own)) for stream, own in by_stream])

@@ -1,0 +1,130 @@
+#!/usr/bin/env bash
+# Train a whole system, with its diarizer, extractors and calibrated back ends, from recordings of one speaker each.
+# <train-data> needs wav.scp and utt2spk; utt2session and spk2gender improve the calibration. The defaults suit tens of
+# hours of clean speech, and conf/ holds other sizes. <system-dir>/work can be deleted afterwards.
+#
+# Usage: steps/train_system.sh [options] <train-data> <system-dir>
+# Example: steps/train_system.sh --config conf/small.conf data/train exp/system
+gender_dependent=false                               # Train one set of models for each gender in spk2gender
+mfcc_config=conf/mfcc_and_linear.conf                # Options of compute-mfcc-feats.py
+streams=conf/stream_mel.conf,conf/stream_linear.conf # Front ends; each gets a UBM and an extractor
+augment=true                                         # Train on copies of clips sent through random lines
+speeds=1,0.9,1.1                                     # Speed of each copy
+clip_seconds=30                                      # Length of a clip
+max_clips=8                                          # Most clips of one speaker in each copy
+num_gauss=64                                         # Gaussians in each UBM
+ubm_frames=200000                                    # Frames that a UBM is first trained on
+ubm_iters=0                                          # Its further iterations, on every fifth frame of all the data
+ivector_dim=300                                      # Dimension of each stream's i-vectors
+extractor_iters=5                                    # Iterations of each extractor's training
+lda_dim=                                             # Dimensions kept by LDA, if not what train_backend.sh keeps
+diarizer=                                            # Folder of a trained diarizer, to copy instead of training one
+diarizer_options=                                    # Options of steps/train_diarizer.sh, in quotes
+seed=0                                               # Random seed
+. "$(dirname "$0")/../utils/step.sh"
+(($# == 2)) || usage
+data=$1 dir=$2
+work=$dir/work
+
+# As for --config, conf/... means the same from any folder.
+locate() { if [[ -e $1 || $1 != conf/* ]]; then printf %s "$1"; else printf %s "$TWOWIRE_ROOT/$1"; fi; }
+
+mfcc_config=$(locate "$mfcc_config")
+IFS=, read -ra names <<<"$streams"
+((${#names[@]})) || die "--streams: expected one or more files, separated by commas"
+stream_configs=()
+for name in "${names[@]}"; do stream_configs+=("$(locate "$name")"); done
+read -ra diarizer_words <<<"$diarizer_options"
+need "$data/wav.scp" "$mfcc_config" "${stream_configs[@]}"
+[[ -e $data/spk2utt ]] || need "$data/utt2spk"
+[[ -z $diarizer ]] || need "$diarizer/final.counter"
+[[ ! -e $dir/wav.scp ]] || die "$dir: is a data directory; name another folder for the system"
+genders=(any)
+if $gender_dependent; then
+  need "$data/spk2gender"
+  genders=(f m)
+fi
+begin "$work"
+
+make_features() { # GENDER
+  local own=$data out=$work/$1/features
+  if $gender_dependent; then
+    own=$work/$1/data
+    once "subset_$1" subset-data-dir.py --gender="$1" -- "$data" "$own"
+  fi
+  if $augment; then
+    [[ ! -e $out/wav.scp ]] || rm -r -- "$out" # left by a run without augmentation
+    step steps/make_augmented_features.sh --mfcc-config "$mfcc_config" --speeds "$speeds" \
+      --clip-seconds "$clip_seconds" --max-clips "$max_clips" --seed "$seed" -- "$own" "$out"
+  else
+    [[ ! -e $out/utt2speed ]] || rm -r -- "$out"
+    step steps/make_features.sh --mfcc-config "$mfcc_config" -- "$own" "$out"
+  fi
+}
+
+train_stream() { # GENDER INDEX
+  local out=$work/$1/stream$2
+  step steps/prepare_speaker_feats.sh -- "${stream_configs[$2]}" "$work/$1/features" "$out/ready"
+  step steps/train_ubm.sh --num-gauss "$num_gauss" --num-frames "$ubm_frames" --num-iters "$ubm_iters" --subsample 5 \
+    --seed "$seed" -- "$out/ready" "$out/ubm"
+  step steps/train_extractor.sh --ivector-dim "$ivector_dim" --num-iters "$extractor_iters" --seed "$seed" \
+    -- "$out/ubm/final.ubm" "$out/ready" "$out/extractor"
+  step steps/extract_ivectors.sh --stats "$out/extractor/stats.scp" -- "$out/extractor" "$out/ready" "$out/vectors"
+}
+
+train_backend() { # GENDER
+  local lists=$work/$1/stream0/ready out=$work/$1/vectors tables=() index list
+  for index in "${!stream_configs[@]}"; do tables+=("scp:$work/$1/stream$index/vectors/ivector.scp"); done
+  once "paste_$1" paste-vectors.py "${tables[@]}" "ark,scp:$out/ivector.ark,$out/ivector.scp"
+  for list in utt2spk utt2dur utt2session utt2uniq utt2speed spk2gender; do
+    if [[ -e $lists/$list ]]; then copy "$lists/$list" "$out/$list"; else rm -f -- "$out/$list"; fi
+  done
+  step steps/train_backend.sh --lda-dim "$lda_dim" -- "$out" "$work/$1/backend"
+}
+
+# Nothing outside work/ changes before this, so a run that fails leaves an earlier system usable.
+assemble() {
+  local gender index stem name
+  for gender in "${genders[@]}"; do
+    for index in "${!stream_configs[@]}"; do
+      stem=$dir/$gender/final
+      ((index == 0)) || stem+=.$((index + 1))
+      copy "${stream_configs[index]}" "$stem.conf"
+      for name in ubm ie; do copy "$work/$gender/stream$index/extractor/final.$name" "$stem.$name"; done
+    done
+    for ((index = ${#stream_configs[@]} + 1; ; index++)); do # streams of an earlier run
+      [[ -e $dir/$gender/final.$index.conf ]] || break
+      rm -- "$dir/$gender/final.$index".{conf,ubm,ie}
+    done
+    for name in {lda,plda,htplda}.backend calibration cohort; do
+      copy "$work/$gender/backend/$name" "$dir/$gender/$name"
+    done
+  done
+  for name in final.{counter,ubm,ie}; do copy "${diarizer:-$work/diarizer}/$name" "$dir/diarizer/$name"; done
+  copy "$mfcc_config" "$dir/mfcc.conf"
+  seal-system.py -- "$dir" "${genders[@]}"
+}
+
+if stage 1 "Computing features"; then
+  for gender in "${genders[@]}"; do make_features "$gender"; done
+fi
+
+if stage 2 "Training the UBMs and extractors"; then
+  for gender in "${genders[@]}"; do
+    for index in "${!stream_configs[@]}"; do train_stream "$gender" "$index"; done
+  done
+fi
+
+if stage 3 "Training the back ends"; then
+  for gender in "${genders[@]}"; do train_backend "$gender"; done
+fi
+
+if [[ -z $diarizer ]] && stage 4 "Training the diarizer"; then
+  step steps/train_diarizer.sh --mfcc-config "$mfcc_config" --seed "$seed" "${diarizer_words[@]}" \
+    -- "$data" "$work/diarizer"
+fi
+
+if stage 5 "Putting the system together in $dir"; then
+  once assemble assemble
+fi
+finish
