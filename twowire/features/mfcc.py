@@ -15,7 +15,7 @@ BLOCK_FRAMES = 256  # a block's frames and spectra stay in the second-level cach
 DITHER_SAMPLES = 1 << 15  # drawn at once, so that a long recording is not held a third time
 MAX_FRAME_SAMPLES = 4096  # the transform is a square matrix of this size
 LINEAR_BINS = 40
-LOG_FLOOR = np.finfo(np.float32).eps
+LOG_FLOOR = float(np.finfo(np.float32).eps)
 
 WindowType = Literal["povey", "hamming", "hanning", "blackman", "rectangular"]
 
