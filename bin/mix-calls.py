@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Make random 8 kHz calls, and their true turns, from a data directory of one-speaker utterances.
 
-Each call depends only on the data, the options and its number, so that jobs can share the work.
+A side keeps to one session if there is an utt2session. Each call depends only on the data, the options
+and its number, so that jobs can share the work.
 
 Example:
   mix-calls.py --num-calls=100 --sound-share=1 data/held_out ark,scp:calls/wav.ark,calls/wav.scp calls/ref.rttm
@@ -12,10 +13,10 @@ from typing import Annotated
 
 from twowire.cli import Progress, run
 from twowire.errors import InputError
-from twowire.io import audio, datadir
+from twowire.io import audio
 from twowire.io.rttm import format_rttm
 from twowire.io.streams import open_text_output
-from twowire.io.utterances import utterance_reader
+from twowire.io.utterances import read_sessions, utterance_reader
 from twowire.seeding import rng_for
 from twowire.simulation.lines import RATE
 from twowire.simulation.mixing import MixOptions, mix_call
@@ -34,8 +35,7 @@ def main(
 ) -> None:
     if num_calls < 1 or not 1 <= job <= num_jobs:
         raise InputError("--num-calls must be at least 1, and --job must lie between 1 and --num-jobs")
-    utterances = datadir.group(datadir.read(data_dir, leave=datadir.FEATURE_TABLES).speakers)
-    read = utterance_reader(data_dir, RATE)
+    sessions, read = read_sessions(data_dir), utterance_reader(data_dir, RATE)
     numbers = range(num_calls * (job - 1) // num_jobs, num_calls * job // num_jobs)
     with (
         Progress("calls", len(numbers)) as progress,
@@ -43,7 +43,7 @@ def main(
         open_text_output(rttm_out) as rttm,
     ):
         for key in progress.over(f"call{number:06d}" for number in numbers):
-            call = mix_call(utterances, read, options, rng_for(seed, key))
+            call = mix_call(sessions, read, options, rng_for(seed, key))
             wavs.write(key, audio.Audio(call.summed, RATE))
             rttm.write(format_rttm(key, call.turns))
 

@@ -10,7 +10,7 @@ from twowire.types import Array
 
 MAX_SPEAKERS = 8
 ENOUGH_SECONDS = 10.0
-THRESHOLDS = (12.0, 22.0)
+THRESHOLDS = (20.0, 50.0)
 
 
 def cluster(segments: Evidence, seconds: Array, num_speakers: int | None) -> Fit:

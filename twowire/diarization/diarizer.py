@@ -38,8 +38,9 @@ class Diarizer:
         heard = np.arange(len(mfcc)) if regions is None else np.flatnonzero(regions)
         if len(heard) == 0:
             return []
-        if mfcc.shape[1] != self.ubm.dim:
+        if mfcc.shape[1] < self.ubm.dim:
             raise InputError(f"the features have {mfcc.shape[1]} dimensions but the diarizer needs {self.ubm.dim}")
+        mfcc = mfcc[:, : self.ubm.dim]  # a system may append cepstra for its own use
         voices = self.counter.log_posteriors(mfcc[heard])
         speech = tidy(voices[:, NO_VOICE] < np.log(0.5))
         if not speech.any():

@@ -6,8 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from twowire.io import audio, journal, lists
+from twowire.io import audio, datadir, journal, lists
 from twowire.types import Array
+
+
+def read_sessions(folder: Path) -> dict[str, list[list[str]]]:
+    """Return each speaker's utterances, grouped by utt2session or, without one, all together."""
+    data = datadir.read(folder, leave=datadir.FEATURE_TABLES)
+    session_of = data.tables.get("utt2session", {})
+    return {
+        speaker: list(datadir.group({key: session_of.get(key, "") for key in keys}).values())
+        for speaker, keys in datadir.group(data.speakers).items()
+    }
 
 
 def utterance_reader(folder: Path, rate: int) -> Callable[[str], Array]:

@@ -39,16 +39,16 @@ class MixOptions:
 
 
 def mix_call(
-    utterances: Mapping[str, Sequence[str]],
+    sessions: Mapping[str, Sequence[Sequence[str]]],
     read: Callable[[str], Array],
     options: MixOptions,
     rng: "np.random.Generator",
 ) -> Call:
-    """Make one call, given each speaker's utterance keys and a function from a key to its 8 kHz samples."""
+    """Make a call, given the utterance keys of each speaker's sessions, and a function from a key to 8 kHz samples."""
     num_speakers = rng.integers(options.min_speakers, options.max_speakers + 1)
-    speakers, sides = sorted(utterances), {}
+    speakers, sides = sorted(sessions), {}
     for index in rng.permutation(len(speakers)):
-        if phrases := _draw_side(sorted(utterances[speakers[index]]), read, options, rng):
+        if phrases := _draw_side(sessions[speakers[index]], read, options, rng):
             sides[speakers[index]] = phrases
         if len(sides) == num_speakers:
             one_line, sounds, gated = rng.random(3) < [options.one_line_share, options.sound_share, options.gated_share]
@@ -57,11 +57,13 @@ def mix_call(
 
 
 def _draw_side(
-    keys: Sequence[str], read: Callable[[str], Array], options: MixOptions, rng: "np.random.Generator"
+    sessions: Sequence[Sequence[str]], read: Callable[[str], Array], options: MixOptions, rng: "np.random.Generator"
 ) -> list[Array]:
-    """Return a speaker's phrases from neighbouring utterances, which are likely to share a session."""
+    """Return phrases from neighbouring utterances of one session, since a voice differs from one day to the next."""
     wanted = rng.uniform(options.min_seconds, options.max_seconds) * RATE
     speed = 1 + round(rng.uniform(-1, 1) * options.speed_range, 2)
+    sizes = np.array([len(keys) for keys in sessions])
+    keys = sessions[rng.choice(len(sessions), p=sizes / sizes.sum())]
     first = rng.integers(len(keys))
     side: list[Array] = []
     for key in [*keys[first:], *reversed(keys[:first])][:MAX_UTTERANCES]:
