@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# The summed-channel paper's experiment on NIST SRE 2008, from the LDC's discs to <work-dir>/exp/tables.
+# It trains on whichever training corpora are given. A corpus option may name several folders, separated by colons.
+# After an interruption, the same command carries on. docs/sre08.md gives the layouts.
+#
+# Usage: local/run_sre08.sh --sre08-train DIR --sre08-test DIR [options] <work-dir>
+# Example: local/run_sre08.sh --sre08-train ldc/LDC2011S05 --sre08-test ldc/LDC2011S08 --switchboard ldc/swbd work
+sre08_train=           # LDC2011S05 and LDC2011S07
+sre08_test=            # LDC2011S08
+fisher=                # LDC2004S13 and LDC2005S13, with the tables of LDC2004T19 and LDC2005T19
+switchboard=           # Switchboard-2 and Switchboard Cellular
+sre04=                 # LDC2006S44
+sre05=                 # LDC2011S01 and LDC2011S04
+sre06=                 # LDC2011S09 and LDC2011S10
+speaker_list=          # The speakers of SRE 2004 to 2006, from https://www.openslr.org/15
+train_data=            # A ready data directory to train on, with utt2spk and spk2gender
+gender=female          # Of the target speakers: female or male
+rttm=                  # Reference turns of the summed calls
+config=conf/paper.conf # Model sizes, as a file of options for steps/train_system.sh
+check_only=false       # Stop after checking the inputs and estimating memory and disk
+summed_trn=            # In place of <gender>/3summed.trn
+summed_trial_key=      # In place of NIST_SRE08_3summed-summed.trial.key
+summed_model_key=      # In place of NIST_SRE08_3summed.model.key
+conv_trn=              # In place of <gender>/3conv.trn
+conv_trial_key=        # In place of NIST_SRE08_3conv-short3.trial.key
+conv_model_key=        # In place of NIST_SRE08_3conv.model.key
+. "$(dirname "$0")/../utils/step.sh"
+(($# == 1)) || usage
+work=$1
+data=$work/data
+corpora=$fisher$switchboard$sre04$sre05$sre06
+[[ $sre08_train && $sre08_test ]] || die "give the SRE 2008 discs with --sre08-train and --sre08-test"
+[[ $corpora || $train_data ]] || die "give --fisher, --switchboard, --sre04, --sre05, --sre06 or --train-data"
+[[ -f $config || ! -f $TWOWIRE_ROOT/$config ]] || config=$TWOWIRE_ROOT/$config
+need "$config" ${rttm:+"$rttm"} ${train_data:+"$train_data/spk2gender"}
+begin "$work"
+
+# size NAME: print the number that steps/train_system.sh will use for an option: the config's, or else its own.
+size() {
+  sed -snE "s/^[ -]*${1//_/[_-]} *= *[\"']?([0-9]+).*/\1/p" "$TWOWIRE_ROOT/steps/train_system.sh" "$config" | tail -n 1
+}
+
+if stage 1 "Checking and preparing the corpora"; then
+  supervise prepare-sre08.py --gender="$gender" \
+    --summed-trn="$summed_trn" --summed-trial-key="$summed_trial_key" --summed-model-key="$summed_model_key" \
+    --conv-trn="$conv_trn" --conv-trial-key="$conv_trial_key" --conv-model-key="$conv_model_key" \
+    -- "$sre08_train" "$sre08_test" "$data/task"
+  [[ -z $corpora ]] || supervise prepare-telephone-corpora.py --fisher="$fisher" --switchboard="$switchboard" \
+    --sre04="$sre04" --sre05="$sre05" --sre06="$sre06" --speaker-list="$speaker_list" \
+    --held-out="$data/task/key/model2spk" -- "$data/ldc"
+  [[ -z $train_data ]] || validate-data-dir.py --speakers -- "$train_data"
+  combine-data-dirs.py -- "$data/train" ${corpora:+"$data/ldc"} ${train_data:+"$train_data"}
+  check-training-plan.py --evaluation="$sre08_train:$sre08_test" --gender="${gender::1}" --num-jobs="$nj" \
+    --num-gauss="$(size num_gauss)" --ivector-dim="$(size ivector_dim)" -- "$data/train" "$data/task" "$work"
+fi
+
+if stage 2 "Finding the reference turns"; then
+  once reference make-reference-turns.py --rttm="$rttm" -- "$data/task"
+  grep -h 'have reference turns' "$work/log/reference.1.log" >&2
+fi
+
+if ! $check_only && stage 3 "Training the system"; then
+  step steps/train_system.sh --config "$config" --gender-dependent true -- "$data/train" "$work/exp/system"
+fi
+
+if ! $check_only && stage 4 "Running the experiment"; then
+  step local/run_experiment.sh -- "$work/exp/system" "$data/task" "$work/exp"
+fi
+finish
