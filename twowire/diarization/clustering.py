@@ -8,9 +8,9 @@ from twowire.diarization.variational import Evidence, Fit, converge, infer_speak
 from twowire.ivector import packed
 from twowire.types import Array
 
-MAX_SPEAKERS = 8
-ENOUGH_SECONDS = 10.0
-THRESHOLDS = (20.0, 50.0)
+MAX_SPEAKERS = 8  # when they are counted
+CAUTION_SECONDS = 5.0  # holds down the separation of a speaker who says little
+SECOND_SPEAKER, FURTHER_SPEAKER = 3.7, 10.0  # the separations needed; most calls have exactly two
 
 
 def cluster(segments: Evidence, seconds: Array, num_speakers: int | None) -> Fit:
@@ -18,7 +18,8 @@ def cluster(segments: Evidence, seconds: Array, num_speakers: int | None) -> Fit
     fit = next(iterate(segments, np.ones((len(seconds), 1))))
     for count in range(2, min(num_speakers or MAX_SPEAKERS, len(seconds)) + 1):
         larger = add_speaker(segments, seconds, fit)
-        if not num_speakers and separation(segments, seconds, larger) < THRESHOLDS[count > 2]:
+        needed = SECOND_SPEAKER if count == 2 else FURTHER_SPEAKER
+        if not num_speakers and separation(segments, seconds, larger) < needed:
             break
         fit = larger
     return fit
@@ -31,21 +32,30 @@ def add_speaker(segments: Evidence, seconds: Array, fit: Fit) -> Fit:
 
 
 def separation(segments: Evidence, seconds: Array, fit: Fit) -> float:
-    """Return the log-likelihood ratio of two speakers against one, for the pair that is most alike."""
-    shares = fit.responsibilities * ENOUGH_SECONDS / np.maximum(seconds @ fit.responsibilities, ENOUGH_SECONDS)
-    first, second = np.array(list(combinations(range(shares.shape[1]), 2))).T
-    apart = infer_speakers(segments.pool(shares)).log_likelihoods
+    """Return how unlike the two most alike speakers are: the log ratio for two voices against one, per second.
+
+    The ratio itself grows with the speech, like n₁ n₂ / (n₁ + n₂), and in a long call would split anyone's moods.
+    """
+    shares, apart = fit.responsibilities, fit.speakers.log_likelihoods
+    first, second = np.array(list(combinations(range(len(apart)), 2))).T
     together = infer_speakers(segments.pool(shares[:, first] + shares[:, second])).log_likelihoods
-    return float(np.min(apart[first] + apart[second] - together))
+    spoken = seconds @ shares + 1e-6
+    effective = spoken[first] * spoken[second] / (spoken[first] + spoken[second])
+    return float(np.min((apart[first] + apart[second] - together) / (effective + CAUTION_SECONDS)))
 
 
 def _split(segments: Evidence, seconds: Array, fit: Fit, speaker: int) -> Array:
-    """Return responsibilities (M, S + 1) that divide a speaker's segments along their first principal component."""
-    own, mean = fit.responsibilities[:, speaker], fit.speakers.means[speaker]
-    pulls = segments.linear - seconds[:, None] * ((own @ segments.linear - mean) / (own @ seconds))
-    pulls = pulls @ np.linalg.cholesky(packed.unpack(fit.speakers.covariances[speaker]).astype(float))
-    pulls *= np.sqrt(own / seconds)[:, None]
-    side = pulls @ np.linalg.eigh(pulls.T @ pulls)[1][:, -1] > 0
-    responsibilities = np.column_stack([fit.responsibilities, own * side])
-    responsibilities[:, speaker] *= ~side
+    """Return responsibilities (M, S + 1) that divide one speaker's segments in two.
+
+    Each segment pulls that speaker's i-vector its own way. The words change from one second to the next and the voice
+    seldom does, so the cut is across the direction in which neighbours' pulls agree most.
+    """
+    own = fit.responsibilities[:, speaker]
+    pulls = segments.linear - np.outer(seconds, own @ segments.linear / (own @ seconds + 1e-6))
+    whitening = np.linalg.cholesky(packed.unpack(fit.speakers.covariances[speaker]).astype(np.float64))
+    pulls = np.sqrt(own / seconds)[:, None] * pulls @ whitening
+    agreement = pulls[1:].T @ pulls[:-1]
+    leaving = pulls @ np.linalg.eigh(agreement + agreement.T).eigenvectors[:, -1] > 0
+    responsibilities = np.column_stack([fit.responsibilities, own * leaving])
+    responsibilities[leaving, speaker] = 0
     return responsibilities

@@ -11,11 +11,11 @@ import numpy as np
 from twowire.types import Array
 
 SPEAKER_WEIGHT = 0.3  # neighbouring frames are far from independent, so their scores are scaled down
-OVERLAP_WEIGHT = 0.15
-OVERLAP_BIAS = 0.5  # added to each frame's log odds of overlap
+OVERLAP_WEIGHT = 0.1
+OVERLAP_BIAS = 1.8  # added to each frame's log odds of overlap
 CHANGE_COST = 3.0  # for each person who starts or stops within running speech
-PAUSE_COST = 0.3  # the same, across a pause
-CLIP = 4.0
+PAUSE_COST = 0.8  # the same, across a pause
+CLIP = 8.0
 
 
 def resegment(scores: Array, overlap_odds: Array, edges: Array, after_pause: Array) -> Array:

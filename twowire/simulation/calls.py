@@ -56,15 +56,17 @@ def simulate_call(
     one_line: bool = False,
     sounds: bool = False,
     gated: bool = False,
+    heated: bool = False,
 ) -> Call:
     """Make a call in which each speaker says all of their phrases, in order.
 
     With `one_line` they share a microphone. With `sounds` the talk is broken by ringing, keypad tones, music or knocks.
     With `gated` each line falls silent while its speaker does, as under a mobile network's silence suppression.
+    With `heated` nearly every turn starts before the last has ended.
     """
     if not sides or not all(len(phrases) for phrases in sides.values()):
         raise InputError("a simulated call needs at least one speaker, and speech from each")
-    pieces = _converse(sides, rng)
+    pieces = _converse(sides, rng.uniform(-1.6, -0.6) if heated else rng.uniform(-0.2, 0.6), rng)
     for _ in range(rng.integers(1, 5) if sounds else 0):
         pieces = _interrupt(pieces, SOUNDS[rng.integers(len(SOUNDS))](RATE, rng), rng)
     length = max(piece.stop for piece in pieces) + _samples(rng.uniform(0.2, 1))
@@ -77,9 +79,9 @@ def simulate_call(
     return Call(np.sum(list(tracks.values()), axis=0), {speaker: tracks[speaker] for speaker in sides}, sorted(turns))
 
 
-def _converse(sides: Mapping[str, Sequence[Array]], rng: "np.random.Generator") -> list[_Piece]:
-    """Pass the floor around until all is said. The pace, and how readily people interrupt, vary from call to call."""
-    usual_gap, rounds_per_minute = rng.uniform(-0.2, 0.6), rng.uniform(6, 16)
+def _converse(sides: Mapping[str, Sequence[Array]], usual_gap: float, rng: "np.random.Generator") -> list[_Piece]:
+    """Pass the floor around until all is said, with about `usual_gap` seconds between turns, or overlap if negative."""
+    rounds_per_minute = rng.uniform(6, 16)
     lengths = {speaker: sum(map(len, phrases)) for speaker, phrases in sides.items()}
     rounds = max(1.0, rounds_per_minute * sum(lengths.values()) / (60 * RATE))
     unsaid = {speaker: list(reversed(phrases)) for speaker, phrases in sides.items()}
@@ -89,7 +91,7 @@ def _converse(sides: Mapping[str, Sequence[Array]], rng: "np.random.Generator") 
     while waiting := [other for other in sides if unsaid[other]]:
         candidates = [other for other in waiting if other != speaker] or waiting
         speaker = candidates[rng.integers(len(candidates))]
-        start = max(floor_free + _samples(np.clip(rng.normal(usual_gap, 0.6), -1.6, 2)), free_at[speaker])
+        start = max(floor_free + _samples(np.clip(rng.normal(usual_gap, 0.6), -2.5, 2)), free_at[speaker])
         for phrase in _next_turn(unsaid[speaker], lengths[speaker] / rounds, rng):
             pieces.append(_Piece(start, phrase, speaker))
             start = pieces[-1].stop + _samples(rng.uniform(0.15, 0.7))

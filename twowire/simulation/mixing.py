@@ -26,6 +26,7 @@ class MixOptions:
     one_line_share: Annotated[float, "share of calls whose speakers use one microphone"] = 0.0
     sound_share: Annotated[float, "share of calls with ringing, keypad tones, hold music or knocks"] = 0.0
     gated_share: Annotated[float, "share of calls whose lines are muted between phrases"] = 0.0
+    heated_share: Annotated[float, "share of calls in which people interrupt each other all the time"] = 0.0
 
     def __post_init__(self) -> None:
         if not 1 <= self.min_speakers <= self.max_speakers:
@@ -34,8 +35,12 @@ class MixOptions:
             raise InputError("--min-seconds must lie between 0 and --max-seconds, which is at most six hours")
         if not 0 <= self.speed_range <= 0.5:
             raise InputError("--speed-range must lie between 0 and 0.5")
-        if not all(0 <= share <= 1 for share in (self.one_line_share, self.sound_share, self.gated_share)):
-            raise InputError("--one-line-share, --sound-share and --gated-share must lie between 0 and 1")
+        if not all(0 <= share <= 1 for share in self.shares):
+            raise InputError("a share of calls must lie between 0 and 1")
+
+    @property
+    def shares(self) -> tuple[float, ...]:
+        return self.one_line_share, self.sound_share, self.gated_share, self.heated_share
 
 
 def mix_call(
@@ -51,8 +56,8 @@ def mix_call(
         if phrases := _draw_side(sessions[speakers[index]], read, options, rng):
             sides[speakers[index]] = phrases
         if len(sides) == num_speakers:
-            one_line, sounds, gated = rng.random(3) < [options.one_line_share, options.sound_share, options.gated_share]
-            return simulate_call(sides, rng, one_line=one_line, sounds=sounds, gated=gated)
+            one_line, sounds, gated, heated = rng.random(4) < options.shares
+            return simulate_call(sides, rng, one_line=one_line, sounds=sounds, gated=gated, heated=heated)
     raise InputError(f"a call needs {num_speakers} speakers, but speech was found for {len(sides)}")
 
 
