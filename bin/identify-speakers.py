@@ -13,7 +13,7 @@ from typing import Annotated
 
 from twowire.cli import Progress, run
 from twowire.cli.options import read_config
-from twowire.cohort.scoring import identify
+from twowire.cohort.scoring import LEVEL, identify
 from twowire.cohort.speaker_model import LEAST_TEST_SECONDS, prepare_frames
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
@@ -30,8 +30,9 @@ def main(
     num_best: Annotated[int, "speakers to list for each recording"] = 5,
     beam: Annotated[int, "nodes kept at each level; a wider beam is slower and misses less"] = 64,
 ) -> None:
-    if not 1 <= num_best < beam:
-        raise InputError(f"--num-best={num_best} must be at least 1, and less than --beam={beam}")
+    if num_best < 1:
+        raise InputError(f"--num-best={num_best} must be at least 1")
+    beam = max(beam, num_best, 2**LEVEL + 1)  # room for the list, and for the background of its scores
     tree, origin = cohort_tree.load_tree(tree_file)
     origin.require(read_config(mfcc_conf, MfccOptions()), mfcc_conf)
     tree.check_level(1)

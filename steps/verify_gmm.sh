@@ -4,9 +4,9 @@
 #
 # Usage: steps/verify_gmm.sh [options] <tree-dir> <test-data> <trials> <out>
 # Example: steps/verify_gmm.sh --background cohort --level 4 exp/tree data/test data/trials exp/verify_gmm
-background=test # test (the speakers who fit the test best), cohort (the paper's), pooled, all or none
-level=4         # The background has about 2^level speakers
-channel=-1      # Channel to analyse, from 0; -1 sums them all
+background='test' # test (the speakers who fit the test best), cohort (the paper's), pooled, all or none
+level=4           # The background has about 2^level speakers
+channel=-1        # Channel to analyse, from 0; -1 sums them all
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 4)) || usage
 tree=$1/cohort.tree data=$2 trials=$3 dir=$4

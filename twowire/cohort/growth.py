@@ -65,7 +65,7 @@ def prune(tree: CohortTree, speakers: Sequence[str]) -> CohortTree:
     return _regroup(tree, np.where(loose, -1, kept), everyone, tree.models[kept], distance.select(tree.distances, kept))
 
 
-def _same_branch(tree: CohortTree, leaves: Sequence[int]) -> Array:
+def _same_branch(tree: CohortTree, leaves: Sequence[int | np.intp]) -> Array:
     """Return which leaves share a branch with any of the given ones, (N,) bool."""
     branches = tree.ancestors[:, min(BRANCH_LEVEL, tree.depth)]
     return np.isin(branches, branches[np.array(leaves, dtype=np.int64)])

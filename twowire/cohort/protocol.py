@@ -90,7 +90,9 @@ def draw_cast(chapters: Mapping[str, Mapping[str, float]], design: Design, rng: 
     testing = TEST_SECONDS * ceil(true_trials / design.num_targets)
     needs = (ENROL_SECONDS + testing,) if design.same_chapter else (max(testing, ENROL_SECONDS), ENROL_SECONDS)
     targets = hire("targets", design.num_targets, *needs)
-    impostors = hire("impostors", design.num_impostors, TEST_SECONDS * ceil(design.impostor_trials / design.num_impostors))
+    impostors = hire(
+        "impostors", design.num_impostors, TEST_SECONDS * ceil(design.impostor_trials / design.num_impostors)
+    )
     others = hire("other enrolled speakers", design.grown_tree - design.num_targets, ENROL_SECONDS)
     babblers = hire("babblers", design.num_babblers, BABBLE_SECONDS)
 

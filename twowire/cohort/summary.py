@@ -25,5 +25,6 @@ def summarise(children: GmmStack, sizes: Array) -> GmmStack:
         totals = members @ weighted + _INERTIA * summary.moments()
         means, squares = np.split(totals[..., :-1] / totals[..., -1:], 2, axis=-1)
         weights = totals[..., -1] / totals[..., -1].sum()
-        summary = GmmStack(*(array.astype(np.float32) for array in (weights, means, squares - means**2)))
+        variances = np.maximum(squares - means**2, children.variances.min(axis=(0, 1)))  # less only by rounding
+        summary = GmmStack(*(array.astype(np.float32) for array in (weights, means, variances)))
     return summary
