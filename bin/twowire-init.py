@@ -15,13 +15,18 @@ from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.io.streams import open_output
 
-PATTERNS = ("path.sh", "cmd.sh", "steps/*.sh", "local/*.*", "utils/*.*", "conf/*.conf")
+PATTERNS = ("path.sh", "cmd.sh", "steps/*.sh", "local/*.*", "local/*/*.*", "utils/*.*", "conf/*.conf")
 
 
 def originals() -> dict[Path, bytes]:
     package = Path(twowire.__file__).parent
     source = package / "layout" if (package / "layout").is_dir() else package.parent  # a wheel, or a checkout
-    files = {path.relative_to(source): path.read_bytes() for pattern in PATTERNS for path in source.glob(pattern)}
+    files = {
+        path.relative_to(source): path.read_bytes()
+        for pattern in PATTERNS
+        for path in source.glob(pattern)
+        if path.suffix != ".pyc"
+    }
     programs = f"{Path(sys.executable).parent}:{Path(__file__).resolve().parent}"
     files[Path("path.sh")] += f"export PATH={shlex.quote(programs)}:$PATH\n".encode()
     return files

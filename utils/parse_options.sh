@@ -5,7 +5,8 @@
 # `--name=value`, or by a `name=value` line in `--config FILE`; the command line wins. A script that declares
 # `config` itself receives the file's name instead. The script's opening comment is its help text.
 
-log() { printf 'LOG (%s) %s\n' "${0##*/}" "$*" >&2; }
+# Progress is shown for the script that the user ran and for its own steps, but not for theirs.
+log() { ((${TWOWIRE_DEPTH:-0} > 1)) || printf 'LOG (%s) %s\n' "${0##*/}" "$*" >&2; }
 
 die() {
   printf 'ERROR (%s) %s\n' "${0##*/}" "$*" >&2

@@ -30,7 +30,10 @@ begin() {
 stage() { ((stage <= $1)) && log "Stage $1: $2"; }
 
 # step SCRIPT ARGUMENTS...: run another step, named from the root, with the common options.
-step() { supervise "$TWOWIRE_ROOT/$1" --nj "$nj" --cmd "$cmd" --max-skipped "$max_skipped" "${@:2}"; }
+step() {
+  TWOWIRE_DEPTH=$((${TWOWIRE_DEPTH:-0} + 1)) \
+    supervise "$TWOWIRE_ROOT/$1" --nj "$nj" --cmd "$cmd" --max-skipped "$max_skipped" "${@:2}"
+}
 
 # need FILE...: stop unless each exists.
 need() {

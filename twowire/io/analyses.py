@@ -107,7 +107,7 @@ def prune(cache_dir: Path, scripts: Iterable[Path]) -> int:
 
 def _digest(path: Path) -> str:
     with open_input(path) as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def _clip(samples: Array, rate: int, side: Side, call: Call) -> Array:

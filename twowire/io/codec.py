@@ -17,7 +17,7 @@ BINARY_MARK = b"\0B"
 MAX_BYTES = 1 << 33
 _CHUNK = 1 << 24
 _MAX_TOKEN = 4096
-_DTYPES = {"F": np.dtype("<f4"), "D": np.dtype("<f8")}
+_DTYPES: dict[str, np.dtype[np.floating]] = {"F": np.dtype("<f4"), "D": np.dtype("<f8")}
 _SIZED_INT = np.dtype([("size", "u1"), ("value", "<i4")])
 
 
