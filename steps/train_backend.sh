@@ -7,7 +7,8 @@
 #
 # Example:
 #   steps/train_backend.sh --lda-dim 150 exp/xvectors_train exp/backend
-lda_dim=     # Dimensions kept by LDA; this and the next three default to what train-backends.py --help shows
+lda_dim=     # Dimensions kept by LDA; this and the next four default to what train-backends.py --help shows
+plda_dim=    # Dimensions kept for Gaussian PLDA, if not as many
 length_norm= # Normalise lengths between LDA and PLDA: true or false
 ridge=       # Least share of the mean variance added to the within-speaker covariance
 smoothing=   # How far PLDA's speaker variances are pulled to their mean
@@ -19,8 +20,9 @@ need "$vectors/utt2spk"
 begin "$dir"
 
 train() {
-  train-backends.py ${lda_dim:+"--lda-dim=$lda_dim"} ${length_norm:+"--length-norm=$length_norm"} \
-    ${ridge:+"--ridge=$ridge"} ${smoothing:+"--smoothing=$smoothing"} --held-out="$held_out" -- "$vectors" "$dir"
+  train-backends.py ${lda_dim:+"--lda-dim=$lda_dim"} ${plda_dim:+"--plda-dim=$plda_dim"} \
+    ${length_norm:+"--length-norm=$length_norm"} ${ridge:+"--ridge=$ridge"} ${smoothing:+"--smoothing=$smoothing"} \
+    --held-out="$held_out" -- "$vectors" "$dir"
 }
 
 if stage 0 "Training and calibrating the back ends"; then

@@ -9,15 +9,17 @@ gender_dependent=false                               # Train one set of models f
 mfcc_config=conf/mfcc_and_linear.conf                # Options of compute-mfcc-feats.py
 streams=conf/stream_mel.conf,conf/stream_linear.conf # Front ends; each gets a UBM and an extractor
 augment=true                                         # Train on copies of clips sent through random lines
-speeds=1,0.9,1.1                                     # Speed of each copy
+speeds=1,0.9,1.1,1                                   # Speed of each copy
 clip_seconds=30                                      # Length of a clip
 max_clips=8                                          # Most clips of one speaker in each copy
 num_gauss=64                                         # Gaussians in each UBM
 ubm_frames=200000                                    # Frames that a UBM is first trained on
 ubm_iters=0                                          # Its further iterations, on every fifth frame of all the data
 ivector_dim=300                                      # Dimension of each stream's i-vectors
-extractor_iters=5                                    # Iterations of each extractor's training
-lda_dim=                                             # Dimensions kept by LDA, if not what train_backend.sh keeps
+extractor_iters=4                                    # Iterations of each extractor's training
+lda_dim=200                                          # Dimensions kept for cosine scoring and heavy-tailed PLDA
+plda_dim=1000                                        # Most dimensions kept for Gaussian PLDA, the default back end
+ridge=0.25                                           # Regularisation of the within-speaker covariance, 0 to 1
 diarizer=                                            # Folder of a trained diarizer, to copy instead of training one
 diarizer_options=                                    # Options of steps/train_diarizer.sh, in quotes
 seed=0                                               # Random seed
@@ -79,7 +81,8 @@ train_backend() { # GENDER
   for list in utt2spk utt2dur utt2session utt2uniq utt2speed spk2gender; do
     if [[ -e $lists/$list ]]; then copy "$lists/$list" "$out/$list"; else rm -f -- "$out/$list"; fi
   done
-  step steps/train_backend.sh --lda-dim "$lda_dim" -- "$out" "$work/$1/backend"
+  step steps/train_backend.sh --lda-dim "$lda_dim" --plda-dim "$plda_dim" --ridge "$ridge" \
+    -- "$out" "$work/$1/backend"
 }
 
 # Nothing outside work/ changes before this, so a run that fails leaves an earlier system usable.

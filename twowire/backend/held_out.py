@@ -29,7 +29,7 @@ def train_verifier(data: Labelled, options: BackendOptions, held_out: Labelled |
     else:
         if len(shared := np.intersect1d(data.speakers, held_out.speakers)):
             raise InputError(f"held-out speaker {shared[0]} is also a training speaker")
-        trials = draw_trials(_with_usable_sessions(held_out), NUM_ENROLMENTS, rng)
+        trials = draw_trials(_with_usable_sessions(held_out.natural()), NUM_ENROLMENTS, rng)
         if trials is None:
             raise InputError("calibration needs two held-out speakers, one of them with two utterances")
         splits = [(verifier, trials)]
@@ -43,9 +43,8 @@ def train_verifier(data: Labelled, options: BackendOptions, held_out: Labelled |
 
 
 def _uncalibrated(data: Labelled, options: BackendOptions) -> Verifier:
-    return Verifier(
-        train_backends(data.vectors, data.speakers, options), {}, choose_cohort(data.vectors, data.speakers)
-    )
+    backends, natural = train_backends(data.vectors, data.speakers, options, data.speeds), data.natural()
+    return Verifier(backends, {}, choose_cohort(natural.vectors, natural.speakers))
 
 
 def _score(verifier: Verifier, trials: Trials, method: Method) -> Array:
@@ -74,5 +73,5 @@ def _cross_validate(
     for fold in range(num_folds):
         held = np.zeros(len(data.vectors), dtype=bool)
         held[np.concatenate([speakers[number] for number in order[fold::num_folds]])] = True
-        if trials := draw_trials(data.take(held), NUM_ENROLMENTS // num_folds, rng):
+        if trials := draw_trials(data.take(held).natural(), NUM_ENROLMENTS // num_folds, rng):
             yield _uncalibrated(data.take(~held), options), trials

@@ -1,6 +1,6 @@
 """Labelled vectors, and the trials that can be drawn from them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,8 @@ TARGETS_EACH, NONTARGETS_EACH = 3, 20
 class Labelled:
     """Raw vectors (N, D) and what is known of each, (N,).
 
-    Copies of one utterance share their `originals` label. Unknown `seconds` of speech are infinite.
+    Copies of one utterance share their `originals` label. Unknown `seconds` of speech are infinite. `speeds` is
+    given where some copies were played faster or slower.
     """
 
     vectors: Array
@@ -26,10 +27,18 @@ class Labelled:
     originals: Array
     genders: Array
     seconds: Array
+    speeds: Array | None = None
 
     def take(self, rows: Array) -> "Labelled":
         """Return the vectors that an index or a mask picks."""
-        return Labelled(*(getattr(self, field.name)[rows] for field in fields(self)))
+        return replace(self, **{name: column[rows] for name, column in vars(self).items() if column is not None})
+
+    def natural(self) -> "Labelled":
+        """Return the vectors of the one speed that is nearest to the speakers' own."""
+        if self.speeds is None:
+            return self
+        speeds = np.unique(self.speeds)
+        return self.take(self.speeds == speeds[np.abs(speeds - 1).argmin()])
 
     def by_speaker(self) -> list[Array]:
         """Return the rows of each speaker."""

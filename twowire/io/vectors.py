@@ -67,18 +67,18 @@ def labelled_keys(vectors: Mapping[str, Array], utt2spk: Mapping[str, str]) -> l
     return keys
 
 
-def read_seconds(place: Place) -> dict[str, float]:
-    """Read lines of `key seconds`."""
+def read_seconds(place: Place, noun: str = "duration") -> dict[str, float]:
+    """Read lines of `key seconds`, or of another quantity that must be positive."""
     seconds = {}
     for number, key, rest in read_keyed_lines(place):
         seconds[key] = parse_number(rest, place, number)
         if seconds[key] <= 0:
-            raise InputError(f"{place}, line {number}: a duration must be above 0")
+            raise InputError(f"{place}, line {number}: a {noun} must be above 0")
     return seconds
 
 
 def read_labelled(folder: Path, dim: int | None = None) -> Labelled:
-    """Read ivector.scp and utt2spk, with utt2session, utt2uniq, utt2dur and spk2gender where they are there."""
+    """Read ivector.scp and utt2spk, with utt2session, utt2uniq, utt2dur, utt2speed and spk2gender if present."""
     vectors, utt2spk = read_all(find_script(folder), dim), tables.read_map(folder / "utt2spk")
     keys = labelled_keys(vectors, utt2spk)
     speakers = [utt2spk[key] for key in keys]
@@ -99,7 +99,9 @@ def read_labelled(folder: Path, dim: int | None = None) -> Labelled:
         genders = column("spk2gender", datadir.read_genders(folder / "spk2gender"), speakers)
     if has("utt2dur"):
         seconds = column("utt2dur", read_seconds(folder / "utt2dur"), keys)
-    return Labelled(stack(vectors[key] for key in keys), np.array(speakers), sessions, originals, genders, seconds)
+    speeds = column("utt2speed", read_seconds(folder / "utt2speed", "speed"), keys) if has("utt2speed") else None
+    matrix = stack(vectors[key] for key in keys)
+    return Labelled(matrix, np.array(speakers), sessions, originals, genders, seconds, speeds)
 
 
 class _Counts(archives.Decoder[int]):
