@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Build the starter system: steps/train_system.sh with its defaults, and extractors shrunk to a quarter for shipping.
+# It trains on every LibriSpeech subset present but dev-clean, and on <more-speakers-dir>, which holds one audio file
+# for each speaker and a spk2gender. The result is <work-dir>/starter, to be copied over twowire/starter.
+#
+# Usage: local/build_starter.sh [options] <LibriSpeech-dir> <more-speakers-dir> <work-dir>
+# Example: local/build_starter.sh corpora/LibriSpeech corpora/more_speakers exp/starter
+diarizer= # Folder of a diarizer trained on the same speech, to copy instead of training one
+. "$(dirname "$0")/../utils/step.sh"
+(($# == 3)) || usage
+librispeech=$1 more=$2 work=$3
+data=$work/data system=$work/system starter=$work/starter
+need "$librispeech" "$more/spk2gender"
+begin "$work"
+
+pack() {
+  local file name
+  for file in "$system"/mfcc.conf "$system"/{any,diarizer}/*; do
+    name=${file#"$system"/}
+    if [[ $name == any/*.ie ]]; then
+      ivector-extractor-compact.py -- "$file" "$starter/$name"
+    else
+      copy "$file" "$starter/$name"
+    fi
+  done
+  seal-system.py -- "$starter" any
+}
+
+if stage 1 "Preparing the data"; then
+  prepare-librispeech.py -- "$librispeech" "$data/librispeech"
+  make-data-dir.py -- "$more" "$data/more"
+  copy "$more/spk2gender" "$data/more/spk2gender"
+  copy "$data/more/utt2spk" "$data/more/utt2session"
+  combine-data-dirs.py -- "$data/train" "$data/librispeech" "$data/more"
+fi
+
+if stage 2 "Training the system"; then
+  step steps/train_system.sh --diarizer "$diarizer" -- "$data/train" "$system"
+fi
+
+if stage 3 "Packing it into $starter"; then
+  once pack pack
+fi
+finish
