@@ -17,6 +17,7 @@ plan-experiment.py -- "$task" "$lists"
 if stage 1 "Finding the sides of every call, and their i-vectors"; then
   declare -A analysed=()
   while read -ru 3 condition audio diarization; do
+    log "$condition: $task/$audio, diarization $diarization"
     if [[ ! -v analysed[$audio] ]]; then
       step steps/make_features.sh --mfcc-config "$system/mfcc.conf" -- "$task/$audio" "$dir/features/$audio"
       analysed[$audio]=true

@@ -4,17 +4,17 @@
 tenth of the other's, or within one target trial: an interval that includes zero would only reward a small test.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from twowire.evaluation.bootstrap import Estimate
-from twowire.evaluation.experiment import OBJECTIVES, TABLE3, TABLE4, TABLE5, Run
+from twowire.evaluation.experiment import TABLE3, TABLE4, TABLE5, Run
 from twowire.evaluation.measurement import Result
 
 TOLERANCE = 0.1
 SUMMING_COST = 1.3
 
-Outcome = tuple[bool, str]  # whether a finding held, and the evidence
+Outcome = tuple[bool, str]  # whether a finding held, and the figure that decided it
 
 
 class Finding(NamedTuple):
@@ -25,52 +25,58 @@ class Finding(NamedTuple):
 
 def check_findings(summed: Mapping[Run, Result], conditions: Mapping[Run, Result]) -> list[Finding]:
     """Judge the findings on the results of Tables 3 and 4, and those of Table 5."""
-    best = Run()
-    others = [TABLE4[objective]["HT-PLDA"] for objective in OBJECTIVES if objective != "like"]
-    second_worst = max(others, key=lambda run: summed[run].eer.value if run in summed else 0)
-    tests = {
-        "Diarization matters": (_better, summed, best, TABLE3["HT-PLDA"][""]),
-        "like is the worst objective": (_better, summed, second_worst, TABLE4["like"]["HT-PLDA"]),
-        "Cosine selects as well as PLDA": (_no_worse, summed, TABLE4["cos"]["HT-PLDA"], best),
-        "Sum equals max": (_equal, summed, best, TABLE4["like-bar"]["HT-PLDA max"]),
-        "HT-PLDA beats LDA": (_better, summed, best, TABLE4["like-bar"]["LDA"]),
-        f"Summing multiplies the EER by about {SUMMING_COST}": (_costs, conditions, best, TABLE5["3conv"]["short3"]),
+    by_objective = {objective: summed.get(row["HT-PLDA"]) for objective, row in TABLE4.items()}
+    others = {
+        objective: result.eer.value for objective, result in by_objective.items() if objective != "like" and result
     }
-    findings = []
-    for claim, (test, results, first, second) in tests.items():
-        if first in results and second in results:
-            held, evidence = test(results[first], results[second])
-            findings.append(Finding(claim, "held" if held else "failed", evidence))
-        else:
-            findings.append(Finding(claim, "unavailable", "a condition that it compares is missing"))
-    return findings
+    next_worst = max(others, key=others.__getitem__, default="cos")
+    best, row = by_objective["like-bar"], TABLE4["like-bar"]
+    return [
+        _judge("Diarization matters", _better, {"with": best, "without": summed.get(TABLE3["HT-PLDA"][""])}),
+        _judge("like is the worst objective", _better, {name: by_objective[name] for name in (next_worst, "like")}),
+        _judge("Cosine selects as well as PLDA", _no_worse, {"cos": by_objective["cos"], "like-bar": best}),
+        _judge("Sum equals max", _equal, {"sum": best, "max": summed.get(row["HT-PLDA max"])}),
+        _judge("HT-PLDA beats LDA", _better, {"HT-PLDA": best, "LDA": summed.get(row["LDA"])}),
+        _judge(
+            f"Summing multiplies the EER by {SUMMING_COST}",
+            _costs,
+            {"summed": conditions.get(Run()), "two-channel": conditions.get(TABLE5["3conv"]["short3"])},
+        ),
+    ]
+
+
+def _judge(claim: str, test: Callable[[Result, Result], Outcome], pair: Mapping[str, Result | None]) -> Finding:
+    results = {name: result for name, result in pair.items() if result}
+    if len(results) < 2:
+        return Finding(claim, "unavailable", "a condition that it compares is missing")
+    held, figure = test(*results.values())
+    eers = ", ".join(f"{name} {result.eer.value:.2f}" for name, result in results.items())
+    return Finding(claim, "held" if held else "failed", f"EER % {eers}; {figure}")
 
 
 def _better(first: Result, second: Result) -> Outcome:
-    return first.eer.minus(second.eer).interval()[1] < 0, _difference(first, second)
+    difference = first.eer.minus(second.eer)
+    return difference.interval()[1] < 0, _describe("difference", difference)
 
 
 def _no_worse(first: Result, second: Result) -> Outcome:
+    difference = first.eer.minus(second.eer)
     margin = max(TOLERANCE * second.eer.value, 100 / second.num_targets)
-    return first.eer.value - second.eer.value <= margin, _difference(first, second)
+    return difference.value <= margin, _describe("difference", difference)
 
 
 def _equal(first: Result, second: Result) -> Outcome:
-    return _no_worse(first, second)[0] and _no_worse(second, first)[0], _difference(first, second)
+    held, figure = _no_worse(first, second)
+    return held and _no_worse(second, first)[0], figure
 
 
 def _costs(summed: Result, apart: Result) -> Outcome:
     if not apart.eer.value:
-        return False, f"EER {summed.eer.value:.2f}% against no errors"
+        return False, "no ratio"
     ratio = summed.eer.over(apart.eer)
-    return abs(ratio.value / SUMMING_COST - 1) <= TOLERANCE, _evidence(summed, apart, "ratio", ratio)
+    return abs(ratio.value / SUMMING_COST - 1) <= TOLERANCE, _describe("ratio", ratio)
 
 
-def _difference(first: Result, second: Result) -> str:
-    return _evidence(first, second, "difference", first.eer.minus(second.eer))
-
-
-def _evidence(first: Result, second: Result, name: str, figure: Estimate) -> str:
+def _describe(name: str, figure: Estimate) -> str:
     low, high = figure.interval()
-    eers = f"EER {first.eer.value:.2f}% against {second.eer.value:.2f}%"
-    return f"{eers}; {name} {figure.value:z.2f} ({low:z.2f} to {high:z.2f})"
+    return f"{name} {figure.value:z.2f} ({low:z.2f} to {high:z.2f})"

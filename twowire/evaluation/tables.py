@@ -32,27 +32,32 @@ class Cell(NamedTuple):
 
 
 class Table(NamedTuple):
-    """`columns` starts with the heading of the row names. `note` says what was measured."""
+    """`columns` starts with the heading of the row names. Each of `groups` heads two of the other columns."""
 
     number: int
     title: str
     columns: list[str]
     rows: dict[str, list[Cell]]
     note: str
+    groups: Sequence[str] = ()
 
     def as_tsv(self) -> str:
         """Return our figures alone."""
-        lines = [self.columns, *([name, *(cell.value_text() for cell in row)] for name, row in self.rows.items())]
+        headings = [f"{group} {column}".strip() for group, column in zip(self._above(), self.columns, strict=True)]
+        lines = [headings, *([name, *(cell.value_text() for cell in row)] for name, row in self.rows.items())]
         return "".join("\t".join(line) + "\n" for line in lines)
 
     def as_text(self) -> str:
         """Return aligned columns for a terminal, with the paper's figures in brackets."""
-        lines = [self.columns]
+        lines = [self._above(), self.columns] if self.groups else [self.columns]
         for name, row in self.rows.items():
             lines.append([name, *(f"{c.value_text()} [{c.published_text()}]".removesuffix(" []") for c in row)])
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         body = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
         return "\n".join([f"Table {self.number}. {self.title}", *body, self.note, ""])
+
+    def _above(self) -> list[str]:
+        return ["", *(group for group in self.groups for _ in range(2))] if self.groups else [""] * len(self.columns)
 
 
 def clustering_table(wrong: WrongCalls, judge: Judge) -> Table:
@@ -84,10 +89,11 @@ def undiarized_table(results: Mapping[Run, Result]) -> Table:
 
 def objectives_table(results: Mapping[Run, Result]) -> Table:
     """Return Table 4, widened by the maximum of eq. 10 and by Gaussian PLDA."""
-    columns = [f"{scorer} {figure}" for scorer in experiment.SCORERS for figure in ("EER %", "minDCF")]
+    groups = list(experiment.SCORERS)
+    columns = ["objective", *["EER %", "minDCF"] * len(groups)]
     rows = _rows(experiment.TABLE4, results, paper.TABLE4, with_cost=True)
     note = _trial_counts(experiment.runs_of(experiment.TABLE4), results)
-    return Table(4, "Summed calls with the system's diarization", ["objective", *columns], rows, f"{note}.")
+    return Table(4, "Summed calls with the system's diarization", columns, rows, f"{note}.", groups)
 
 
 def conditions_table(results: Mapping[Run, Result]) -> Table:

@@ -11,19 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from twowire.types import Array
 
-# The first three formants, in Hz, of eight vowels of a male vocal tract.
-VOWELS = np.array(
-    [
-        [280, 2250, 2900],
-        [400, 1950, 2550],
-        [550, 1750, 2480],
-        [700, 1600, 2420],
-        [720, 1100, 2500],
-        [570, 860, 2420],
-        [310, 900, 2250],
-        [480, 1350, 1750],
-    ]
-)
+# The first three formants, in Hz, of four vowels of a male vocal tract. They are few, and come nearly in turn, so that
+# a few seconds show the whole of a voice and a tiny system can learn it.
+VOWELS = np.array([[280, 2250, 2900], [700, 1600, 2420], [570, 860, 2420], [480, 1350, 1750]])
 BANDWIDTHS = (90, 130, 180)
 FRAME_RATE = 100
 
@@ -46,8 +36,8 @@ def random_voice(gender: str, rng: "np.random.Generator") -> Voice:
     pitch, tract = (200, 1.12) if gender == "f" else (115, 1.0)
     return Voice(
         pitch=pitch * rng.lognormal(0, 0.12),
-        formants=VOWELS * tract * rng.lognormal(0, 0.04) * rng.lognormal(0, 0.07, VOWELS.shape),
-        strengths=np.array([1.0, 0.6, 0.35]) * rng.lognormal(0, 0.4, VOWELS.shape),
+        formants=VOWELS * tract * rng.lognormal(0, 0.04) * rng.lognormal(0, 0.1, VOWELS.shape),
+        strengths=np.array([1.0, 0.8, 0.7]) * rng.lognormal(0, 0.6, VOWELS.shape),
         hiss=rng.uniform(2000, 3400),
         breath=rng.uniform(0.05, 0.3),
         tempo=rng.uniform(0.16, 0.24),
@@ -103,7 +93,7 @@ def _articulate(voice: Voice, num_frames: int, rng: "np.random.Generator") -> tu
             length = round(voice.tempo * FRAME_RATE * rng.uniform(0.7, 1.3))
             if now + consonant + length > num_frames - 10:
                 return vowel, voicing, friction
-            vowel[now:] = rng.integers(len(VOWELS))
+            vowel[now:] = (vowel[now] + rng.choice([1, 1, 1, 2])) % len(VOWELS)
             friction[now : now + consonant] = rng.uniform(0.5, 1)
             now += consonant
             voicing[now : now + length] = rng.uniform(0.6, 1) * np.sqrt(np.hanning(length + 2)[1:-1])
