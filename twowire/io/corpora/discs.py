@@ -79,9 +79,10 @@ def parse_segment(text: str) -> tuple[str, int | None]:
 
 
 def read_csv(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Yield the number and lower-case fields of each line."""
+    """Yield the number and lower-case fields of each line. One without commas is split at blanks."""
     for number, line in read_lines(path):
-        yield number, [field.strip().lower() for field in next(csv.reader([line]))]
+        fields = next(csv.reader([line])) if "," in line else line.split()
+        yield number, [field.strip().lower() for field in fields]
 
 
 def _inspect(path: Path) -> Sphere:
