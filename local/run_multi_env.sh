@@ -16,17 +16,17 @@ design=            # Other sizes than the paper's, as a file of options for prep
 (($# == 2)) || usage
 corpus=$1 work=$2
 need "$corpus" ${microphones:+"$microphones"} ${design:+"$design"}
-[[ $num_draws =~ ^[1-9][0-9]*$ && $seed =~ ^[0-9]+$ ]] || die "--num-draws and --seed: expected whole numbers"
+[[ $num_draws =~ ^[1-9][0-9]*$ && $seed =~ ^(0|[1-9][0-9]*)$ ]] || die "--num-draws and --seed: expected whole numbers"
 [[ $levels =~ ^[0-9\ ]*$ ]] || die "--levels: expected whole numbers separated by spaces, found '$levels'"
 begin "$work"
-mapfile -t seeds < <(seq "$seed" $((seed + num_draws - 1)))
 # shellcheck disable=SC2086  # a list of numbers
 mapfile -t systems < <(printf 'cohort-%s\n' $levels "$level" | sort -u)
 systems=(none-0 "${systems[@]}" "pooled-$level" "test-$level")
 
 prepare() {
-  prepare-multi-env.py --config="$design" --microphones="$microphones" --subsets="$subsets" --seed="${seeds[$1 - 1]}" \
-    -- "$corpus" "$work/draw${seeds[$1 - 1]}/data"
+  local own_seed=$((seed + $1 - 1))
+  prepare-multi-env.py --config="$design" --microphones="$microphones" --subsets="$subsets" --seed="$own_seed" \
+    -- "$corpus" "$work/draw$own_seed/data"
 }
 
 # enrol DRAW: both trees start afresh, so that neither keeps a speaker of an earlier design.
@@ -51,7 +51,7 @@ if stage 1 "Recording the speakers of $num_draws draws"; then
 fi
 
 draws=()
-for number in "${seeds[@]}"; do
+for ((number = seed; number < seed + num_draws; number++)); do
   draw=$work/draw$number
   draws+=("$draw")
   if stage 2 "Draw $number: enrolling"; then

@@ -8,7 +8,7 @@ import numpy as np
 from twowire.gmm.model import LOWEST_LOG_RATIO, DiagGmm
 from twowire.types import Array
 
-_BLOCK = 1 << 18  # Gaussian-by-frame values at a time: a block stays in the processor's cache
+_BLOCK = 1 << 17  # Gaussian-by-frame values at a time: a block stays in the processor's cache
 
 
 @dataclass(frozen=True)

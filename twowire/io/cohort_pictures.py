@@ -37,7 +37,7 @@ def draw_tree(tree: CohortTree, labels: Mapping[str, str], file_format: str = "p
         np.add.at(votes, (tree.ancestors[:, level], kinds), 1)
         colours = [COLOURS[own.argmax() % len(COLOURS)] if 2 * own.max() > own.sum() else MIXED for own in votes]
         axes.add_collection(LineCollection(_edges(tree, level, angles), colors=colours, linewidths=0.9 + 0.2 * level))
-    for kind, name in enumerate(names):
+    for kind in range(len(names)):
         marker, colour = MARKERS[kind // len(COLOURS) % len(MARKERS)], COLOURS[kind % len(COLOURS)]
         x, y = _on_circle(angles[kinds == kind], 1).T
         axes.scatter(x, y, s=min(40, 6000 / count), color=colour, marker=marker)
