@@ -28,7 +28,7 @@ def main(
     matches_out: str,
     *,
     num_best: Annotated[int, "speakers to list for each recording"] = 5,
-    beam: Annotated[int, "nodes kept at each level; a wider beam is slower and misses less"] = 64,
+    beam: Annotated[int, "nodes kept at each level; a wider beam is slower and misses less"] = 128,
 ) -> None:
     if num_best < 1:
         raise InputError(f"--num-best={num_best} must be at least 1")

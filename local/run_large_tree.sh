@@ -22,6 +22,7 @@ enrol_both() {
   rm -rf -- "$work/tree"
   enrol first
   enrol added
+  track "$work/tree/cohort.tree"
 }
 
 measure() {

@@ -47,10 +47,10 @@ if stage 2 "Training the speakers' models"; then
   split_table "$work/features/spk2utt" "$work/spk2utt.JOB"
   parallel train train
 fi
+finish "$work/features/utt2spk" # before the tree changes: a run that skipped too much leaves it as it was
 
 if stage 3 "Putting them in the tree"; then
   parallel --jobs 1 enrol enrol
   grep -a '^LOG' "$log_dir/enrol.1.log" >&2
 fi
-finish "$work/features/utt2spk"
 clear_tree_dir "$dir"

@@ -5,7 +5,7 @@
 # Usage: steps/identify_gmm.sh [options] <tree-dir> <data> <out>
 # Example: steps/identify_gmm.sh --num-best 3 exp/tree data/test exp/identify
 num_best=5 # Speakers to list for each utterance
-beam=64    # Nodes kept at each level; a wider beam is slower and misses less
+beam=128   # Nodes kept at each level; a wider beam is slower and misses less
 channel=-1 # Channel to analyse, from 0; -1 sums them all
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 3)) || usage

@@ -5,8 +5,9 @@
 lock_tree_dir() {
   local held
   mkdir -p -- "$1"
-  [[ -z $(ls -A -- "$1") || -e $1/steps.lock || -e $1/cohort.tree ]] ||
-    die "$1: holds other files and no cohort tree; name a new or empty folder"
+  # These steps delete log/ and unfinished/, so they never move in beside somebody else's files.
+  [[ -z $(ls -A --ignore='*cohort.tree*' -- "$1") || -e $1/steps.lock ]] ||
+    die "$1: holds other files; a cohort tree needs a folder of its own"
   exec {held}>>"$1/steps.lock"
   flock --nonblock "$held" || {
     log "Waiting for another change to $1 to finish"

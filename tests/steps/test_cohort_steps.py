@@ -92,11 +92,17 @@ def test_refusals_come_before_any_features(run, tree_dir, tmp_path):
         (["steps/verify_gmm.sh", tree_dir, data, trials, out], "8 speakers is too small for a 4-level cohort"),
         (["steps/verify_gmm.sh", "--level=2", tree_dir, data, trials, out], "speaker nobody is not enrolled"),
         (["steps/enroll_gmm.sh", "--mfcc-config", other, data, tree_dir], "made with --sample-frequency=8000"),
-        (["steps/enroll_gmm.sh", data, tmp_path], "holds other files and no cohort tree"),
+        (["steps/enroll_gmm.sh", data, tmp_path], "needs a folder of its own"),
         (["steps/remove_gmm.sh", tree_dir, "frank", "nobody"], "speaker nobody is not enrolled"),
     ]:
         assert message in run(*arguments, ok=False).stderr
     assert not list(tmp_path.rglob("feats.scp")) and len(load(tree_dir).speakers) == 8
+
+
+def test_too_little_audio_makes_no_tree(run, tmp_path):
+    data = make_data(tmp_path / "data", {"brief": say("brief", 2)})
+    assert "speaker brief: too little audio" in run("steps/enroll_gmm.sh", data, tmp_path / "tree", ok=False).stderr
+    assert not (tmp_path / "tree/cohort.tree").exists()
 
 
 def test_an_enrolled_speaker_changes_only_on_request(run, tree_dir, tmp_path):

@@ -22,8 +22,8 @@ def read_cepstra(feats: Mapping[str, Array], key: str, options: MfccOptions) -> 
     if key not in feats:
         raise InputError(f"{key} has no features: it is not in the data, or its audio was skipped")
     mfcc = feats[key]
-    if mfcc.shape[1] != options.num_ceps:
-        raise InputError(f"{key} has {mfcc.shape[1]} features a frame, not the {options.num_ceps} raw MFCCs expected")
+    if mfcc.shape[1] != options.dim:
+        raise InputError(f"{key} has {mfcc.shape[1]} features a frame, not the {options.dim} raw MFCCs expected")
     if abs(mfcc).max(initial=0) > _LARGEST_CEPSTRUM:
         raise InputError(f"{key} has values too large to be MFCCs")
     return mfcc
