@@ -7,6 +7,7 @@ Example:
   report-matches.py starter exp/enrollment exp/work/enroll exp/work/search exp
 """
 
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,6 +15,8 @@ from twowire.api import DecisionOptions, System
 from twowire.cli import Progress, run
 from twowire.io.analyses import read_listing
 from twowire.io.search_report import Row, write_matches, write_report
+
+BATCH_SIZE = 256
 
 
 def main(
@@ -30,13 +33,15 @@ def main(
     enrollment = system.load(enroll_dir)["target"]
     results: list[list[Row]] = []
     with Progress("files") as progress:
-        for listed in progress.over(read_listing(Path(analysed_search_dir))):
-            call, _, problem = listed.load()
-            if problem:
-                progress.skip(listed.path, problem)
-                results.append([Row.unscored(listed, problem)])
-            else:
-                results.append([Row.scored(listed, match) for match in system.score_voices(enrollment, call, costs)])
+        remaining = progress.over(read_listing(Path(analysed_search_dir)))
+        while batch := {listed: listed.load() for listed in islice(remaining, BATCH_SIZE)}:
+            calls = {listed: call for listed, (call, _, problem) in batch.items() if not problem}
+            for listed, matches in zip(calls, system.score_all(enrollment, calls.values(), costs), strict=True):
+                results.append([Row.scored(listed, match) for match in matches])
+            for listed, (_, _, problem) in batch.items():
+                if problem:
+                    progress.skip(listed.path, problem)
+                    results.append([Row.unscored(listed, problem)])
         for voice in (1, 2):
             path = out / f"matches_voice{voice}.csv"
             if enrollment.alternative:

@@ -9,7 +9,7 @@ from twowire.backend.calibration import DecisionOptions
 from twowire.cli.options import read_config
 from twowire.diarization.sides import lone_side, split_sides
 from twowire.enrollment.enroll import Enrollment, EnrollOptions, enroll
-from twowire.enrollment.matches import Match, match_call
+from twowire.enrollment.matches import Match, match_calls
 from twowire.enrollment.sides import Side
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions, compute_mfcc
@@ -104,14 +104,14 @@ class System:
 
     def score(self, enrollment: Enrollment, call: File | Call, costs: DecisionOptions = DecisionOptions()) -> Match:
         """Say whether the enrolled speaker is in a call."""
-        return self.score_voices(enrollment, call, costs)[0]
+        return self.score_all(enrollment, [call], costs)[0][0]
 
-    def score_voices(
-        self, enrollment: Enrollment, call: File | Call, costs: DecisionOptions = DecisionOptions()
-    ) -> list[Match]:
-        """As `score`, with a match for each voice of an ambiguous enrolment, the better first."""
+    def score_all(
+        self, enrollment: Enrollment, calls: Iterable[File | Call], costs: DecisionOptions = DecisionOptions()
+    ) -> list[list[Match]]:
+        """Score many calls at once. Each gets a match for each voice of the enrolment, the better first."""
         self._require_own(enrollment, "the enrolment")
-        return match_call(self._verifier, enrollment, self._call(call).sides, costs)
+        return match_calls(self._verifier, enrollment, [self._call(call).sides for call in calls], costs)
 
     def save(self, enrollments: dict[str, Enrollment], folder: File) -> None:
         """Store enrolments by name, as steps/enroll.sh does."""

@@ -151,6 +151,13 @@ def test_scripts_read_from_any_folder_with_ranges(tmp_path, monkeypatch):
     )
 
 
+def test_a_tool_gives_the_same_result_in_an_ascii_locale(tmp_path, run):
+    write(f"ark,scp:{tmp_path}/é.ark,{tmp_path}/é.scp", MATRICES)
+    locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run("copy-feats.py", f"scp:{tmp_path}/é.scp", f"ark:{tmp_path}/ö.ark", env=locale)
+    assert_same(tables.read_matrices(f"ark:{tmp_path}/ö.ark"), MATRICES)
+
+
 def test_permissive_skips_only_the_bad_entry(tmp_path, caplog):
     write(f"ark,scp:{tmp_path}/x.ark,{tmp_path}/x.scp", MATRICES)
     first, second = (tmp_path / "x.scp").read_text().splitlines()

@@ -16,6 +16,8 @@ __all__ = ["Progress", "log", "run", "skip", "warn"]
 
 def run(main: Callable[..., object]) -> None:
     """Call `main` with the command line. Its signature defines the options, and its module's docstring the help."""
+    if sys.getfilesystemencoding() != "utf-8":  # the paths in lists are UTF-8, whatever the locale
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
     program, words = os.path.basename(sys.argv[0]), sys.argv[1:]
     command_line = CommandLine(main)
     asked = bool({"--help", "-h"} & set(words))

@@ -27,14 +27,18 @@ class Match(NamedTuple):
     voice: int
 
 
-def match_call(verifier: Verifier, enrollment: Enrollment, call: Sequence[Side], costs: DecisionOptions) -> list[Match]:
-    """Return the call's match with each voice of the enrolment, the better first."""
+def match_calls(
+    verifier: Verifier, enrollment: Enrollment, calls: Sequence[Sequence[Side]], costs: DecisionOptions
+) -> list[list[Match]]:
+    """Return each call's match with each voice of the enrolment, the better first."""
+    if not calls:
+        return []
     voices = [voice.sides for voice in (enrollment.target, enrollment.alternative) if voice]
-    scorer = CallScorer(verifier, voices, [call], ScoreOptions())
-    scores, closest = scorer.score(np.arange(len(voices)), np.zeros(len(voices), int))
+    scorer = CallScorer(verifier, voices, calls, ScoreOptions())
     found: Decision = "yes" if enrollment.status == "ok" else enrollment.status
-    matches = [
-        Match(score, found if score > costs.threshold else "no", call[side], voice)
-        for voice, (score, side) in enumerate(zip(scores.tolist(), closest, strict=True), 1)
-    ]
-    return sorted(matches, key=lambda match: -match.score)
+    matches: list[list[Match]] = [[] for _ in calls]
+    for voice in range(len(voices)):
+        scores, closest = scorer.score(np.full(len(calls), voice), np.arange(len(calls)))
+        for own, call, score, side in zip(matches, calls, scores.tolist(), closest, strict=True):
+            own.append(Match(score, found if score > costs.threshold else "no", call[side], voice + 1))
+    return [sorted(own, key=lambda match: -match.score) for own in matches]
