@@ -5,24 +5,24 @@
 #
 # Usage: steps/train_system.sh [options] <train-data> <system-dir>
 # Example: steps/train_system.sh --config conf/small.conf data/train exp/system
-gender_dependent=false                               # Train one set of models for each gender in spk2gender
-mfcc_config=conf/mfcc_and_linear.conf                # Options of compute-mfcc-feats.py
-streams=conf/stream_mel.conf,conf/stream_linear.conf # Front ends; each gets a UBM and an extractor
-augment=true                                         # Train on copies of clips sent through random lines
-speeds=1,0.9,1.1,1                                   # Speed of each copy
-clip_seconds=30                                      # Length of a clip
-max_clips=8                                          # Most clips of one speaker in each copy
-num_gauss=64                                         # Gaussians in each UBM
-ubm_frames=200000                                    # Frames that a UBM is first trained on
-ubm_iters=0                                          # Its further iterations, on every fifth frame of all the data
-ivector_dim=300                                      # Dimension of each stream's i-vectors
-extractor_iters=4                                    # Iterations of each extractor's training
-lda_dim=200                                          # Dimensions kept for cosine scoring and heavy-tailed PLDA
-plda_dim=1000                                        # Most dimensions kept for Gaussian PLDA, the default back end
-ridge=0.25                                           # Regularisation of the within-speaker covariance, 0 to 1
-diarizer=                                            # Folder of a trained diarizer, to copy instead of training one
-diarizer_options=                                    # Options of steps/train_diarizer.sh, in quotes
-seed=0                                               # Random seed
+gender_dependent=false                # Train one set of models for each gender in spk2gender
+mfcc_config=conf/mfcc_and_linear.conf # Options of compute-mfcc-feats.py
+streams=mel,linear,joint,coarse       # Front ends, each with a UBM and an extractor: conf/stream_NAME.conf, or paths
+augment=true                          # Train on copies of clips sent through random lines
+speeds=1,1,1,0.9,0.9,0.9,1.1,1.1,1.1  # Speed of each copy
+clip_seconds=30                       # Length of a clip
+max_clips=8                           # Most clips of one speaker in each copy
+num_gauss=64                          # Gaussians in each UBM
+ubm_frames=200000                     # Frames that a UBM is first trained on
+ubm_iters=0                           # Its further iterations, on every fifth frame of all the data
+ivector_dim=250                       # Dimension of each stream's i-vectors
+extractor_iters=4                     # Iterations of each extractor's training
+lda_dim=200                           # Dimensions kept for cosine scoring and heavy-tailed PLDA
+plda_dim=1000                         # Most dimensions kept for Gaussian PLDA, the default back end
+ridge=0.25                            # Regularisation of the within-speaker covariance, 0 to 1
+diarizer=                             # Folder of a trained diarizer, to copy instead of training one
+diarizer_options=                     # Options of steps/train_diarizer.sh, in quotes
+seed=0                                # Random seed
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 2)) || usage
 data=$1 dir=$2
@@ -33,9 +33,12 @@ locate() { if [[ -e $1 || $1 != conf/* ]]; then printf %s "$1"; else printf %s "
 
 mfcc_config=$(locate "$mfcc_config")
 IFS=, read -ra names <<<"$streams"
-((${#names[@]})) || die "--streams: expected one or more files, separated by commas"
+((${#names[@]})) || die "--streams: expected one or more names, separated by commas"
 stream_configs=()
-for name in "${names[@]}"; do stream_configs+=("$(locate "$name")"); done
+for name in "${names[@]}"; do
+  [[ $name == *[/.]* ]] || name=conf/stream_$name.conf
+  stream_configs+=("$(locate "$name")")
+done
 read -ra diarizer_words <<<"$diarizer_options"
 need "$data/wav.scp" "$mfcc_config" "${stream_configs[@]}"
 [[ -e $data/spk2utt ]] || need "$data/utt2spk"
@@ -64,14 +67,16 @@ make_features() { # GENDER
   fi
 }
 
-train_stream() { # GENDER INDEX
+# One unit of reuse, so that the ready features, the largest files of all, need not be kept.
+train_stream() { # GENDER INDEX CONFIG
   local out=$work/$1/stream$2
-  step steps/prepare_speaker_feats.sh -- "${stream_configs[$2]}" "$work/$1/features" "$out/ready"
+  step steps/prepare_speaker_feats.sh -- "$3" "$work/$1/features" "$out/ready"
   step steps/train_ubm.sh --num-gauss "$num_gauss" --num-frames "$ubm_frames" --num-iters "$ubm_iters" --subsample 5 \
     --seed "$seed" -- "$out/ready" "$out/ubm"
   step steps/train_extractor.sh --ivector-dim "$ivector_dim" --num-iters "$extractor_iters" --seed "$seed" \
     -- "$out/ubm/final.ubm" "$out/ready" "$out/extractor"
   step steps/extract_ivectors.sh --stats "$out/extractor/stats.scp" -- "$out/extractor" "$out/ready" "$out/vectors"
+  rm -- "$out"/ready/split/*/feats.ark
 }
 
 train_backend() { # GENDER
@@ -114,7 +119,10 @@ fi
 
 if stage 2 "Training the UBMs and extractors"; then
   for gender in "${genders[@]}"; do
-    for index in "${!stream_configs[@]}"; do train_stream "$gender" "$index"; done
+    for index in "${!stream_configs[@]}"; do
+      log "Stream ${names[index]}, gender $gender"
+      once "stream$index.$gender" train_stream "$gender" "$index" "${stream_configs[index]}"
+    done
   done
 fi
 

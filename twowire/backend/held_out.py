@@ -17,6 +17,8 @@ from twowire.types import Array
 NUM_FOLDS = 5
 NUM_ENROLMENTS = 1500
 LEAST_SPEAKERS = 4
+SHORT_SECONDS = 8.0
+SHORT_SHARE = 0.125  # the most that is left out for being short
 METHODS = tuple(Method(kind, snorm) for kind in KINDS for snorm in (False, True))
 
 
@@ -43,6 +45,8 @@ def train_verifier(data: Labelled, options: BackendOptions, held_out: Labelled |
 
 
 def _uncalibrated(data: Labelled, options: BackendOptions) -> Verifier:
+    # Vectors of a few seconds are noise to a back end and its cohort, though the calibration needs them.
+    data = data.take(data.seconds >= min(SHORT_SECONDS, np.quantile(data.seconds, SHORT_SHARE, method="lower")))
     backends, natural = train_backends(data.vectors, data.speakers, options, data.speeds), data.natural()
     return Verifier(backends, {}, choose_cohort(natural.vectors, natural.speakers))
 
