@@ -7,7 +7,6 @@ Example:
   recalibrate-system.py starter exp/enroll exp/verify/sides data/trials exp/recalibrated
 """
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -34,9 +33,9 @@ def main(
     out_dir: str,
     *,
     backend: Annotated[Kind, "the back end to recalibrate"] = ScoreOptions.backend,
-    snorm: Annotated[bool, "recalibrate its scores after s-norm"] = ScoreOptions.snorm,
+    snorm: Annotated[bool, "recalibrate its scores after s-norm"] = True,
 ) -> None:
-    options = replace(ScoreOptions(), backend=backend, snorm=snorm)
+    options = ScoreOptions(backend, snorm=snorm)
     system, answers = open_verifiers(system_dir), read_answers(Path(trials))
     models, calls = load_enrollments(Path(enroll_dir), system.id), read_calls(Path(sides_dir), system)
     with Progress("trials") as progress:

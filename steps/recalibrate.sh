@@ -7,7 +7,7 @@
 # Example:
 #   steps/recalibrate.sh starter exp/enroll exp/verify/sides data/trials exp/recalibrated
 backend=plda # The back end to recalibrate: lda, plda or htplda
-snorm=false  # Recalibrate its scores after s-norm
+snorm=true   # Recalibrate its scores after s-norm
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 5)) || usage
 system=$1 enrolled=$2 sides=$3 trials=$4 dir=$5

@@ -9,7 +9,7 @@
 backend=plda      # lda (with cosine), plda or htplda
 combine=sum       # Over a call's sides: sum or max
 calibrate=true    # false gives the paper's raw scores, and no decisions
-snorm=false       # Apply adaptive s-norm against the system's cohort
+snorm=            # Apply adaptive s-norm: true or false; by default calibrated scores have it, raw ones not
 p_target=0.01     # Prior probability that the speaker is in a call
 c_miss=10         # Cost of missing the speaker
 c_fa=1            # Cost of a false alarm
@@ -21,7 +21,7 @@ need "$enrolled" "$sides/reco2side" "$trials"
 begin "$dir"
 
 score() {
-  score-calls.py --backend="$backend" --combine="$combine" --calibrate="$calibrate" --snorm="$snorm" \
+  score-calls.py --backend="$backend" --combine="$combine" --calibrate="$calibrate" ${snorm:+"--snorm=$snorm"} \
     --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa" --alternative="$alternative" \
     -- "$system" "$enrolled" "$sides" "$trials" "$dir/scores" "$dir/decisions"
 }

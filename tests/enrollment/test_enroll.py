@@ -31,10 +31,11 @@ def test_a_call_without_the_target_is_left_out_and_named(objective):
     assert sum(e.left_out == ["call01"] and roles(e.target) == [0] * 3 and e.status == "ok" for e in found) >= 17
 
 
-@pytest.mark.parametrize("calls", [2, 3, 12])
-def test_the_same_partner_throughout_is_ambiguous_and_both_voices_are_offered(calls):
+@pytest.mark.parametrize(("calls", "least"), [(2, 10), (3, 17), (12, 17)])
+def test_the_same_partner_throughout_is_ambiguous_and_both_voices_are_offered(calls, least):
+    """With two calls the partner rests on one comparison, which is often too weak to raise the flag."""
     found = [e for e in enrolments(lambda t, p: [(t, p)] * calls) if e.status == "ambiguous"]
-    assert sum(sorted(map(set, map(roles, [e.target, e.alternative])), key=min) == [{0}, {1}] for e in found) >= 17
+    assert sum(sorted(map(set, map(roles, [e.target, e.alternative])), key=min) == [{0}, {1}] for e in found) >= least
     assert all(e.target.posterior + e.alternative.posterior <= 1 + 1e-9 for e in found)
 
 
@@ -107,3 +108,8 @@ def test_recordings_of_one_speaker_are_simply_taken():
 def test_what_cannot_be_enrolled_is_refused_with_the_reason(sizes, options, cause):
     with pytest.raises(InputError, match=cause):
         enroll(trained(), World(0).calls(*[[None] * size for size in sizes]), options)
+
+
+def test_a_partner_in_most_of_many_calls_does_not_displace_the_target():
+    (found,) = enrolments(lambda t, p: [(t, p)] * 25 + [(t, None)] * 15, count=1)
+    assert (found.status, set(roles(found.target))) == ("ok", {0})

@@ -20,7 +20,7 @@ def test_raw_scores_are_eqs_9_to_11(kind, combine):
     world, backend = World(0), trained().backends[kind]
     speakers = [world.call("e", *[world.speaker()] * count) for count in (3, 1)]
     calls = [world.call("t", *[None] * count) for count in (2, 1, 3)]
-    scores, sides = score_all(trained(), speakers, calls, ScoreOptions(kind, combine, calibrate=False, snorm=False))
+    scores, sides = score_all(trained(), speakers, calls, ScoreOptions(kind, combine, calibrate=False))
     for row, column in np.ndindex(scores.shape):
         enrolled, tests = (backend.project(vectors_of(own)) for own in (speakers[row], calls[column]))
         if kind == "lda":

@@ -32,14 +32,14 @@ def adapt_verifier(verifier: Verifier, vectors: Array, options: AdaptationOption
     """Centre every back end on raw vectors (N, D), and widen the PLDAs in the directions where they vary more."""
     if len(vectors) < LEAST_VECTORS:
         raise InputError(f"adaptation needs at least {LEAST_VECTORS} sides, of many speakers, but got {len(vectors)}")
-    return replace(verifier, backends={kind: _adapt(own, vectors, options) for kind, own in verifier.backends.items()})
+    shift = (vectors - verifier.backends["plda"].preprocessing.mean).sum(axis=0) / (len(vectors) + MEAN_RELEVANCE)
+    backends = {kind: _adapt(backend, vectors, shift, options) for kind, backend in verifier.backends.items()}
+    # The cohort moves along. The new vectors could not replace it, since the people looked for may be among them.
+    return replace(verifier, backends=backends, cohort=verifier.cohort + shift)
 
 
-def _adapt(backend: Backend, vectors: Array, options: AdaptationOptions) -> Backend:
-    old = backend.preprocessing.mean
-    preprocessing = replace(
-        backend.preprocessing, mean=old + (vectors - old).sum(axis=0) / (len(vectors) + MEAN_RELEVANCE)
-    )
+def _adapt(backend: Backend, vectors: Array, shift: Array, options: AdaptationOptions) -> Backend:
+    preprocessing = replace(backend.preprocessing, mean=backend.preprocessing.mean + shift)
     reduced, model = preprocessing.apply(vectors), backend.model
     if isinstance(model, Plda):
         model = _widen(model, reduced, options)

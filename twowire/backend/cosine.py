@@ -15,6 +15,8 @@ from twowire.types import Array
 class Cosine(Model):
     """Compares directions. It has no parameters: the LDA is the back end's preprocessing."""
 
+    average: bool = False
+
     def project(self, vectors: Array) -> Array:
         return unit_length(vectors)
 
@@ -24,5 +26,6 @@ class Cosine(Model):
         return np.vecdot(total, total) - np.einsum("brk,brk->b", sets, sets)
 
     def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
-        """Score by the sum of the cosines to a speaker's vectors, one term of the maximum in eq. 11."""
-        return product_scorer(np.stack([vectors.sum(axis=0) for vectors in enrolled]), tests)
+        """Score by the sum of the cosines to a speaker's vectors, as in eq. 11, or by their `average`."""
+        combine = np.mean if self.average else np.sum
+        return product_scorer(np.stack([combine(vectors, axis=0) for vectors in enrolled]), tests)

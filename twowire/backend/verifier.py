@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
 from twowire.backend.base import Backend, Kind, Scorer
 from twowire.backend.calibration import Calibration
+from twowire.backend.cosine import Cosine
 from twowire.backend.snorm import snorm_scorer
 from twowire.types import Array
 
@@ -30,14 +29,10 @@ class Verifier:
     def scorer(self, method: Method, enrolled: Sequence[Array], tests: Array) -> Scorer:
         """Prepare the scores that `calibrations[method]` takes, for sets of raw vectors (R, D) and raw tests (T, D)."""
         backend = self.backends[method.kind]
-        if method.snorm:
-            return snorm_scorer(backend, self.cohort, enrolled, tests)
-        score = backend.scorer(enrolled, tests)
-        if method.kind != "lda":
-            return score
-        # The sum in eq. 11 grows with R without end, which no calibration could follow.
-        counts = np.array([len(vectors) for vectors in enrolled])
-        return lambda rows, columns: score(rows, columns) / counts[rows]
+        if method.kind == "lda":
+            # The sum in eq. 11 grows with R without end, which neither s-norm nor a calibration could follow.
+            backend = replace(backend, model=Cosine(average=True))
+        return snorm_scorer(backend, self.cohort, enrolled, tests) if method.snorm else backend.scorer(enrolled, tests)
 
     def corrected(self, method: Method, slope: float, offset: float) -> "Verifier":
         """Return the verifier whose calibrated scores of calls, by one method, are an affine map of this one's."""

@@ -19,7 +19,7 @@ Status = Literal["ok", "ambiguous", "doubtful"]
 
 MAX_CALLS, MAX_SIDES = 500, 12
 # A second voice this likely to be the target makes an enrolment ambiguous; a first voice less likely, doubtful.
-AMBIGUOUS_FROM, DOUBTFUL_BELOW = 0.2, 0.5
+AMBIGUOUS_FROM, DOUBTFUL_BELOW = 0.25, 0.5
 
 
 @dataclass(frozen=True)
@@ -83,24 +83,15 @@ def enroll(
     if not options.summed:
         return Enrollment(Voice([call[0] for call in sides], 1.0), left_out=sorted(calls.keys() - names))
     posterior = _posterior(verifier, options, sides, target_samples, excluded_samples)
-    choices, probabilities = posterior.infer()
-    sizes = (choices != ABSENT).sum(axis=1)
-
-    def likeliest(among: Array) -> Array:
-        # Without samples, only recurring makes a voice the target.
-        eligible = np.flatnonzero(among & (sizes >= (1 if has_samples else 2)))
-        return choices[eligible[probabilities[eligible].argmax()]] if len(eligible) else np.full(len(names), ABSENT)
-
-    def shared(choice: Array) -> Array:
-        return ((choices == choice) & (choice != ABSENT)).sum(axis=1)
+    beliefs = posterior.infer()
 
     def voice(choice: Array) -> Voice:
-        """Choices that have most of these sides are the same voice."""
         own = [call[side] for call, side in zip(sides, choice, strict=True) if side != ABSENT]
-        mass = probabilities[2 * shared(choice) > len(own)].sum()
-        return Voice(own, min(float(mass), 1.0) * posterior.agreement(choice) if own else 0.0)
+        return Voice(own, beliefs.of_voice(choice) * posterior.agreement(choice) if own else 0.0)
 
-    best = likeliest(sizes > 0)
+    # Without samples, only recurring makes a voice the target.
+    least_sides = 1 if has_samples else 2
+    best = beliefs.likeliest(least_sides)
     if options.plain or options.objective != "like-bar":
         kept = np.arange(len(names)) if options.plain else np.flatnonzero(best != ABSENT)
         backend = verifier.backends["lda" if options.objective == "cos" else options.backend]
@@ -111,7 +102,7 @@ def enroll(
     left_out = sorted(calls.keys() - {names[number] for number in np.flatnonzero(best != ABSENT)})
     if options.plain:
         return Enrollment(target, "ok", left_out)
-    rival = voice(likeliest(shared(best) == 0))
+    rival = voice(beliefs.likeliest(least_sides, apart_from=best))
     if rival.posterior >= AMBIGUOUS_FROM and target.posterior + rival.posterior >= DOUBTFUL_BELOW:
         return Enrollment(target, "ambiguous", left_out, rival)
     return Enrollment(target, "doubtful" if target.posterior < DOUBTFUL_BELOW else "ok", left_out)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from twowire.enrollment.beliefs import Beliefs
 from twowire.enrollment.candidates import ABSENT, Candidates
 from twowire.enrollment.search import search
 from twowire.types import Array
@@ -46,8 +47,8 @@ class TargetPosterior:
         prior = log_presence(choices.shape[1], presence)[counts] - present @ np.log(self.candidates.sizes)
         return evidence + prior
 
-    def infer(self) -> tuple[Array, Array]:
-        """Return the choices (B, R) that matter and their posterior probabilities (B,)."""
+    def infer(self) -> Beliefs:
+        """Return the posterior over the choices that matter."""
         choices, voices = self._explore()
         # A choice that leaves a voice untouched lets that voice be a returning partner, or an excluded speaker.
         odds = np.logaddexp.reduce(self._match(voices, self.excluded_samples), axis=1, initial=math.log(PARTNER_ODDS))
@@ -59,7 +60,7 @@ class TargetPosterior:
         touches = ((choices[:, None] == voices) & (voices != ABSENT)).any(axis=2)
         weights = as_target + np.where(touches, 0, np.logaddexp(0, as_partner)).sum(axis=1)
         weights += self._match_target(choices)
-        return choices, np.exp(weights - np.logaddexp.reduce(weights))
+        return Beliefs(choices, np.exp(weights - np.logaddexp.reduce(weights)))
 
     def agreement(self, choice: Array) -> float:
         """Return the probability that the samples, taken alone, leave a choice (R,) standing."""

@@ -18,11 +18,11 @@ class ScoreOptions:
     backend: Annotated[Kind, "LDA with cosine, Gaussian PLDA or heavy-tailed PLDA"] = "plda"
     combine: Annotated[Literal["sum", "max"], "over a call's sides, eq. 9 or 10; raw cosines take the max"] = "sum"
     calibrate: Annotated[bool, "give calibrated log-likelihood ratios; false gives the paper's raw scores"] = True
-    snorm: Annotated[bool, "apply adaptive s-norm against the system's cohort"] = False
+    snorm: Annotated[bool | None, "apply adaptive s-norm; by default calibrated scores have it, raw ones not"] = None
 
     @property
     def method(self) -> Method:
-        return Method(self.backend, self.snorm)
+        return Method(self.backend, self.calibrate if self.snorm is None else self.snorm)
 
 
 class CallScorer:
@@ -43,12 +43,12 @@ class CallScorer:
         self._test_seconds = np.array([side.seconds for side in sides])
         self._calibration = verifier.calibrations[options.method] if options.calibrate else None
         enrolled, tests = [vectors_of(speaker) for speaker in speakers], vectors_of(sides)
-        if options.calibrate or options.snorm:
+        if options.calibrate or options.method.snorm:
             self._score = verifier.scorer(options.method, enrolled, tests)
         else:
             self._score = verifier.backends[options.backend].scorer(enrolled, tests)
         # Only likelihood ratios can be added.
-        are_ratios = options.calibrate or not (options.backend == "lda" or options.snorm)
+        are_ratios = options.calibrate or not (options.backend == "lda" or options.method.snorm)
         self._sum = options.combine == "sum" and are_ratios
 
     def score(self, speakers: Array, calls: Array) -> tuple[Array, Array]:
