@@ -4,7 +4,7 @@
 The calls are held in memory, which takes about 60 MB for each hour.
 
 Example:
-  train-voice-counter.py --num-updates=6000 scp:calls/feats.scp calls/ref.rttm exp/diarizer/final.counter
+  train-voice-counter.py --num-updates=9000 scp:calls/feats.scp calls/ref.rttm exp/diarizer/final.counter
 """
 
 from typing import Annotated
@@ -14,7 +14,6 @@ import numpy as np
 from twowire.cli import Progress, log, run
 from twowire.diarization.activity import train_counter
 from twowire.io.diarizer import read_labelled_calls, save_counter
-from twowire.seeding import rng_for
 
 
 def main(
@@ -23,12 +22,12 @@ def main(
     counter_out: str,
     *,
     width: Annotated[int, "units in each hidden layer"] = 96,
-    num_updates: Annotated[int, "updates of the weights, each from about a minute of audio"] = 6000,
+    num_updates: Annotated[int, "updates of the weights, each from about a minute of audio"] = 9000,
     seed: Annotated[int, "random seed"] = 0,
 ) -> None:
     with Progress("calls") as progress:
         calls = progress.over(read_labelled_calls(feats_rspecifier, rttm))
-        counter, losses = train_counter(calls, width, num_updates, rng_for(seed, "voice counter"))
+        counter, losses = train_counter(calls, width, num_updates, seed)
         tenths = np.array_split(losses, min(10, len(losses)))
         log(f"Cross-entropy as training went on: {' '.join(f'{part.mean():.3f}' for part in tenths)}")
         save_counter(counter_out, counter)

@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
 # Train a diarizer on calls simulated from one-speaker recordings. <data> needs wav.scp and utt2spk, and should not be
 # augmented. Time and memory depend on the options, not on the size of <data>.
-# The diarizer is <out>/final.counter, final.ubm and final.ie; the rest of <out> can be deleted.
+# The diarizer is <out>/final.*; the rest of <out> can be deleted.
 #
 # Usage: steps/train_diarizer.sh [options] <data> <out>
 # Example: steps/train_diarizer.sh --num-gauss 1024 --ivector-dim 100 data/train exp/diarizer
 mfcc_config=     # Options of compute-mfcc-feats.py, if not conf/mfcc.conf
-num_calls=1500   # Calls to simulate, each of about 45 s
+num_calls=1500   # Calls to simulate, each of about 40 s
 width=96         # Units in each layer of the voice counter
-num_updates=6000 # Updates of the voice counter
+num_updates=9000 # Updates of the voice counter
 num_gauss=256    # Gaussians in the UBM
-ivector_dim=60   # Dimension of the i-vectors
+ivector_dim=120  # Dimension of the i-vectors
 num_iters=5      # Iterations of the extractor's training
 seed=0           # Random seed
 . "$(dirname "$0")/../utils/step.sh"
@@ -24,10 +24,10 @@ begin "$dir"
 
 simulate() { # JOB
   local calls=$work/calls/$1 sides=$work/sides/$1
-  mix-calls.py --job="$1" --num-jobs="$nj" --num-calls="$num_calls" --seed="$seed" --min-speakers=1 --max-speakers=3 \
-    --min-seconds=10 --max-seconds=30 --speed-range=0.12 --one-line-share=0.3 --sound-share=0.35 --gated-share=0.2 \
-    -- "$data" ark:- "$calls.rttm" |
-    compute-mfcc-feats.py --config="$mfcc_config" ark:- "ark,scp:$calls.ark,$calls.scp"
+  mix-calls.py --job="$1" --num-jobs="$nj" --num-calls="$num_calls" --seed="$seed" --min-speakers=1 --max-speakers=4 \
+    --min-seconds=8 --max-seconds=24 --speed-range=0.12 --one-line-share=0.35 --sound-share=0.3 --gated-share=0.2 \
+    --heated-share=0.6 -- "$data" ark:- "$calls.rttm" |
+    compute-mfcc-feats.py --config="$mfcc_config" --num-linear-ceps=0 ark:- "ark,scp:$calls.ark,$calls.scp"
   prepare-diarizer-feats.py -- "ark:$calls.ark" "$calls.rttm" "ark,scp:$sides.ark,$sides.scp"
 }
 
@@ -35,6 +35,12 @@ merge() {
   merge_tables "$work/calls/JOB.rttm" "$work/calls/rttm"
   merge_tables "$work/calls/JOB.scp" "$work/calls/feats.scp"
   merge_tables "$work/sides/JOB.scp" "$work/sides/feats.scp"
+}
+
+# A byte for each loading does as well as four.
+train_within() {
+  ivector-extractor-compact.py -- "$work/extractor/final.ie" "$work/final.ie"
+  train-segment-variability.py -- "$work/ubm/final.ubm" "$work/final.ie" "scp:$work/sides/feats.scp" "$work/final.within"
 }
 
 train_counter() {
@@ -48,16 +54,16 @@ if stage 1 "Simulating $num_calls calls"; then
 fi
 
 if stage 2 "Training the speaker models"; then
-  step steps/train_ubm.sh --num-gauss "$num_gauss" --num-frames $((1000 * num_gauss)) --num-iters 0 --seed "$seed" \
+  step steps/train_ubm.sh --num-gauss "$num_gauss" --num-frames $((num_gauss < 256 ? 1000 * num_gauss : 256000)) --num-iters 0 --seed "$seed" \
     -- "$work/sides" "$work/ubm"
   step steps/train_extractor.sh --ivector-dim "$ivector_dim" --num-iters "$num_iters" --seed "$seed" \
     -- "$work/ubm/final.ubm" "$work/sides" "$work/extractor"
+  parallel --jobs 1 --mem 1G within train_within
 fi
 
 if stage 3 "Training the voice counter"; then
   parallel --jobs 1 --mem "$((500 + num_calls))M" counter train_counter
 fi
-copy "$work/final.counter" "$dir/final.counter"
-copy "$work/extractor/final.ubm" "$dir/final.ubm"
-copy "$work/extractor/final.ie" "$dir/final.ie"
+copy "$work/ubm/final.ubm" "$dir/final.ubm"
+for name in final.{ie,within,counter}; do copy "$work/$name" "$dir/$name"; done
 finish "$data/wav.scp"

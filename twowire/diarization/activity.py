@@ -7,12 +7,15 @@ import numpy as np
 
 from twowire.diarization.network import Network, train
 from twowire.errors import InputError
-from twowire.features.vad import DECIBELS_PER_NEPER, detect_speech
+from twowire.features.vad import DECIBELS_PER_NEPER, detect_speech, tidy
+from twowire.seeding import rng_for
 from twowire.turns import Turn, to_masks
 from twowire.types import Array
 
 NO_VOICE, ONE_VOICE, OVERLAP = range(3)
 LOWEST_ENERGY = -50 / DECIBELS_PER_NEPER  # below that of the speech; digital silence would be far outside any training
+SILENCE_THRESHOLD = 0.7  # on p(NO_VOICE); above a half, because a clipped word is worse than a little silence
+SPEECHLESS_SHARE = 0.2  # of the calls, whose pauses also serve as examples of a recording in which nobody speaks
 CHUNK_FRAMES = 400
 CHUNKS_PER_BATCH = 16
 
@@ -24,9 +27,19 @@ class VoiceCounter:
     network: Network
     deviations: Array
 
-    def log_posteriors(self, mfcc: Array) -> Array:
-        """Return log p(NO_VOICE), log p(ONE_VOICE) and log p(OVERLAP), (T, 3), for MFCCs (T, D) with T > 0."""
-        return self.network.log_posteriors(centre(mfcc, detect_speech(mfcc)) / self.deviations)
+    def listen(self, mfcc: Array) -> tuple[Array, Array]:
+        """Return which frames of MFCCs (T, D) are speech, (T,) bool, and their log odds of being overlap, (T,)."""
+        loud = detect_speech(mfcc)
+        if not loud.any():
+            return loud, np.zeros(len(mfcc), np.float32)
+        speech, overlap_odds = self._classify(centre(mfcc, loud))
+        if 0 < speech.sum() < 2 * np.sum(loud & ~speech):  # the mean was largely that of hold music or the like
+            return self._classify(centre(mfcc, speech))
+        return speech, overlap_odds
+
+    def _classify(self, centred: Array) -> tuple[Array, Array]:
+        scores = self.network.log_posteriors(centred / self.deviations)
+        return tidy(scores[:, NO_VOICE] < np.log(SILENCE_THRESHOLD)), scores[:, OVERLAP] - scores[:, ONE_VOICE]
 
 
 def centre(mfcc: Array, speech: Array) -> Array:
@@ -45,21 +58,31 @@ def count_voices(turns: Iterable[Turn], num_frames: int) -> Array:
 
 
 def train_counter(
-    calls: Iterable[tuple[str, Array, Sequence[Turn]]], width: int, num_updates: int, rng: "np.random.Generator"
+    calls: Iterable[tuple[str, Array, Sequence[Turn]]], width: int, num_updates: int, seed: int
 ) -> tuple[VoiceCounter, list[float]]:
     """Train on each call's key, MFCCs and true turns, all held in memory. Also returns each update's loss."""
     if width < 1 or num_updates < 1:
         raise InputError(f"the voice counter needs at least one unit and one update, not {width} and {num_updates}")
-    examples = {key: (centre(mfcc, detect_speech(mfcc)), count_voices(turns, len(mfcc))) for key, mfcc, turns in calls}
-    if sum(len(labels) for _, labels in examples.values()) < CHUNK_FRAMES:
+    by_key = {key: _examples(mfcc, turns, rng_for(seed, key)) for key, mfcc, turns in calls}
+    if sum(len(labels) for _, labels in by_key.values()) < CHUNK_FRAMES:
         raise InputError(f"the voice counter needs at least {CHUNK_FRAMES} frames to train on")
-    if len({frames.shape[1] for frames, _ in examples.values()}) > 1:
+    if len({frames.shape[1] for frames, _ in by_key.values()}) > 1:
         raise InputError("the calls' features differ in dimension")
-    frames, labels = map(np.concatenate, zip(*(examples.pop(key) for key in sorted(examples)), strict=True))
+    frames, labels = map(np.concatenate, zip(*(by_key.pop(key) for key in sorted(by_key)), strict=True))
+    rng = rng_for(seed, "voice counter")
     deviations = np.maximum(frames[::10].std(axis=0), 1e-3)
     frames /= deviations
     network = Network.random(frames.shape[1], width, 3, rng)
     return VoiceCounter(network, deviations), train(network, _batches(frames, labels, rng), num_updates)
+
+
+def _examples(mfcc: Array, turns: Sequence[Turn], rng: "np.random.Generator") -> tuple[Array, Array]:
+    """Return a call's inputs and labels, sometimes followed by its pauses heard as a recording of their own."""
+    labels = count_voices(turns, len(mfcc))
+    parts = [np.arange(len(mfcc))]
+    if NO_VOICE in labels and rng.random() < SPEECHLESS_SHARE:
+        parts.append(np.flatnonzero(labels == NO_VOICE))
+    return np.concatenate([centre(mfcc[part], detect_speech(mfcc[part])) for part in parts]), labels[np.hstack(parts)]
 
 
 def _batches(frames: Array, labels: Array, rng: "np.random.Generator") -> Iterator[tuple[Array, Array]]:

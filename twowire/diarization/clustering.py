@@ -9,18 +9,25 @@ from twowire.ivector import packed
 from twowire.types import Array
 
 MAX_SPEAKERS = 8  # when they are counted
+ENOUGH_SECONDS = 30.0  # of each speaker, in the separation
 CAUTION_SECONDS = 5.0  # holds down the separation of a speaker who says little
-SECOND_SPEAKER, FURTHER_SPEAKER = 3.7, 10.0  # the separations needed; most calls have exactly two
+SECOND_SPEAKER, FURTHER_SPEAKER = 4.0, 6.0  # the separations needed; most calls have exactly two speakers
+FURTHER_SHARE = 0.2  # of the best separation so far, which a further speaker needs as well
+FURTHER_SECONDS = 4.0  # less than this is more often a cough or a laugh than a third person
 
 
 def cluster(segments: Evidence, seconds: Array, num_speakers: int | None) -> Fit:
     """Share out M segments, which last `seconds` (M,), among that many speakers, or as many as can be told apart."""
     fit = next(iterate(segments, np.ones((len(seconds), 1))))
-    for count in range(2, min(num_speakers or MAX_SPEAKERS, len(seconds)) + 1):
+    needed, least_seconds = SECOND_SPEAKER, 0.0
+    strictness = np.clip((seconds.sum() / 60) ** 0.3, 1, 1.5)  # the longer a voice is heard, the more moods it shows
+    for _ in range(1, min(num_speakers or MAX_SPEAKERS, len(seconds))):
         larger = add_speaker(segments, seconds, fit)
-        needed = SECOND_SPEAKER if count == 2 else FURTHER_SPEAKER
-        if not num_speakers and separation(segments, seconds, larger) < needed:
-            break
+        if not num_speakers:
+            found = separation(segments, seconds, larger.responsibilities)
+            if found < strictness * needed or min(seconds @ larger.responsibilities) < least_seconds:
+                break
+            needed, least_seconds = max(needed, FURTHER_SPEAKER, FURTHER_SHARE * found), FURTHER_SECONDS
         fit = larger
     return fit
 
@@ -31,13 +38,14 @@ def add_speaker(segments: Evidence, seconds: Array, fit: Fit) -> Fit:
     return max((converge(segments, start) for start in starts), key=lambda larger: larger.bound)
 
 
-def separation(segments: Evidence, seconds: Array, fit: Fit) -> float:
+def separation(segments: Evidence, seconds: Array, responsibilities: Array) -> float:
     """Return how unlike the two most alike speakers are: the log ratio for two voices against one, per second.
 
     The ratio itself grows with the speech, like n₁ n₂ / (n₁ + n₂), and in a long call would split anyone's moods.
     """
-    shares, apart = fit.responsibilities, fit.speakers.log_likelihoods
-    first, second = np.array(list(combinations(range(len(apart)), 2))).T
+    shares = responsibilities * ENOUGH_SECONDS / np.maximum(seconds @ responsibilities, ENOUGH_SECONDS)
+    first, second = np.array(list(combinations(range(shares.shape[1]), 2))).T
+    apart = infer_speakers(segments.pool(shares)).log_likelihoods
     together = infer_speakers(segments.pool(shares[:, first] + shares[:, second])).log_likelihoods
     spoken = seconds @ shares + 1e-6
     effective = spoken[first] * spoken[second] / (spoken[first] + spoken[second])

@@ -10,6 +10,15 @@ from twowire.gmm.model import DiagGmm
 from twowire.ivector.model import BATCH_SIZE, TotalVariability
 from twowire.types import Array
 
+SEGMENT_FRAMES = 100
+FRAME_WEIGHT = 0.5  # frames overlap, so each counts for less than an independent observation
+
+
+def subdivide(edges: Array, length: int) -> Array:
+    """Add edges so that the stretches between them fall into equal parts of about `length` frames."""
+    parts = np.maximum(np.rint(np.diff(edges) / length), 1)
+    return np.asarray(np.rint(np.interp(np.arange(parts.sum() + 1), np.cumsum([0, *parts]), edges)), int)
+
 
 @dataclass(frozen=True)
 class AlignedFrames:
@@ -25,7 +34,7 @@ class AlignedFrames:
         return cls(model, np.insert(frames, 0, 1, axis=1), posteriors)
 
     def evidence(self, edges: Array, weights: Array) -> Evidence:
-        """Return b and P of the M segments between `edges` (M + 1,), each frame counted `weights` (T,) times."""
+        """Return b and P of the M segments between `edges` (M + 1,), with frames weighted by (T,) `weights`."""
         num_segments, rank = len(edges) - 1, self.model.rank
         evidence = Evidence(*(np.empty((num_segments, size), np.float32) for size in (rank, self.model.grams.shape[1])))
         for first in range(0, num_segments, BATCH_SIZE):
@@ -38,9 +47,8 @@ class AlignedFrames:
         """Return each frame's log-likelihood (T,) for this speaker (R,), less a term that all speakers share."""
         means = self.model.adapted_means(ivector)
         slopes = means / self.model.variances
-        return np.asarray(
-            np.vecdot(self.posteriors @ np.column_stack([-0.5 * np.vecdot(means, slopes), slopes]), self.moments)
-        )
+        coefficients = np.column_stack([-0.5 * np.vecdot(means, slopes), slopes])
+        return np.asarray(np.vecdot(self.posteriors @ coefficients, self.moments))
 
     def _stats(self, edges: Array, weights: Array) -> Array:
         """Return Baum-Welch statistics (M, C, 1 + D) by one sparse product, with a row for each segment's Gaussian."""
@@ -49,4 +57,6 @@ class AlignedFrames:
         segments = np.repeat(np.arange(num_segments), np.diff(self.posteriors.indptr[edges]))
         entries = posteriors.data, segments * num_gauss + posteriors.indices, posteriors.indptr
         spread = scipy.sparse.csc_array(entries, (num_segments * num_gauss, posteriors.shape[0]))
-        return np.reshape(spread @ (self.moments[span] * weights[span, None]), (num_segments, num_gauss, -1))
+        return np.reshape(
+            spread @ (self.moments[span] * (FRAME_WEIGHT * weights[span, None])), (num_segments, num_gauss, -1)
+        )

@@ -11,11 +11,10 @@ import numpy as np
 from twowire.types import Array
 
 SPEAKER_WEIGHT = 0.3  # neighbouring frames are far from independent, so their scores are scaled down
-OVERLAP_WEIGHT = 0.1
-OVERLAP_BIAS = 1.8  # added to each frame's log odds of overlap
+OVERLAP_WEIGHT = 0.07
+OVERLAP_BIAS = 0.5  # added to each frame's log odds of overlap
 CHANGE_COST = 3.0  # for each person who starts or stops within running speech
-PAUSE_COST = 0.8  # the same, across a pause
-CLIP = 8.0
+PAUSE_COST = 0.5  # the same, across a pause
 
 
 def resegment(scores: Array, overlap_odds: Array, edges: Array, after_pause: Array) -> Array:
@@ -28,7 +27,6 @@ def resegment(scores: Array, overlap_odds: Array, edges: Array, after_pause: Arr
     pairs = list(combinations(range(num_speakers), 2))
     alone = np.eye(num_speakers, dtype=bool)
     states = np.vstack([alone, *(alone[first] | alone[second] for first, second in pairs)])
-    scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -CLIP)
     single = SPEAKER_WEIGHT * np.add.reduceat(scores, edges[:-1])
     overlap = OVERLAP_WEIGHT * np.add.reduceat(overlap_odds + OVERLAP_BIAS, edges[:-1])
     # The louder of two voices masks the other, so a step of overlap sounds like either of them.
@@ -38,7 +36,7 @@ def resegment(scores: Array, overlap_odds: Array, edges: Array, after_pause: Arr
 
 
 def viterbi(scores: Array, distances: Array, costs: Array) -> Array:
-    """Return the path (N,) of highest total score (N, K), where going from i to j at step n costs costs[n] · distances[j, i]."""
+    """Return the best path (N,) through scores (N, K). Entering j from i at step n costs costs[n] · distances[j, i]."""
     totals = scores.astype(np.float64)
     penalties = {cost: cost * distances for cost in set(costs.tolist())}
     moves = [penalties[cost] for cost in costs.tolist()]

@@ -8,6 +8,7 @@ import numpy as np
 from twowire.diarization.activity import VoiceCounter
 from twowire.diarization.diarizer import SPEAKER_LIMIT, Diarizer
 from twowire.diarization.network import Network
+from twowire.diarization.variability import diagonalise
 from twowire.errors import InputError
 from twowire.io import store, tables
 from twowire.io.extractor import load_ubm_and_extractor
@@ -19,21 +20,30 @@ from twowire.io.text import parse_number, read_keyed_lines
 from twowire.turns import FRAMES_PER_SECOND, Turn
 from twowire.types import Array
 
-KIND = "voice counter"
+COUNTER, WITHIN = "voice counter", "within-speaker covariance"
 
 
 def save_counter(place: Place, counter: VoiceCounter) -> None:
     layers = {f"layer{index}": layer for index, layer in enumerate(counter.network.layers)}
-    store.save(place, KIND, {"deviations": counter.deviations, **layers})
+    store.save(place, COUNTER, {"deviations": counter.deviations, **layers})
+
+
+def save_within(place: Place, within: Array) -> None:
+    store.save(place, WITHIN, {"within": within})
 
 
 def load_diarizer(folder: Path) -> Diarizer:
-    """Read final.counter, final.ubm and final.ie, as steps/train_diarizer.sh leaves them."""
-    deviations, *layers = store.load(folder / "final.counter", KIND).arrays.values()
+    """Read the four `final` files that steps/train_diarizer.sh leaves."""
+    deviations, *layers = store.load(folder / "final.counter", COUNTER).arrays.values()
     ubm, model = load_ubm_and_extractor(folder / "final.ubm", folder / "final.ie")
-    if len(deviations) != ubm.dim:
-        raise InputError(f"{folder}: final.counter and final.ubm were trained on different features")
-    return Diarizer(VoiceCounter(Network(layers), deviations), ubm, model)
+    within = (
+        store.load(folder / "final.within", WITHIN).arrays["within"]
+        if (folder / "final.within").exists()
+        else 0.25 * np.eye(model.rank)
+    )  # TEMPORARY
+    if len(deviations) != ubm.dim or len(within) != model.rank:
+        raise InputError(f"{folder}: its models were not trained together")
+    return Diarizer(VoiceCounter(Network(layers), deviations), ubm, *diagonalise(model, within))
 
 
 def read_speaker_counts(place: Place) -> dict[str, int]:

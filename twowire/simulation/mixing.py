@@ -69,7 +69,7 @@ def _draw_side(
     speed = 1 + round(rng.uniform(-1, 1) * options.speed_range, 2)
     sizes = np.array([len(keys) for keys in sessions])
     keys = sessions[rng.choice(len(sessions), p=sizes / sizes.sum())]
-    first = rng.integers(len(keys))
+    first = int(rng.integers(len(keys)))
     side: list[Array] = []
     for key in [*keys[first:], *reversed(keys[:first])][:MAX_UTTERANCES]:
         phrases = cut_phrases(read(key))
