@@ -108,7 +108,7 @@ assemble() {
       copy "$work/$gender/backend/$name" "$dir/$gender/$name"
     done
   done
-  for name in final.{counter,ubm,ie}; do copy "${diarizer:-$work/diarizer}/$name" "$dir/diarizer/$name"; done
+  for name in "${diarizer:-$work/diarizer}"/final.*; do copy "$name" "$dir/diarizer/${name##*/}"; done
   copy "$mfcc_config" "$dir/mfcc.conf"
   seal-system.py -- "$dir" "${genders[@]}"
 }
