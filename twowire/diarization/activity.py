@@ -32,14 +32,21 @@ class VoiceCounter:
         loud = detect_speech(mfcc)
         if not loud.any():
             return loud, np.zeros(len(mfcc), np.float32)
-        speech, overlap_odds = self._classify(centre(mfcc, loud))
-        if 0 < speech.sum() < 2 * np.sum(loud & ~speech):  # the mean was largely that of hold music or the like
-            return self._classify(centre(mfcc, speech))
-        return speech, overlap_odds
+        scores = self._scores(mfcc, loud)
+        speech = _speech(scores)
+        if 0 < speech.sum() < 2 * np.sum(loud & ~speech):
+            # The mean was largely that of hold music. Centred on the speech alone, more words are found, but loud music
+            # sometimes passes for them, so both opinions count.
+            scores = (scores + self._scores(mfcc, speech)) / 2
+            speech = _speech(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+        return speech, scores[:, OVERLAP] - scores[:, ONE_VOICE]
 
-    def _classify(self, centred: Array) -> tuple[Array, Array]:
-        scores = self.network.log_posteriors(centred / self.deviations)
-        return tidy(scores[:, NO_VOICE] < np.log(SILENCE_THRESHOLD)), scores[:, OVERLAP] - scores[:, ONE_VOICE]
+    def _scores(self, mfcc: Array, speech: Array) -> Array:
+        return self.network.log_posteriors(centre(mfcc, speech) / self.deviations)
+
+
+def _speech(log_posteriors: Array) -> Array:
+    return tidy(log_posteriors[:, NO_VOICE] < np.log(SILENCE_THRESHOLD))
 
 
 def centre(mfcc: Array, speech: Array) -> Array:

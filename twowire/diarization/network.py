@@ -10,7 +10,7 @@ from twowire.types import Array
 STRIDE = 4  # frames that share one position of the hidden layers
 DILATIONS = (1, 1, 2, 4, 8)  # of each layer's three taps, in positions
 CONTEXT = STRIDE * sum(DILATIONS)  # frames heard on either side
-BLOCK = 16000  # frames evaluated at once, which bounds memory on long calls
+BLOCK = 2048  # frames evaluated at once, few enough for the cache
 
 
 @dataclass(frozen=True)

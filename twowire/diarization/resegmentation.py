@@ -40,9 +40,10 @@ def viterbi(scores: Array, distances: Array, costs: Array) -> Array:
     totals = scores.astype(np.float64)
     penalties = {cost: cost * distances for cost in set(costs.tolist())}
     moves = [penalties[cost] for cost in costs.tolist()]
-    for step in range(1, len(totals)):
-        totals[step] += (totals[step - 1] - moves[step]).max(axis=1)
+    steps = list(zip(totals[:-1], moves[1:], totals[1:], strict=True))
+    for before, move, after in steps:
+        after += np.maximum.reduce(before - move, axis=1)
     path = [totals[-1].argmax()]
-    for step in range(len(totals) - 1, 0, -1):
-        path.append((totals[step - 1] - moves[step][path[-1]]).argmax())
+    for before, move, _ in reversed(steps):
+        path.append((before - move[path[-1]]).argmax())
     return np.array(path[::-1])
