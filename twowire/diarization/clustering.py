@@ -10,8 +10,8 @@ from twowire.types import Array
 
 MAX_SPEAKERS = 8  # when they are counted
 ENOUGH_SECONDS = 30.0  # of each speaker, in the separation
-CAUTION_SECONDS = 5.0  # holds down the separation of a speaker who says little
-SECOND_SPEAKER, FURTHER_SPEAKER = 4.0, 6.0  # the separations needed; most calls have exactly two speakers
+CAUTION_SECONDS = 15.0  # holds down the separation of a speaker who says little
+SECOND_SPEAKER, FURTHER_SPEAKER = 2.2, 3.8  # the separations needed; most calls have exactly two speakers
 FURTHER_SHARE = 0.2  # of the best separation so far, which a further speaker needs as well
 FURTHER_SECONDS = 4.0  # less than this is more often a cough or a laugh than a third person
 
@@ -20,7 +20,7 @@ def cluster(segments: Evidence, seconds: Array, num_speakers: int | None) -> Fit
     """Share out M segments, which last `seconds` (M,), among that many speakers, or as many as can be told apart."""
     fit = next(iterate(segments, np.ones((len(seconds), 1))))
     needed, least_seconds = SECOND_SPEAKER, 0.0
-    strictness = np.clip((seconds.sum() / 60) ** 0.3, 1, 1.5)  # the longer a voice is heard, the more moods it shows
+    strictness = np.clip((seconds.sum() / 90) ** 0.5, 1, 1.8)  # the longer a voice is heard, the more moods it shows
     for _ in range(1, min(num_speakers or MAX_SPEAKERS, len(seconds))):
         larger = add_speaker(segments, seconds, fit)
         if not num_speakers:
