@@ -13,9 +13,9 @@ data=$work/data system=$work/system starter=$work/starter
 need "$librispeech" "$more/spk2gender"
 begin "$work"
 
-pack() {
+pack() { # FILE...
   local file name
-  for file in "$system"/mfcc.conf "$system"/{any,diarizer}/*; do
+  for file; do
     name=${file#"$system"/}
     if [[ $name == any/*.ie ]]; then
       ivector-extractor-compact.py -- "$file" "$starter/$name"
@@ -39,6 +39,6 @@ if stage 2 "Training the system"; then
 fi
 
 if stage 3 "Packing it into $starter"; then
-  once pack pack
+  once pack pack "$system"/mfcc.conf "$system"/{any,diarizer}/*
 fi
 finish
