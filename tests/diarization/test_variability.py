@@ -13,7 +13,9 @@ def side(rng, segments=12):
     """Evidence drawn from the model: b ~ N(P (y + z), P)."""
     ivectors = rng.normal(size=3) + rng.multivariate_normal(np.zeros(3), WITHIN, segments)
     roots = rng.normal(size=(segments, 3, 8))
-    linear = np.matvec(roots @ roots.mT, ivectors) + np.matvec(roots, rng.normal(size=(segments, 8)))
+    linear = np.einsum("mij,mj->mi", roots @ roots.mT, ivectors) + np.einsum(
+        "mij,mj->mi", roots, rng.normal(size=(segments, 8))
+    )
     return Evidence(linear.astype(np.float32), packed.pack(roots @ roots.mT).astype(np.float32))
 
 

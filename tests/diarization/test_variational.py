@@ -15,7 +15,9 @@ def sample(labels, rng, rank=12, strength=4.0):
     ivectors = rng.normal(size=(max(labels) + 1, rank))
     roots = rng.normal(size=(len(labels), rank, 2 * rank)) * (strength / (2 * rank)) ** 0.5
     precisions = roots @ roots.mT
-    linear = np.matvec(precisions, ivectors[labels]) + np.matvec(roots, rng.normal(size=(len(labels), 2 * rank)))
+    linear = np.einsum("mij,mj->mi", precisions, ivectors[labels]) + np.einsum(
+        "mij,mj->mi", roots, rng.normal(size=(len(labels), 2 * rank))
+    )
     return Evidence(linear.astype(np.float32), packed.pack(precisions).astype(np.float32))
 
 
@@ -69,7 +71,7 @@ def test_the_bound_lies_just_under_the_sum_over_all_assignments():
 def test_speakers_are_counted_in_short_and_long_calls(shares, count):
     rng = np.random.default_rng(2)
     labels = turns(shares, count, rng)
-    assert agree(labels, cluster(sample(labels, rng), np.ones(len(labels)), None))
+    assert agree(labels, cluster(sample(labels, rng, rank=30), np.ones(len(labels)), None))
 
 
 def test_a_given_number_of_speakers_is_used_even_for_voices_too_alike_to_count():

@@ -30,8 +30,8 @@ class AlignedFrames:
 
     @classmethod
     def align(cls, ubm: DiagGmm, model: TotalVariability, frames: Array) -> "AlignedFrames":
-        posteriors = scipy.sparse.vstack([block.posteriors for block in ubm.align(frames)], format="csr")
-        return cls(model, np.insert(frames, 0, 1, axis=1), posteriors)
+        blocks = [_narrow(block.posteriors) for block in ubm.align(frames)]
+        return cls(model, np.insert(frames, 0, 1, axis=1), scipy.sparse.vstack(blocks, format="csr"))
 
     def evidence(self, edges: Array, weights: Array) -> Evidence:
         """Return b and P of the M segments between `edges` (M + 1,), with frames weighted by (T,) `weights`."""
@@ -60,3 +60,9 @@ class AlignedFrames:
         return np.reshape(
             spread @ (self.moments[span] * (FRAME_WEIGHT * weights[span, None])), (num_segments, num_gauss, -1)
         )
+
+
+def _narrow(matrix: "scipy.sparse.csr_array") -> "scipy.sparse.csr_array":
+    """Use 32-bit indices, which are the bulk of a long call's memory."""
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    return matrix

@@ -1,6 +1,6 @@
 """Viterbi resegmentation: who speaks at each moment, alone or over someone else.
 
-There is a state for each speaker and for each pair. Speakers change freely at a pause; within running speech one
+There is a state for each speaker and for each pair. Speakers change cheaply at a pause; within running speech one
 person's joining or leaving has a price, so that a change with no pause is usually explained by overlap.
 """
 

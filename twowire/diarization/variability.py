@@ -65,7 +65,7 @@ def _moments(side: Evidence, inverse: Array, identity: Array) -> Array:
     precisions = side.precisions + packed.pack(inverse)
     covariances = packed.unpack(np.stack([packed.Cholesky(precision, ridge=0.0).inverse() for precision in precisions]))
     gains = identity - covariances @ inverse  # A P
-    offsets = np.matvec(covariances, side.linear)  # A b
+    offsets = np.einsum("mij,mj->mi", covariances, side.linear)  # A b
     speaker_covariance = np.linalg.inv(identity + inverse @ gains.sum(axis=0))
     offsets -= gains @ (speaker_covariance @ inverse @ offsets.sum(axis=0))
     return np.asarray(offsets.T @ offsets + np.sum(covariances + gains @ speaker_covariance @ gains.mT, axis=0))

@@ -36,11 +36,7 @@ def load_diarizer(folder: Path) -> Diarizer:
     """Read the four `final` files that steps/train_diarizer.sh leaves."""
     deviations, *layers = store.load(folder / "final.counter", COUNTER).arrays.values()
     ubm, model = load_ubm_and_extractor(folder / "final.ubm", folder / "final.ie")
-    within = (
-        store.load(folder / "final.within", WITHIN).arrays["within"]
-        if (folder / "final.within").exists()
-        else 0.25 * np.eye(model.rank)
-    )  # TEMPORARY
+    within = store.load(folder / "final.within", WITHIN).arrays["within"]
     if len(deviations) != ubm.dim or len(within) != model.rank:
         raise InputError(f"{folder}: its models were not trained together")
     return Diarizer(VoiceCounter(Network(layers), deviations), ubm, *diagonalise(model, within))
