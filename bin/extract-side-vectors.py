@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, run
-from twowire.diarization.sides import lone_side, split_sides
+from twowire.diarization.sides import find_sides, lone_side
 from twowire.errors import InputError
 from twowire.io import journal, lists, tables
 from twowire.io.embedder import load_embedder
@@ -47,7 +47,7 @@ def main(
     def sides() -> Iterator[tuple[Array, Array]]:
         for key, mfcc in progress.over(tables.read_matrices(f"scp:{feats_scp}")):
             try:
-                found = lone_side(speech[key]) if turns is None else split_sides(turns.get(key, []), speech[key])
+                found = lone_side(speech[key]) if turns is None else find_sides(turns.get(key, []), mfcc)
             except InputError as error:
                 progress.skip(key, error)
                 continue

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from twowire.backend.calibration import DecisionOptions
 from twowire.cli.options import read_config
-from twowire.diarization.sides import lone_side, split_sides
+from twowire.diarization.sides import find_sides, lone_side
 from twowire.enrollment.enroll import Enrollment, EnrollOptions, enroll
 from twowire.enrollment.matches import Match, match_calls
 from twowire.enrollment.sides import Side
@@ -76,8 +76,9 @@ class System:
     def analyse_samples(self, samples: Array, name: str, num_speakers: int | None = None, summed: bool = True) -> Call:
         """As `analyse`, for one channel of samples at `self.rate` on the 16-bit scale."""
         mfcc = self._mfcc(samples)
-        speech = detect_speech(mfcc)
-        found = split_sides(self._diarizer.diarize(mfcc, num_speakers), speech) if summed else lone_side(speech)
+        found = (
+            find_sides(self._diarizer.diarize(mfcc, num_speakers), mfcc) if summed else lone_side(detect_speech(mfcc))
+        )
         vectors = self._embedder.embed((mfcc, side.mask) for side in found)
         sides = [
             Side(f"{to_key(name)}-{number}", to_key(name), vector, side.seconds, side.turns)

@@ -1,9 +1,12 @@
 """The sides of a call: for each speaker, the frames that hold that voice and no other."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from twowire.errors import InputError
+from twowire.features.vad import detect_speech
 from twowire.turns import FRAMES_PER_SECOND, Turn, from_mask, to_masks
 from twowire.types import Array
 
@@ -20,6 +23,21 @@ class SideFrames(NamedTuple):
     @property
     def seconds(self) -> float:
         return float(self.mask.sum() / FRAMES_PER_SECOND)
+
+
+def find_sides(turns: Sequence[Turn], mfcc: Array) -> list[SideFrames]:
+    """Split a call's raw MFCCs (T, D) into sides, judging each speaker's speech by that speaker's own level.
+
+    One threshold for the whole call would keep little of someone on a faint line.
+    """
+    masks = to_masks(turns, len(mfcc))
+    voices = sum(masks.values())
+    pauses = (voices == 0) & ~detect_speech(mfcc)
+    speech = np.zeros(len(mfcc), dtype=bool)
+    for mask in masks.values():
+        heard = pauses | (mask & (voices == 1))
+        speech[heard] = detect_speech(mfcc[heard, :1])
+    return split_sides(turns, speech)
 
 
 def split_sides(turns: Iterable[Turn], speech: Array) -> list[SideFrames]:
