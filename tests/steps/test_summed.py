@@ -1,0 +1,154 @@
+"""diarize.sh, enroll.sh and verify.sh, on calls between synthetic voices that the system has not heard."""
+
+import os
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+
+from twowire.evaluation.detection import det_curve, equal_error_rate
+from twowire.io import lists, tables
+from twowire.io.keys import read_labelled_scores
+from twowire.io.rttm import read_rttm
+
+
+def scores_in(folder):
+    return {(model, test): score for model, test, score in lists.read_scores(folder / "scores")}
+
+
+def eer(trials, folder):
+    return equal_error_rate(det_curve(*read_labelled_scores(trials, folder / "scores")))
+
+
+def save(folder, **files):
+    folder.mkdir(exist_ok=True)
+    for name, lines in files.items():
+        (folder / name.replace("_scp", ".scp")).write_text("".join(f"{line}\n" for line in lines), "utf-8")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def task(synthetic):
+    return synthetic / "task"
+
+
+@pytest.fixture(scope="module")
+def calls(task):
+    return tables.read_map(task / "test/wav.scp")
+
+
+@pytest.fixture(scope="module")
+def baseline(run, tiny_system, task, tmp_path_factory):
+    out = tmp_path_factory.mktemp("baseline")
+    run("steps/enroll.sh", "--nj", 1, tiny_system, task / "enroll", out / "enroll")
+    run("steps/verify.sh", "--nj", 1, tiny_system, out / "enroll", task / "test", task / "trials", out / "verify")
+    return out
+
+
+def test_the_chain_finds_the_targets(baseline, task):
+    assert list(scores_in(baseline / "verify")) == [trial[1:3] for trial in lists.read_trials(task / "trials")]
+    assert eer(task / "trials", baseline / "verify") < 0.2
+    chosen = read_rttm(baseline / "enroll/target.rttm")
+    assert {turn.speaker for turns in chosen.values() for turn in turns} == set(tables.read_map(task / "key/model2spk"))
+
+
+def test_reference_turns_and_single_speakers_need_no_diarization(run, tiny_system, task, tmp_path):
+    run("steps/enroll.sh", "--nj", 1, "--summed", "false", tiny_system, task / "enroll_sides", tmp_path / "enroll")
+    arguments = tiny_system, tmp_path / "enroll", task / "test", task / "trials", tmp_path
+    run("steps/verify.sh", "--nj", 1, "--rttm", task / "key/test.rttm", *arguments)
+    assert eer(task / "trials", tmp_path) < 0.2 and not list(tmp_path.rglob("diarization"))
+
+
+def test_bad_files_cost_only_themselves_and_untidy_lists_nothing(run, tiny_system, baseline, calls, tmp_path):
+    data, out = tmp_path / "zoë's $data", tmp_path / "my `out`, JOB"
+    good = dict(list(calls.items())[:4])
+    save(data)
+    samples, rate = soundfile.read(next(iter(good.values())))
+    soundfile.write(data / "clipped call.wav", np.clip(30 * samples, -1, 1), rate)
+    soundfile.write(data / "silent.wav", np.zeros(40000), 8000)
+    soundfile.write(data / "noise.wav", np.random.default_rng(0).normal(0, 0.01, 40000), 8000)
+    soundfile.write(data / "blip.wav", np.full(24, 0.1), 8000)
+    (data / "cut.wav").write_bytes((data / "clipped call.wav").read_bytes()[:50000])
+    bad = {name: f"{name}.wav" for name in ("silent", "noise", "blip", "cut", "missing")} | {"pipe": "false |"}
+    entries = good | bad | {"clippéd": "clipped call.wav"}
+    model = min(tables.read_tokens(baseline / "enroll/status"))
+    for name, lines in ("wav.scp", entries.items()), ("trials", [(model, call) for call in entries]):
+        (data / name).write_bytes("".join(f"{a}\t{b}\r\n\r\n" for a, b in reversed(lines)).encode("utf-8-sig"))
+
+    arguments = tiny_system, baseline / "enroll", data, data / "trials", out
+    run("steps/verify.sh", "--nj", 3, "--max-skipped", 0.6, *arguments, env=os.environ | {"LC_ALL": "POSIX"})
+    scores, clean = scores_in(out), scores_in(baseline / "verify")
+    assert {test for _, test in scores} == {*good, "clippéd"}
+    assert scores.keys() & clean.keys()
+    assert all(scores[trial] == pytest.approx(clean[trial], abs=0.01) for trial in scores.keys() & clean.keys())
+    reasons = dict(line.split("\t") for line in (out / "skipped").read_text("utf-8").splitlines())
+    assert reasons.keys() == {*bad, *(f"{model} {name}" for name in bad)} and "truncated" in reasons["cut"]
+    assert "more than --max-skipped" in run("steps/verify.sh", "--nj", 3, *arguments, ok=False).stderr
+
+
+def test_mistakes_are_refused_before_any_audio_is_read(run, tiny_system, baseline, task, calls, tmp_path):
+    first, second, *_ = calls
+    data = save(
+        tmp_path / "data", wav_scp=[f"{key} {path}" for key, path in calls.items()], rttm=["SPEAKER x 1 0 1 - - a"]
+    )
+    for model2reco, options, message in [
+        (f"m {first}", [], "one call cannot show"),
+        (f"m {first} typo", [], "no call typo"),
+        (f"m {first} {second}", ["--rttm", data / "rttm"], "no turns for"),
+        (f"m {first} {second}", ["--objective", "best"], "expected cos"),
+    ]:
+        save(data, model2reco=[model2reco])
+        assert message in run("steps/enroll.sh", *options, tiny_system, data, tmp_path / "out", ok=False).stderr
+    save(data, trials=["", f"nobody {first}"])
+    for system, message in (tiny_system, "line 2: no model nobody"), ("starter", "another system"):
+        arguments = system, baseline / "enroll", data, data / "trials", tmp_path / "out"
+        assert message in run("steps/verify.sh", *arguments, ok=False).stderr
+    assert not list(tmp_path.rglob("*.ark"))
+
+
+def test_a_system_whose_training_was_cut_short_is_refused(run, tiny_system, tmp_path):
+    shutil.copytree(tiny_system, tmp_path / "system", ignore=shutil.ignore_patterns("work", "log"))
+    run("system-info.py", tmp_path / "system")
+    shutil.copy(tiny_system / "diarizer/final.ubm", tmp_path / "system/any")
+    assert "its models changed" in run("system-info.py", tmp_path / "system", ok=False).stderr
+
+
+def test_segments_of_one_speaker_keep_their_place_in_the_recording(run, tiny_system, task, tmp_path):
+    path = next(iter(tables.read_map(task / "enroll_sides/wav.scp").values()))
+    data = save(tmp_path / "data", wav_scp=[f"r {path}"], segments=["u r 8 -1"], utt2spk=["u ann"])
+    run("steps/enroll.sh", "--nj", 1, "--summed", "false", tiny_system, data, tmp_path / "out")
+    turns = read_rttm(tmp_path / "out/target.rttm")["r"]
+    assert turns[0].start >= 8 and {turn.speaker for turn in turns} == {"ann"}
+
+
+def test_features_are_reused_only_for_the_same_audio_and_options(run, root, calls, tmp_path):
+    data = save(tmp_path / "data", wav_scp=[f"{key} {key}.wav" for key in "ab"])
+    for key, path in zip("ab", calls.values(), strict=False):
+        shutil.copy(path, data / f"{key}.wav")
+
+    def made_in(out, *options):
+        said = run("steps/make_features.sh", "--nj", 1, *options, tmp_path / "first", tmp_path / out).stderr
+        return [f"/{out}/" in place for place in tables.read_map(tmp_path / out / "feats.scp").values()], said
+
+    run("steps/make_features.sh", "--nj", 1, data, tmp_path / "first")
+    shutil.copy(data / "a.wav", data / "b.wav")
+    assert made_in("changed")[0] == [False, True]
+    (tmp_path / "conf").write_text((root / "conf/mfcc.conf").read_text() + "--low-freq=100\n")
+    fresh, said = made_in("other", "--mfcc-config", tmp_path / "conf")
+    assert fresh == [True, True] and "refused 2" in said
+
+
+def test_one_line_of_cmd_sh_trains_and_verifies_through_slurm(run, root, slurm, synthetic, task, baseline, tmp_path):
+    run("twowire-init.py", tmp_path)
+    (tmp_path / "cmd.sh").write_text(
+        (root / "cmd.sh").read_text().replace('train_cmd="run.py"', 'train_cmd="slurm.py"')
+    )
+    for step, *arguments in [
+        ("train_system.sh", "--config", "conf/tiny.conf", synthetic / "train", "system"),
+        ("enroll.sh", "system", task / "enroll", "enroll"),
+        ("verify.sh", "system", "enroll", task / "test", task / "trials", "verify"),
+    ]:
+        run(tmp_path / "steps" / step, "--nj", 2, *arguments, cwd=tmp_path)
+    assert "JobName=score." in run("scontrol", "show", "jobs").stdout
+    assert scores_in(tmp_path / "verify") == pytest.approx(scores_in(baseline / "verify"), abs=0.05)
