@@ -6,6 +6,7 @@
 # Usage: steps/train_system.sh [options] <train-data> <system-dir>
 # Example: steps/train_system.sh --config conf/small.conf data/train exp/system
 gender_dependent=false                # Train one set of models for each gender in spk2gender
+only_gender=                          # With --gender-dependent, train just f or m
 mfcc_config=conf/mfcc_and_linear.conf # Options of compute-mfcc-feats.py
 streams=mel,linear,joint,coarse       # Front ends, each with a UBM and an extractor: conf/stream_NAME.conf, or paths
 augment=true                          # Train on copies of clips sent through random lines
@@ -47,7 +48,10 @@ need "$data/wav.scp" "$mfcc_config" "${stream_configs[@]}"
 genders=(any)
 if $gender_dependent; then
   need "$data/spk2gender"
-  genders=(f m)
+  [[ $only_gender =~ ^[fm]?$ ]] || die "--only-gender: expected f or m, found '$only_gender'"
+  read -ra genders <<<"${only_gender:-f m}"
+elif [[ $only_gender ]]; then
+  die "--only-gender needs --gender-dependent true"
 fi
 begin "$work"
 

@@ -1,0 +1,81 @@
+"""steps/train_system.sh, its augmentation, and the embedder that must repeat what training did."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from twowire.io import tables
+from twowire.io.embedder import load_embedder
+from twowire.io.system import open_system
+
+PLAIN = (
+    *("--config", "conf/paper.conf", "--nj", 1, "--num-gauss", 4, "--ubm-frames", 2000, "--ubm-iters", 0),
+    *("--ivector-dim", 5, "--extractor-iters", 1),
+)
+
+
+@pytest.fixture
+def few(run, synthetic, tmp_path):
+    run("subset-data-dir.py", "--num-utts=90", synthetic / "train", tmp_path / "few")
+    return tmp_path / "few"
+
+
+def test_the_embedder_gives_the_vectors_that_the_back_end_was_trained_on(tiny_system):
+    work = tiny_system / "work/any"
+    trained = dict(tables.read_vectors(f"scp:{work}/vectors/ivector.scp"))
+    mfccs = tables.lookup_matrices(f"scp:{work}/features/feats.scp")
+    speech = tables.lookup_vectors(f"scp:{work}/features/vad.scp")
+    embedder = load_embedder(tiny_system / "any")
+    vectors = list(embedder.embed((mfccs[key], speech[key] > 0) for key in trained))
+    assert len(vectors[0]) == sum(stream.extractor.rank for stream in embedder.streams)
+    np.testing.assert_allclose(vectors, list(trained.values()), atol=1e-3)
+
+
+def test_augmentation_needs_two_lists_and_does_not_depend_on_the_jobs(run, synthetic, tmp_path):
+    data = tmp_path / "it's $data"
+    run("subset-data-dir.py", "--num-utts=20", synthetic / "train", data)
+    for file in data.iterdir():
+        if file.name not in ("wav.scp", "utt2spk"):
+            file.unlink()
+    made = []
+    for nj in (1, 2):
+        out = tmp_path / f"out {nj}"
+        run("steps/make_augmented_features.sh", "--nj", nj, "--speeds", "1,1.1", data, out)
+        made.append({key: feats.tobytes() for key, feats in tables.read_matrices(f"scp:{out}/feats.scp")})
+    assert made[0] == made[1]
+    assert tables.read_map(out / "utt2spk").keys() == made[0].keys()
+    assert set(tables.read_map(out / "utt2spk").values()) == set(tables.read_map(data / "utt2spk").values())
+    assert set(tables.read_map(out / "utt2speed").values()) == {"1", "1.1"}
+
+
+def test_the_papers_method_by_gender(run, few, tiny_system, tmp_path):
+    system = tmp_path / "a system"
+    options = "--gender-dependent", "true", "--diarizer", tiny_system / "diarizer"
+    run("steps/train_system.sh", *PLAIN, *options, few, system)
+    genders = tables.read_map(few / "spk2gender")
+    for gender in "fm":
+        trained = tables.read_map(system / "work" / gender / "vectors/utt2spk")
+        assert trained == {key: who for key, who in tables.read_map(few / "utt2spk").items() if genders[who] == gender}
+    shutil.rmtree(system / "work")
+    assert open_system(system).genders == ("f", "m")
+    assert [stream.ubm.dim for stream in load_embedder(system / "f").streams] == [60]
+
+
+def test_an_earlier_system_survives_a_failure_and_is_replaced_whole(run, few, tiny_system, tmp_path):
+    system = shutil.copytree(tiny_system, tmp_path / "system", ignore=shutil.ignore_patterns("work"))
+    options = *PLAIN, "--diarizer", tiny_system / "diarizer"
+    assert (
+        "i-vector dimension"
+        in run("steps/train_system.sh", *options, "--ivector-dim", 999, few, system, ok=False).stderr
+    )
+    assert open_system(system).id == open_system(tiny_system).id
+    run("steps/train_system.sh", *options, few, system)
+    assert open_system(system).id != open_system(tiny_system).id
+    assert len(load_embedder(system / "any").streams) == 1
+
+
+def test_a_data_directory_is_not_taken_for_the_output(run, few, synthetic):
+    before = sorted(few.iterdir())
+    assert "is a data directory" in run("steps/train_system.sh", synthetic / "train", few, ok=False).stderr
+    assert sorted(few.iterdir()) == before
