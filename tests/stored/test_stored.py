@@ -1,0 +1,28 @@
+"""Files as each released format version wrote them, made from synthetic voices, must still open and score the same."""
+
+from pathlib import Path
+
+import pytest
+
+from twowire.api import System
+from twowire.io.lists import read_scores
+
+VERSION1 = Path(__file__).parent / "version1"
+
+
+def test_a_system_and_its_enrolments():
+    system = System(VERSION1 / "system")
+    enrollments = system.load(VERSION1 / "enroll")
+    call = system.analyse(VERSION1 / "call.flac")
+    assert [len(enrollment.target.sides) for enrollment in enrollments.values()] == [3, 3] and len(call.sides) == 2
+    scores = {name: system.score(enrollment, call).score for name, enrollment in enrollments.items()}
+    assert scores == pytest.approx({"model0000": -17.02, "model0001": -12.72}, abs=0.3)
+
+
+def test_a_cohort_tree(run, tmp_path):
+    (tmp_path / "wav.scp").write_text(f"call {VERSION1}/call.flac\n")
+    (tmp_path / "trials").write_text("".join(f"s{number} call\n" for number in range(4)))
+    options = "--nj", 1, "--level", 1, "--background", "cohort"
+    run("steps/verify_gmm.sh", *options, VERSION1 / "tree", tmp_path, tmp_path / "trials", tmp_path / "out")
+    scores = [score for _, _, score in read_scores(tmp_path / "out/scores")]
+    assert scores == pytest.approx([-0.432, -0.144, 0.432, 0.144], abs=0.01)
