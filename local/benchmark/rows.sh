@@ -123,8 +123,8 @@ kaldi_speech() {
 }
 
 kaldi_window_ivectors() { # SEGMENTS
-  apply-cmvn-sliding --center=true --cmn-window=300 ark:calls.mfcc ark:- |
-    extract-feature-segments --snip-edges=false ark,s,cs:- "$1" ark:windows.ark
+  apply-cmvn-sliding --center=true --cmn-window=300 ark:calls.mfcc ark:calls.normalised
+  extract-feature-segments --snip-edges=false ark,s,cs:calls.normalised "$1" ark:windows.ark
   kaldi_posteriors "$diarizer/final.ubm" ark:windows.ark |
     ivector-extract kaldi_diarizer.ie ark:windows.ark ark,s,cs:- ark:- | ivector-normalize-length ark:- ark:windows.vec
 }
