@@ -60,7 +60,8 @@ if stage 2 "Finding the reference turns"; then
 fi
 
 if ! $check_only && stage 3 "Training the system"; then
-  step steps/train_system.sh --config "$config" --gender-dependent true -- "$data/train" "$work/exp/system"
+  step steps/train_system.sh --config "$config" --gender-dependent true --only-gender "${gender::1}" \
+    -- "$data/train" "$work/exp/system"
 fi
 
 if ! $check_only && stage 4 "Running the experiment"; then
