@@ -20,7 +20,7 @@ os.environ["PYTHONPATH"] = str(ROOT)
 
 
 def _run(program, *arguments, ok=True, **options):
-    """Run a tool by its name, or a script by its path from the root. With ok=False it must fail, without a traceback."""
+    """Run a tool by name, or a script by its path from the root. With ok=False it must fail, with no traceback."""
     command = [str(ROOT / program) if "/" in str(program) else program, *map(str, arguments)]
     result = subprocess.run(command, capture_output=True, **{"text": True, "timeout": 900} | options)
     assert (result.returncode == 0) == ok, result.stderr

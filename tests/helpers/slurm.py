@@ -43,7 +43,7 @@ def cluster(folder, environment):
     with ExitStack() as stack:
 
         def start(*command):
-            log = stack.enter_context(open(folder / f"{command[0]}.log", "w"))  # noqa: SIM115
+            log = stack.enter_context(open(folder / f"{command[0]}.log", "w"))
             stack.callback(stack.enter_context(subprocess.Popen(command, stdout=log, stderr=log)).terminate)
 
         environment["SLURM_CONF"] = str(folder / "slurm.conf")

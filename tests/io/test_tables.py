@@ -198,7 +198,8 @@ def test_we_read_what_kaldi_writes(tmp_path, run, kaldi, flags, form):
 @pytest.mark.parametrize(("flag", "form", "error"), [("--compress", "ark", 0.03), ("--compress=false", "ark,t", 1e-7)])
 def test_kaldi_reads_what_we_write_in_one_pipe(tmp_path, kaldi, flag, form, error):
     write(f"ark:{tmp_path}/x.ark", MATRICES)
-    pipe = f"copy-feats.py {flag} ark:{tmp_path}/x.ark {form}:- | {kaldi}/copy-feats ark:- ark:- | copy-feats.py ark:- ark:- |"
+    pipe = f"copy-feats.py {flag} ark:{tmp_path}/x.ark {form}:- | {kaldi}/copy-feats ark:- ark:- |"
+    pipe += " copy-feats.py ark:- ark:- |"
     assert_same(tables.read_matrices(f"ark:{pipe}"), MATRICES, error)
 
 

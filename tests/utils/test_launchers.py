@@ -4,7 +4,6 @@ import subprocess
 
 import psutil
 import pytest
-
 from helpers.waiting import is_alive, wait_until
 
 
