@@ -55,7 +55,7 @@ def _save(place: Place, accumulator: Accumulator, fingerprint: str) -> None:
 
 def _load(place: Place, kind: type[Accumulator]) -> tuple[Accumulator, str]:
     stored = store.load(place, _KINDS[kind])
-    return kind(**stored.arrays, **stored.meta["totals"]), stored.meta["model"]
+    return kind(**(stored.arrays | stored.meta["totals"])), stored.meta["model"]
 
 
 def _fingerprint(model: Model) -> str:
