@@ -41,6 +41,14 @@ def trained(stats, rank=3, num_iters=8):
     return model
 
 
+@pytest.mark.parametrize("num_gauss", [6, 300])
+def test_extraction_is_the_same_without_keeping_the_grams(num_gauss):
+    rng = np.random.default_rng(0)
+    model = TotalVariability(*(rng.uniform(0.5, 1, (num_gauss, *shape)).astype("f4") for shape in ([4], [4], [4, 3])))
+    stats = rng.uniform(0, 5, (7, num_gauss, 5)).astype("f4")
+    np.testing.assert_allclose(model.extract_without_grams(stats), model.extract(stats), rtol=1e-3, atol=1e-4)
+
+
 def observed_means(model, stats):
     """One recording's sample means, less m, with their covariance with w and with themselves."""
     loadings = (np.sqrt(model.variances)[:, :, None] * model.loadings).reshape(24, -1).astype(np.float64)

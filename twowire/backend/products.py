@@ -17,6 +17,9 @@ def product_scorer(left: Array, right: Array) -> Scorer:
         used_rows, row_places = _compact(rows, len(left))
         used_columns, column_places = _compact(columns, len(right))
         if len(used_rows) * len(used_columns) <= MATRIX_PRODUCT_GAIN * len(rows):
+            # Copying nearly all the tests, for the few models of one block of trials, costs more than the product.
+            if 2 * len(used_columns) > len(right):
+                return (left[used_rows] @ right.T)[row_places, columns]
             return (left[used_rows] @ right[used_columns].T)[row_places, column_places]
         scores = np.empty(len(rows))
         for start in range(0, len(rows), PAIRS_IN_CACHE):

@@ -1,5 +1,6 @@
 """What every executable shares: options, logging, progress and the exit status."""
 
+import gc
 import logging
 import os
 import signal
@@ -30,10 +31,12 @@ def run(main: Callable[..., object]) -> None:
     logging.basicConfig(format=f"%(levelname)s ({program}) %(message)s")
     logger.setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinds, removing partial outputs
+    gc.set_threshold(100_000)  # arrays hold no cycles, and collecting during imports is a tenth of a short run
     try:
         arguments, options = command_line.parse(program, words)
         main(*arguments, **options)
         sys.stdout.flush()
+        gc.freeze()  # nothing need be collected on the way out
     except KeyboardInterrupt:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # dying of the signal stops a calling script too
         signal.raise_signal(signal.SIGINT)

@@ -57,9 +57,9 @@ def frame_runs(utterances: Iterable[tuple[str, Array]]) -> Iterator[Array]:
         yield np.concatenate(pending)
 
 
-def stacked(entries: Iterable[tuple[str, Array]]) -> Iterator[tuple[list[str], Array]]:
+def stacked(entries: Iterable[tuple[str, Array]], size: int = BATCH_SIZE) -> Iterator[tuple[list[str], Array]]:
     """Yield the keys of each batch and its equal-sized arrays, stacked."""
     remaining = iter(entries)
-    while batch := dict(islice(remaining, BATCH_SIZE)):
+    while batch := dict(islice(remaining, size)):
         keys = list(batch)
         yield keys, np.stack([batch.pop(key) for key in keys])

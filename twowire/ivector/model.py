@@ -11,6 +11,9 @@ from twowire.ivector import packed
 from twowire.types import Array
 
 BATCH_SIZE = 128  # recordings whose statistics make the products run near the processor's peak
+LARGE_BATCH_SIZE = 512  # recordings beside which building the grams again costs little
+LARGE_GRAMS = 1 << 28  # numbers; a gigabyte
+_GRAMS_AT_ONCE = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +31,32 @@ class TotalVariability:
     def rank(self) -> int:
         return int(self.loadings.shape[2])
 
+    @property
+    def is_large(self) -> bool:
+        return len(self.means) * packed.packed_size(self.rank) > LARGE_GRAMS
+
     def extract(self, stats: Array) -> Array:
         """Return the i-vectors (B, R): the posterior means (I + P)⁻¹ b. No frames give the prior's mean, zero."""
         ivectors = np.empty((len(stats), self.rank), np.float32)
         for start in range(0, len(stats), BATCH_SIZE):
             batch = stats[start : start + BATCH_SIZE]
-            for row, (linear, precision) in enumerate(zip(self.linear(batch), self.precisions(batch), strict=True)):
-                ivectors[start + row] = packed.Cholesky(precision, ridge=1.0).solve(linear[None])
+            ivectors[start : start + BATCH_SIZE] = self._solve(batch, self.precisions(batch))
         return ivectors
+
+    def extract_without_grams(self, stats: Array) -> Array:
+        """As `extract`, but building the grams a few at a time, which spares a large model gigabytes."""
+        precisions = np.zeros((len(stats), packed.packed_size(self.rank)), np.float32)
+        grams = np.empty((_GRAMS_AT_ONCE, precisions.shape[1]), np.float32)
+        for start in range(0, len(self.means), _GRAMS_AT_ONCE):
+            counts = np.ascontiguousarray(stats[:, start : start + _GRAMS_AT_ONCE, 0].T, np.float32)
+            for gram, loading in zip(grams, self.loadings[start:], strict=False):
+                packed.add_gram(gram, loading, keep=0.0)
+            packed.add_product(precisions, counts, grams[: len(counts)])
+        return self._solve(stats, precisions)
+
+    def _solve(self, stats: Array, precisions: Array) -> Array:
+        pairs = zip(self.linear(stats), precisions, strict=True)
+        return np.concatenate([packed.Cholesky(precision, ridge=1.0).solve(b[None]) for b, precision in pairs])
 
     def linear(self, stats: Array) -> Array:
         """Return b = Tᵀ F (B, R), with F centred and whitened."""

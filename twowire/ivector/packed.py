@@ -34,9 +34,14 @@ def pack_for_trace(matrices: Array) -> Array:
     return pack(matrices * (2 - np.eye(matrices.shape[-1], dtype=matrices.dtype)))
 
 
-def add_gram(triangle: Array, rows: Array) -> None:
-    """Add XᵀX to a contiguous float32 triangle in place, for rows X (K, R)."""
-    scipy.linalg.lapack.ssfrk(rows.shape[1], len(rows), 1.0, rows.T, 1.0, triangle, overwrite_c=True)
+def add_gram(triangle: Array, rows: Array, keep: float = 1.0) -> None:
+    """Add XᵀX to `keep` times a contiguous float32 triangle in place, for rows X (K, R)."""
+    scipy.linalg.lapack.ssfrk(rows.shape[1], len(rows), 1.0, rows.T, keep, triangle, overwrite_c=True)
+
+
+def add_product(total: Array, left: Array, right: Array) -> None:
+    """Add leftᵀ right to total in place, without a temporary that would be gigabytes at the paper's size."""
+    scipy.linalg.blas.sgemm(1.0, right.T, left.T, beta=1.0, c=total.T, trans_b=True, overwrite_c=True)
 
 
 class Cholesky:

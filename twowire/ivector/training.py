@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from twowire.errors import InputError
 from twowire.gmm.model import DiagGmm
@@ -90,15 +89,10 @@ def _accumulate_batch(model: TotalVariability, stats: Array, accumulator: Extrac
     by_gauss = whitened.reshape(*counts.shape, -1)
     misfit = np.vecdot(by_gauss, by_gauss) / np.maximum(counts, 1e-10)
     accumulator.log_likelihood -= 0.5 * float(misfit.sum(dtype=np.float64))
-    _add_product(accumulator.weighted_moments, counts, moments)
-    _add_product(accumulator.cross_moments.reshape(-1, model.rank), whitened, ivectors)
+    packed.add_product(accumulator.weighted_moments, counts, moments)
+    packed.add_product(accumulator.cross_moments.reshape(-1, model.rank), whitened, ivectors)
     heard = counts.any(axis=1)  # a recording without frames says nothing about the prior
     accumulator.first_moment += heard @ ivectors
     accumulator.second_moment += heard @ moments
     accumulator.num_recordings += int(heard.sum())
     accumulator.num_frames += float(counts.sum(dtype=np.float64))
-
-
-def _add_product(total: Array, left: Array, right: Array) -> None:
-    """Add leftᵀ right to total in place, without a temporary that would be gigabytes at the paper's size."""
-    scipy.linalg.blas.sgemm(1.0, right.T, left.T, beta=1.0, c=total.T, trans_b=True, overwrite_c=True)
