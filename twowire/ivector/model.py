@@ -37,6 +37,7 @@ class TotalVariability:
 
     def extract(self, stats: Array) -> Array:
         """Return the i-vectors (B, R): the posterior means (I + P)⁻¹ b. No frames give the prior's mean, zero."""
+        self.check_stats(stats.shape[1:])
         ivectors = np.empty((len(stats), self.rank), np.float32)
         for start in range(0, len(stats), BATCH_SIZE):
             batch = stats[start : start + BATCH_SIZE]
@@ -45,6 +46,7 @@ class TotalVariability:
 
     def extract_without_grams(self, stats: Array) -> Array:
         """As `extract`, but building the grams a few at a time, which spares a large model gigabytes."""
+        self.check_stats(stats.shape[1:])
         precisions = np.zeros((len(stats), packed.packed_size(self.rank)), np.float32)
         grams = np.empty((_GRAMS_AT_ONCE, precisions.shape[1]), np.float32)
         for start in range(0, len(self.means), _GRAMS_AT_ONCE):
