@@ -13,8 +13,8 @@ from twowire.backend.adaptation import AdaptationOptions, adapt_verifier
 from twowire.cli import Progress, run
 from twowire.io import vectors
 from twowire.io.archives import blame
+from twowire.io.models.verifiers import open_verifiers
 from twowire.io.sides import read_calls
-from twowire.io.verifiers import open_verifiers
 
 
 def main(system_dir: str, sides_dir: str, out_dir: str, *, options: AdaptationOptions = AdaptationOptions()) -> None:

@@ -12,7 +12,7 @@ from twowire.cli import log, run
 from twowire.cohort import growth
 from twowire.cohort.grouping import Method
 from twowire.errors import InputError
-from twowire.io import cohort_tree
+from twowire.io.models import cohort_tree
 
 
 def main(

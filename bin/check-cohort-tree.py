@@ -11,7 +11,8 @@ from typing import Annotated
 from twowire.cli import log, run
 from twowire.cohort.scoring import BackgroundOptions
 from twowire.errors import InputError
-from twowire.io import cohort_frames, cohort_tree, lists
+from twowire.io import cohort_frames, lists
+from twowire.io.models import cohort_tree
 
 
 def main(

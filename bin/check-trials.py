@@ -11,9 +11,9 @@ from typing import Annotated
 from twowire.cli import Progress, run, warn
 from twowire.errors import InputError
 from twowire.io import datadir, lists
-from twowire.io.enrollments import load_enrollments
 from twowire.io.log import too_many
-from twowire.io.system import open_system
+from twowire.io.models.enrollments import load_enrollments
+from twowire.io.models.system import open_system
 
 
 def main(

@@ -10,7 +10,7 @@ Example:
 
 from twowire.cli import Progress, run
 from twowire.cohort import distance
-from twowire.io import cohort_tree
+from twowire.io.models import cohort_tree
 from twowire.io.streams import open_text_output
 
 BLOCK = 64

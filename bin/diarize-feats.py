@@ -12,7 +12,7 @@ from typing import Annotated
 
 from twowire.cli import Progress, run, warn
 from twowire.io import archives, tables
-from twowire.io.diarizer import load_diarizer, read_regions, read_speaker_counts, region_mask
+from twowire.io.models.diarizer import load_diarizer, read_regions, read_speaker_counts, region_mask
 from twowire.io.rttm import format_rttm
 from twowire.io.streams import open_text_output
 

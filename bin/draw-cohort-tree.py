@@ -10,8 +10,9 @@ from typing import Annotated
 
 from twowire.cli import log, run
 from twowire.errors import InputError
-from twowire.io import cohort_tree, tables
-from twowire.io.cohort_pictures import draw_tree
+from twowire.io import tables
+from twowire.io.models import cohort_tree
+from twowire.io.reports.cohort_pictures import draw_tree
 from twowire.io.streams import open_output
 
 

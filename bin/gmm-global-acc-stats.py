@@ -9,9 +9,9 @@ Example:
 
 from twowire.cli import Progress, run
 from twowire.gmm.training import GmmAccumulator, accumulate
-from twowire.io.accumulators import save_accumulator
 from twowire.io.batches import frame_runs, read_frames
-from twowire.io.gmm import read_gmm
+from twowire.io.models.accumulators import save_accumulator
+from twowire.io.models.gmm import read_gmm
 
 
 def main(model_in: str, feats_rspecifier: str, accs_out: str) -> None:

@@ -9,8 +9,8 @@ from typing import Annotated
 
 from twowire.cli import log, run
 from twowire.gmm.training import MIN_COUNT, VARIANCE_FLOOR, GmmAccumulator, estimate, split
-from twowire.io.accumulators import load_accumulator
-from twowire.io.gmm import read_gmm, write_gmm
+from twowire.io.models.accumulators import load_accumulator
+from twowire.io.models.gmm import read_gmm, write_gmm
 from twowire.seeding import rng_for
 
 

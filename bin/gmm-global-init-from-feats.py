@@ -11,7 +11,7 @@ from twowire.cli import Progress, log, run
 from twowire.gmm.sampling import sample_frames
 from twowire.gmm.training import VARIANCE_FLOOR, train_gmm
 from twowire.io.batches import read_frames
-from twowire.io.gmm import write_gmm
+from twowire.io.models.gmm import write_gmm
 from twowire.seeding import rng_for
 
 

@@ -11,7 +11,7 @@ from typing import Annotated
 from twowire.cli import log, run
 from twowire.cohort import growth
 from twowire.errors import InputError
-from twowire.io import cohort_tree
+from twowire.io.models import cohort_tree
 
 
 def main(

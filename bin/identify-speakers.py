@@ -17,7 +17,8 @@ from twowire.cohort.scoring import LEVEL, identify
 from twowire.cohort.speaker_model import LEAST_TEST_SECONDS, prepare_frames
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
-from twowire.io import cohort_frames, cohort_tree, tables
+from twowire.io import cohort_frames, tables
+from twowire.io.models import cohort_tree
 from twowire.io.streams import open_text_output
 
 

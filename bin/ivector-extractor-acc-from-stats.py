@@ -6,9 +6,9 @@ Example:
 """
 
 from twowire.cli import Progress, run
-from twowire.io.accumulators import save_accumulator
 from twowire.io.batches import read_stats, stacked
-from twowire.io.extractor import load_extractor
+from twowire.io.models.accumulators import save_accumulator
+from twowire.io.models.extractor import load_extractor
 from twowire.ivector.training import ExtractorAccumulator, accumulate
 
 

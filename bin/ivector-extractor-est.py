@@ -6,8 +6,8 @@ Example:
 """
 
 from twowire.cli import log, run, warn
-from twowire.io.accumulators import load_accumulator
-from twowire.io.extractor import load_extractor, save_extractor
+from twowire.io.models.accumulators import load_accumulator
+from twowire.io.models.extractor import load_extractor, save_extractor
 from twowire.ivector.training import ExtractorAccumulator, estimate
 
 

@@ -8,8 +8,8 @@ Example:
 from typing import Annotated
 
 from twowire.cli import log, run
-from twowire.io.extractor import save_extractor
-from twowire.io.gmm import read_gmm
+from twowire.io.models.extractor import save_extractor
+from twowire.io.models.gmm import read_gmm
 from twowire.ivector.training import initialise
 from twowire.seeding import rng_for
 

@@ -8,7 +8,7 @@ Example:
 from typing import Annotated
 
 from twowire.cli import run
-from twowire.io.extractor import load_extractor
+from twowire.io.models.extractor import load_extractor
 from twowire.ivector.memory import extraction_bytes, training_bytes
 
 

@@ -7,7 +7,7 @@ Example:
 
 from twowire.cli import log, run
 from twowire.errors import InputError
-from twowire.io.accumulators import sum_accumulators
+from twowire.io.models.accumulators import sum_accumulators
 from twowire.ivector.training import ExtractorAccumulator
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, run
-from twowire.io import cohort_tree
+from twowire.io.models import cohort_tree
 from twowire.io.streams import open_text_output
 
 

@@ -13,7 +13,7 @@ from typing import Annotated
 from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.io import datadir, journal, tables
-from twowire.io.system import open_system
+from twowire.io.models.system import open_system
 
 
 def list_models(folder: Path, data: datadir.DataDir, summed: bool) -> tuple[Path, dict[str, list[str]]]:

@@ -15,10 +15,10 @@ from twowire.enrollment.sides import Side
 from twowire.errors import InputError
 from twowire.evaluation.diarization import main_speaker
 from twowire.evaluation.enrollment import judge
+from twowire.io.models.verifiers import open_verifiers
 from twowire.io.rttm import read_rttm
 from twowire.io.sides import read_calls
 from twowire.io.streams import write_text
-from twowire.io.verifiers import open_verifiers
 
 
 def main(

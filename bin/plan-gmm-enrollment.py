@@ -14,7 +14,8 @@ from twowire.cli import log, run
 from twowire.cli.options import read_config
 from twowire.cohort.growth import check_size
 from twowire.features.mfcc import MfccOptions
-from twowire.io import cohort_frames, cohort_tree, datadir, journal
+from twowire.io import cohort_frames, datadir, journal
+from twowire.io.models import cohort_tree
 
 
 def main(

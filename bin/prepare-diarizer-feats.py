@@ -11,7 +11,7 @@ from twowire.cli import Progress, run
 from twowire.diarization.activity import NO_VOICE, centre, count_voices
 from twowire.diarization.sides import split_sides
 from twowire.io import tables
-from twowire.io.diarizer import read_labelled_calls
+from twowire.io.models.diarizer import read_labelled_calls
 
 
 def main(feats_rspecifier: str, rttm: str, feats_wspecifier: str) -> None:

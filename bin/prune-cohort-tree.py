@@ -11,7 +11,7 @@ from pathlib import Path
 
 from twowire.cli import log, run
 from twowire.cohort import growth
-from twowire.io import cohort_tree
+from twowire.io.models import cohort_tree
 
 
 def main(tree_file: Path, *speakers: str) -> None:

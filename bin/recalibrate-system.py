@@ -19,10 +19,10 @@ from twowire.enrollment.scoring import ScoreOptions
 from twowire.evaluation.detection import cllr
 from twowire.io.archives import blame
 from twowire.io.call_trials import score_calls
-from twowire.io.enrollments import load_enrollments
 from twowire.io.keys import read_answers
+from twowire.io.models.enrollments import load_enrollments
+from twowire.io.models.verifiers import open_verifiers
 from twowire.io.sides import read_calls
-from twowire.io.verifiers import open_verifiers
 
 
 def main(

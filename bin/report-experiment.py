@@ -12,9 +12,9 @@ from twowire.evaluation import experiment, paper
 from twowire.evaluation.report import compile_report
 from twowire.evaluation.task import Plan
 from twowire.io import streams
-from twowire.io.det_plot import draw_det
 from twowire.io.lists import read_scores
-from twowire.io.pages import render_page
+from twowire.io.reports.det_plot import draw_det
+from twowire.io.reports.pages import render_page
 from twowire.io.rttm import read_rttm
 from twowire.io.task import read_references, read_task
 

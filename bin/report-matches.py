@@ -14,7 +14,7 @@ from typing import Annotated, Literal
 from twowire.api import DecisionOptions, System
 from twowire.cli import Progress, run
 from twowire.io.analyses import read_listing
-from twowire.io.search_report import Row, write_matches, write_report
+from twowire.io.reports.search_report import Row, write_matches, write_report
 
 BATCH_SIZE = 256
 

@@ -16,7 +16,9 @@ from twowire.cli import log, run
 from twowire.cohort import results
 from twowire.cohort.scoring import LEVEL
 from twowire.errors import InputError
-from twowire.io import cohort_pictures, cohort_tree, lists, pages, streams, tables
+from twowire.io import lists, streams, tables
+from twowire.io.models import cohort_tree
+from twowire.io.reports import cohort_pictures, pages
 
 
 def read_draw(folder: Path, systems: list[str], level: int) -> results.Draw:

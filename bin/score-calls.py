@@ -18,11 +18,11 @@ from twowire.backend.calibration import DecisionOptions
 from twowire.cli import Progress, run, warn
 from twowire.enrollment.scoring import ScoreOptions
 from twowire.io.call_trials import score_calls
-from twowire.io.enrollments import load_enrollments
+from twowire.io.models.enrollments import load_enrollments
+from twowire.io.models.verifiers import open_verifiers
 from twowire.io.sides import read_calls
 from twowire.io.streams import open_output
 from twowire.io.trials import encode, format_lines, format_scores
-from twowire.io.verifiers import open_verifiers
 
 
 def main(

@@ -19,7 +19,8 @@ from twowire.cohort.scoring import BackgroundOptions, score_claims
 from twowire.cohort.speaker_model import LEAST_TEST_SECONDS, prepare_frames
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
-from twowire.io import cohort_frames, cohort_tree, lists, tables
+from twowire.io import cohort_frames, lists, tables
+from twowire.io.models import cohort_tree
 from twowire.io.streams import open_text_output
 
 

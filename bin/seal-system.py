@@ -9,7 +9,7 @@ from pathlib import Path
 
 from twowire.cli import Progress, run
 from twowire.errors import InputError
-from twowire.io import system
+from twowire.io.models import system
 
 
 def main(system_dir: str, *genders: str) -> None:

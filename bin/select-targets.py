@@ -12,9 +12,9 @@ from pathlib import Path
 from twowire.cli import Progress, run, warn
 from twowire.enrollment.enroll import EnrollOptions, enroll
 from twowire.errors import InputError
-from twowire.io.enrollments import Enrolled, save_enrollments
+from twowire.io.models.enrollments import Enrolled, save_enrollments
+from twowire.io.models.verifiers import open_verifiers
 from twowire.io.requests import RequestOptions, Requests
-from twowire.io.verifiers import open_verifiers
 
 
 def main(

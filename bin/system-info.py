@@ -6,7 +6,7 @@ Example:
 """
 
 from twowire.cli import run
-from twowire.io.system import open_system
+from twowire.io.models.system import open_system
 
 
 def main(system_dir: str) -> None:

@@ -24,7 +24,8 @@ from twowire.cohort.scoring import BackgroundOptions, score_claims
 from twowire.cohort.search import BEAM, best_matches
 from twowire.cohort.speaker_model import LEAST_TEST_SECONDS, prepare_frames, train_lbg
 from twowire.cohort.stack import GmmStack
-from twowire.io import cohort_frames, cohort_tree, tables
+from twowire.io import cohort_frames, tables
+from twowire.io.models import cohort_tree
 from twowire.seeding import rng_for
 from twowire.types import Array
 

@@ -17,7 +17,8 @@ from twowire.cohort import speaker_model
 from twowire.cohort.stack import GmmStack
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
-from twowire.io import cohort_frames, cohort_tree, tables
+from twowire.io import cohort_frames, tables
+from twowire.io.models import cohort_tree
 from twowire.seeding import rng_for
 from twowire.types import Array
 

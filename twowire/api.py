@@ -16,13 +16,13 @@ from twowire.features.mfcc import MfccOptions, compute_mfcc
 from twowire.features.vad import detect_speech
 from twowire.io.archives import blame
 from twowire.io.audio import ALL_CHANNELS, read_audio
-from twowire.io.backends import load_verifier
-from twowire.io.diarizer import load_diarizer
-from twowire.io.embedder import load_embedder
-from twowire.io.enrollments import Enrolled, load_enrollments, save_enrollments
 from twowire.io.folders import to_key
 from twowire.io.log import warn
-from twowire.io.system import open_system
+from twowire.io.models.backends import load_verifier
+from twowire.io.models.diarizer import load_diarizer
+from twowire.io.models.embedder import load_embedder
+from twowire.io.models.enrollments import Enrolled, load_enrollments, save_enrollments
+from twowire.io.models.system import open_system
 from twowire.seeding import rng_for
 from twowire.turns import Turn
 from twowire.types import Array

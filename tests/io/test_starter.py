@@ -5,9 +5,9 @@ import numpy as np
 from twowire.cli.options import read_config
 from twowire.features.mfcc import MfccOptions, compute_mfcc
 from twowire.features.vad import detect_speech
-from twowire.io.backends import load_verifier
-from twowire.io.embedder import load_embedder
-from twowire.io.system import STARTER, open_system
+from twowire.io.models.backends import load_verifier
+from twowire.io.models.embedder import load_embedder
+from twowire.io.models.system import STARTER, open_system
 from twowire.simulation.lines import RATE, random_line
 from twowire.simulation.voices import random_voice, speak
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from helpers.waiting import wait_until
 
-from twowire.io import audio, cohort_tree
+from twowire.io import audio
+from twowire.io.models import cohort_tree
 from twowire.seeding import rng_for
 from twowire.simulation.voices import random_voice, speak
 

@@ -10,9 +10,9 @@ from helpers.embeddings import World, trained, write_labelled, write_sides
 from twowire.enrollment.sides import Side
 from twowire.evaluation.detection import cllr
 from twowire.io import tables
-from twowire.io.backends import save_verifier
 from twowire.io.keys import read_labelled_scores
-from twowire.io.system import seal
+from twowire.io.models.backends import save_verifier
+from twowire.io.models.system import seal
 
 
 def rows(path):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from twowire.io import tables
-from twowire.io.embedder import load_embedder
-from twowire.io.system import open_system
+from twowire.io.models.embedder import load_embedder
+from twowire.io.models.system import open_system
 
 PLAIN = (
     *("--config", "conf/paper.conf", "--nj", 1, "--num-gauss", 4, "--ubm-frames", 2000, "--ubm-iters", 0),

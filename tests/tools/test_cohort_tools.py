@@ -7,7 +7,8 @@ from helpers.mixtures import names, random_stack
 from twowire.cohort import distance, growth
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
-from twowire.io import cohort_tree, store, tables
+from twowire.io import store, tables
+from twowire.io.models import cohort_tree
 
 
 def origin_of(speakers, **options):

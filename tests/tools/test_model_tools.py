@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from twowire.io import tables
-from twowire.io.extractor import load_extractor
-from twowire.io.gmm import read_gmm
+from twowire.io.models.extractor import load_extractor
+from twowire.io.models.gmm import read_gmm
 
 
 @pytest.fixture(scope="module")

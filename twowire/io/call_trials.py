@@ -7,11 +7,11 @@ import numpy as np
 
 from twowire.enrollment.scoring import CallScorer, ScoreOptions
 from twowire.errors import InputError
-from twowire.io.enrollments import Enrolled
+from twowire.io.models.enrollments import Enrolled
+from twowire.io.models.verifiers import Verifiers
 from twowire.io.sides import Calls
 from twowire.io.streams import Place
 from twowire.io.trials import TrialBlock, encode, read_blocks
-from twowire.io.verifiers import Verifiers
 from twowire.types import Array
 
 

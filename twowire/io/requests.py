@@ -9,8 +9,8 @@ from twowire.errors import InputError
 from twowire.io import tables
 from twowire.io.datadir import read_genders
 from twowire.io.log import warn
+from twowire.io.models.verifiers import Verifiers
 from twowire.io.sides import read_calls, read_samples
-from twowire.io.verifiers import Verifiers
 
 
 @dataclass(frozen=True)

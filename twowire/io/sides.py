@@ -8,9 +8,9 @@ from pathlib import Path
 from twowire.enrollment.sides import Side
 from twowire.errors import InputError
 from twowire.io import journal, vectors
+from twowire.io.models.verifiers import Verifiers
 from twowire.io.rttm import read_rttm
 from twowire.io.text import read_keyed_lines, read_lines
-from twowire.io.verifiers import Verifiers
 from twowire.turns import Turn
 
 

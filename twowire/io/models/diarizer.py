@@ -11,9 +11,9 @@ from twowire.diarization.network import Network
 from twowire.diarization.variability import diagonalise
 from twowire.errors import InputError
 from twowire.io import store, tables
-from twowire.io.extractor import load_ubm_and_extractor
 from twowire.io.lists import TO_THE_END
 from twowire.io.log import skip
+from twowire.io.models.extractor import load_ubm_and_extractor
 from twowire.io.rttm import read_rttm
 from twowire.io.streams import Place
 from twowire.io.text import parse_number, read_keyed_lines

@@ -9,9 +9,9 @@ from pathlib import Path
 from twowire.backend.verifier import Verifier
 from twowire.errors import InputError
 from twowire.io import journal, tables
-from twowire.io.backends import load_verifier, save_verifier
+from twowire.io.models.backends import load_verifier, save_verifier
+from twowire.io.models.system import open_system
 from twowire.io.streams import open_input, open_output
-from twowire.io.system import open_system
 
 LABEL = "system_id"
 

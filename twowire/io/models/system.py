@@ -8,7 +8,7 @@ from twowire.errors import InputError
 from twowire.io import journal, store, tables
 from twowire.io.streams import open_input
 
-STARTER = Path(__file__).parent.parent / "starter"
+STARTER = Path(__file__).parents[2] / "starter"
 GENDERS = ("any", "f", "m")
 _MANIFEST = "system"
 _HEAD = 1 << 20  # bytes; our own files begin with a hash of the rest, and a UBM is about this size

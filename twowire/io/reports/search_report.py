@@ -10,7 +10,7 @@ from twowire.backend.calibration import DecisionOptions
 from twowire.enrollment.enroll import Enrollment
 from twowire.enrollment.matches import Match
 from twowire.io.analyses import Analysis, Listed, audio_folder, read_listing
-from twowire.io.pages import render_page
+from twowire.io.reports.pages import render_page
 from twowire.io.streams import open_text_output, write_text
 from twowire.turns import Turn
 

@@ -5,7 +5,7 @@ import numpy as np
 from twowire.gmm.model import DiagGmm
 from twowire.io import store
 from twowire.io.archives import blame
-from twowire.io.gmm import read_gmm
+from twowire.io.models.gmm import read_gmm
 from twowire.io.streams import Place
 from twowire.ivector.model import TotalVariability
 

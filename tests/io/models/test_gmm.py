@@ -3,7 +3,7 @@ import pytest
 
 from twowire.errors import InputError
 from twowire.gmm.model import DiagGmm
-from twowire.io.gmm import read_gmm, write_gmm
+from twowire.io.models.gmm import read_gmm, write_gmm
 
 GMM = DiagGmm(np.array([0.25, 0.75]), np.array([[1.0, -2], [0, 30]]), np.array([[0.5, 2], [1e-3, 4]]))
 TEXT = "<DiagGMM> <GCONSTS> [ 0 ]\n<WEIGHTS> [ {} ]\n<MEANS_INVVARS> [\n {} ]\n<INV_VARS> [\n {} ]\n</DiagGMM>\n"

@@ -5,8 +5,8 @@ from helpers.embeddings import World, trained
 from twowire.backend.calibration import Conditions
 from twowire.backend.plda import Plda
 from twowire.errors import InputError
-from twowire.io.backends import load_verifier, save_backend, save_verifier
-from twowire.io.plda import read_plda, write_plda
+from twowire.io.models.backends import load_verifier, save_backend, save_verifier
+from twowire.io.models.plda import read_plda, write_plda
 
 
 def test_a_stored_verifier_scores_as_before(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 from twowire.cli.options import read_config
 from twowire.features.speaker import SpeakerFeatureOptions
 from twowire.io import journal
-from twowire.io.extractor import load_ubm_and_extractor
+from twowire.io.models.extractor import load_ubm_and_extractor
 from twowire.ivector.embedder import Embedder, Stream
 
 

@@ -8,7 +8,7 @@ def render_page(template: str, **values: object) -> str:
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("twowire.io"),
+        loader=jinja2.PackageLoader("twowire.io.reports"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

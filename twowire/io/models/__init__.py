@@ -1,0 +1,1 @@
+"""Trained models, accumulators and enrolments on disk."""
