@@ -12,6 +12,8 @@ stats= # The stats.scp that train_extractor.sh made from this data, to be read i
 model=$1 data=$2 dir=$3
 input=${stats:-$data/feats.scp}
 need "$model/final.ubm" "$model/final.ie" "$input"
+[[ -z $stats ]] || cmp -s -- "$(dirname -- "$stats")/final.ubm" "$model/final.ubm" ||
+  die "$stats: the final.ubm beside it is missing, or is not the one in $model"
 begin "$dir"
 
 extract() { # JOB

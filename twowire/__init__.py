@@ -1,1 +1,7 @@
 """Speaker recognition for recordings that mix two people in one channel."""
+
+import os
+
+# NumPy and SciPy each bring an OpenBLAS whose idle threads spin. Left to do so, the two starve each other, and work
+# that alternates between them runs ten times slower. This takes effect on whichever has not been loaded yet.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
