@@ -13,7 +13,7 @@ from twowire.io.streams import Place
 from twowire.io.text import clean_lines, open_text
 from twowire.types import Array
 
-BLOCK_CHARACTERS = 1 << 18
+BLOCK_CHARACTERS = 1 << 19
 _LINE_END = "\0"
 _THOUSAND = np.array([b"%03d" % number for number in range(1000)])
 
