@@ -2,6 +2,7 @@
 """Make a data directory from the audio files in a folder and below it.
 
 A file in a subfolder belongs to the speaker that the top subfolder names; any other file is its own speaker.
+Run again, it writes wav.scp, utt2spk and spk2utt anew, and leaves any lists that you added.
 
 Example:
   make-data-dir.py recordings/ data/train
@@ -12,14 +13,19 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, run
-from twowire.io.datadir import DataDir
+from twowire.errors import InputError
+from twowire.io.datadir import group
 from twowire.io.folders import find_audio, to_key
 from twowire.io.streams import write_text
+from twowire.io.tables import write_tokens
 
 
 def main(
     audio_dir: str, data_out: str, *, speaker: Annotated[str, "One speaker, or model, for all the files"] = ""
 ) -> None:
+    out = Path(data_out)
+    if (out / "segments").exists() or ((out / "wav.scp").exists() and not (out / "folder").exists()):
+        raise InputError(f"{out}: holds a data directory made some other way, which would be overwritten")
     recordings, speakers, source = {}, {}, Path(audio_dir).absolute()
     folder = source if source.is_dir() else source.parent
     with Progress("recordings") as progress:
@@ -30,8 +36,9 @@ def main(
             parts = path.relative_to(folder).parts
             recordings[key] = str(path)
             speakers[key] = to_key(speaker or (parts[0] if len(parts) > 1 else key))
-        DataDir({"wav.scp": recordings, "utt2spk": speakers}).write(Path(data_out))
-        write_text(Path(data_out, "folder"), f"{folder}\n")
+        write_text(out / "folder", f"{folder}\n")
+        for name, table in ("wav.scp", recordings), ("utt2spk", speakers), ("spk2utt", group(speakers)):
+            write_tokens(out / name, table)
 
 
 if __name__ == "__main__":

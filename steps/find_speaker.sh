@@ -12,7 +12,7 @@ channel=-1      # Channel of the calls to hear, from 0; -1 sums them all
 p_target=0.01   # Prior probability that the speaker is in a searched file
 c_miss=10       # Cost of missing the speaker
 c_fa=1          # Cost of a false alarm
-max_skipped=0.5 # Fail if more than one searched file, and more than this share, cannot be scored
+max_skipped=0.5 # Fail if more than one file, and more than this share, cannot be used
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 3)) || usage
 known=$1 searched=$2 dir=$3
@@ -48,5 +48,6 @@ if stage 2 "Searching $searched"; then
     -- "$system" "$dir/enrollment" "$work/enroll" "$work/search" "$dir"
   once prune prune-analyses.py -- "$work/cache" "$work"/*/analyses.scp
 fi
-finish "$work/search/wav.scp"
+concatenate.py -- "$work/files" "$work"/{enroll,search}/wav.scp
+finish "$work/files"
 log "Wrote $dir/matches.csv and $dir/report.html"

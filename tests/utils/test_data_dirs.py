@@ -25,13 +25,21 @@ def test_a_folder_becomes_a_valid_data_directory(data, run):
     assert "key loose" in run("utils/validate_data_dir.sh", data, ok=False).stderr
 
 
+def test_listing_a_folder_again_loses_no_list_of_the_user_s(data, run):
+    (data / "model2reco").write_text("m al-x loose\n")
+    run("utils/make_data_dir.sh", data.parent / "audio", data)
+    assert table(data / "model2reco") == {"m": "al-x loose"}
+    (data / "folder").unlink()
+    assert "overwritten" in run("utils/make_data_dir.sh", data.parent / "audio", data, ok=False).stderr
+
+
 def test_fixing_keeps_what_is_complete_and_a_backup(data, run):
     messy = "loose\tb\r\nghost b\r\n\r\nal-x a\r\n".encode("utf-8-sig")
     (data / "utt2spk").write_bytes(messy)
     assert "no line for the utterance zoë-call_1 and 1 more" in run("utils/validate_data_dir.sh", data, ok=False).stderr
-    for _ in range(2):
-        run("utils/fix_data_dir.sh", data)
-    run("utils/validate_data_dir.sh", data)
+    assert "no speaker for 2 utterances" in run("utils/fix_data_dir.sh", data).stderr
+    run("utils/fix_data_dir.sh", data)
+    assert "no speaker for" not in run("utils/validate_data_dir.sh", data).stderr
     assert (data / "utt2spk").read_bytes() == b"al-x a\nloose b\n"
     assert messy in [path.read_bytes() for path in data.glob(".backup/*/utt2spk")]
 

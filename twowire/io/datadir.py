@@ -8,6 +8,7 @@ from typing import Literal
 
 from twowire.errors import InputError
 from twowire.io import journal, lists, tables
+from twowire.io.log import warn
 from twowire.io.specifiers import read_script
 from twowire.io.text import read_keyed_lines
 
@@ -123,4 +124,6 @@ def read(folder: Path, leave: Iterable[str] = ()) -> DataDir:
         data.tables["utt2spk"] = {key: speaker for speaker in sorted(spk2utt) for key in spk2utt[speaker]}
     if not data.utterances:
         raise InputError(f"{folder}: {'segments' if 'segments' in data.tables else 'wav.scp'} is empty")
+    if "utt2spk" in data.tables and (unlabelled := data.utterances.keys() - data.tables["utt2spk"].keys()):
+        warn(f"{folder}: no speaker for {len(unlabelled)} utterances, such as {min(unlabelled)}; each is its own")
     return data

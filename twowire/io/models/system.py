@@ -21,11 +21,6 @@ class SystemDir(NamedTuple):
     id: str
     genders: tuple[str, ...]
 
-    def require_own(self, folder: Path) -> None:
-        """Refuse a folder of vectors or enrolments whose `system_id` file names another system."""
-        if (found := tables.read_map(folder / "system_id").get("system")) != self.id:
-            raise InputError(f"{folder}: made with another system ({found}) than {self.path} ({self.id})")
-
     def route(self, gender: str) -> str:
         """Return the folder of the models for a target of this gender."""
         if "any" in self.genders:
@@ -35,6 +30,7 @@ class SystemDir(NamedTuple):
         return gender
 
     def mark(self, folder: Path) -> None:
+        """Label a folder of vectors as this system's, so that another refuses them."""
         tables.write_tokens(folder / "system_id", {"system": self.id})
 
 
