@@ -10,6 +10,7 @@ from typing import Annotated
 from twowire.cli import Progress, run
 from twowire.features.speaker import SpeakerFeatureOptions, speaker_features
 from twowire.io import tables
+from twowire.io.batches import read_with_speech
 from twowire.turns import FRAMES_PER_SECOND
 
 
@@ -21,20 +22,12 @@ def main(
     options: SpeakerFeatureOptions = SpeakerFeatureOptions(),
     write_utt2dur: Annotated[str, "file for each utterance's seconds of speech"] = "",
 ) -> None:
-    decisions, seconds = tables.lookup_vectors(vad_rspecifier), {}
+    seconds = {}
     with Progress("utterances") as progress, tables.write_arrays(feats_wspecifier) as out:
-        for key, mfcc in progress.over(tables.read_matrices(feats_rspecifier)):
-            speech = decisions.get(key)
-            if speech is None:
-                progress.skip(key, f"not in {vad_rspecifier}")
-            elif len(speech) != len(mfcc):
-                progress.skip(key, f"{len(mfcc)} frames of features but {len(speech)} speech decisions")
-            elif not speech.any():
-                progress.skip(key, "no speech")
-            else:
-                feats = speaker_features(mfcc, speech != 0, options)
-                out.write(key, feats)
-                seconds[key] = f"{len(feats) / FRAMES_PER_SECOND:.2f}"
+        for key, mfcc, speech in progress.over(read_with_speech(feats_rspecifier, vad_rspecifier)):
+            feats = speaker_features(mfcc, speech, options)
+            out.write(key, feats)
+            seconds[key] = f"{len(feats) / FRAMES_PER_SECOND:.2f}"
     if write_utt2dur:
         tables.write_tokens(write_utt2dur, seconds)
 

@@ -7,21 +7,13 @@ Example:
 
 from twowire.cli import Progress, run
 from twowire.io import tables
+from twowire.io.batches import read_with_speech
 
 
 def main(feats_rspecifier: str, vad_rspecifier: str, feats_wspecifier: str) -> None:
-    decisions = tables.lookup_vectors(vad_rspecifier)
     with Progress("utterances") as progress, tables.write_arrays(feats_wspecifier) as out:
-        for key, feats in progress.over(tables.read_matrices(feats_rspecifier)):
-            voiced = decisions.get(key)
-            if voiced is None:
-                progress.skip(key, f"not in {vad_rspecifier}")
-            elif len(voiced) != len(feats):
-                progress.skip(key, f"{len(feats)} frames of features but {len(voiced)} speech decisions")
-            elif not voiced.any():
-                progress.skip(key, "no speech")
-            else:
-                out.write(key, feats[voiced != 0])
+        for key, feats, speech in progress.over(read_with_speech(feats_rspecifier, vad_rspecifier)):
+            out.write(key, feats[speech])
 
 
 if __name__ == "__main__":

@@ -30,6 +30,21 @@ def read_frames(feats_rspecifier: str, dim: int | None = None) -> Iterator[tuple
         yield key, feats
 
 
+def read_with_speech(feats_rspecifier: str, vad_rspecifier: str) -> Iterator[tuple[str, Array, Array]]:
+    """Yield each key, its features and its boolean speech mask. Those without usable speech decisions are skipped."""
+    decisions = tables.lookup_vectors(vad_rspecifier)
+    for key, feats in tables.read_matrices(feats_rspecifier):
+        speech = decisions.get(key)
+        if speech is None:
+            skip(key, f"not in {vad_rspecifier}")
+        elif len(speech) != len(feats):
+            skip(key, f"{len(feats)} frames of features but {len(speech)} speech decisions")
+        elif not speech.any():
+            skip(key, "no speech")
+        else:
+            yield key, feats, speech != 0
+
+
 def read_stats(stats_rspecifier: str, model: TotalVariability) -> Iterator[tuple[str, Array]]:
     """Yield Baum-Welch statistics that fit the model. Those of no frames are skipped."""
     for key, stats in tables.read_matrices(stats_rspecifier):
