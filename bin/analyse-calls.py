@@ -12,8 +12,9 @@ from typing import Annotated, Literal
 
 from twowire.api import System
 from twowire.cli import Progress, log, run
-from twowire.io import analyses, audio, tables
+from twowire.io import audio, tables
 from twowire.io.specifiers import read_script
+from twowire.reports import analyses
 
 
 def main(

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import log, run
-from twowire.cohort import growth
-from twowire.cohort.grouping import Method
+from twowire.cohort_tree import growth
+from twowire.cohort_tree.grouping import Method
 from twowire.errors import InputError
-from twowire.io.models import cohort_tree
+from twowire.storage import cohort_tree
 
 
 def main(

@@ -11,7 +11,7 @@ from twowire.cli import Progress, run
 from twowire.gmm.stats import baum_welch_stats
 from twowire.io import tables
 from twowire.io.batches import read_frames
-from twowire.io.models.gmm import read_gmm
+from twowire.storage.gmm import read_gmm
 
 
 def main(ubm_in: str, feats_rspecifier: str, stats_wspecifier: str) -> None:

@@ -12,9 +12,9 @@ from typing import Annotated
 
 from twowire.cli import Progress, run, warn
 from twowire.errors import InputError
-from twowire.evaluation.diarization import add_errors, diarization_errors
 from twowire.io.keys import read_uem
 from twowire.io.rttm import read_rttm
+from twowire.metrics.diarization import add_errors, diarization_errors
 
 
 def main(

@@ -9,9 +9,9 @@ Example:
 """
 
 from twowire.cli import Progress, run
-from twowire.cohort import distance
-from twowire.io.models import cohort_tree
-from twowire.io.streams import open_text_output
+from twowire.cohort_tree import distance
+from twowire.io.places import open_text_output
+from twowire.storage import cohort_tree
 
 BLOCK = 64
 

@@ -13,16 +13,16 @@ from typing import Annotated
 import numpy as np
 
 from twowire.cli import log, run
-from twowire.evaluation.detection import SRE08, Costs, actual_dcf, cllr, det_curve, equal_error_rate, min_dcf
 from twowire.io.keys import read_labelled_scores
-from twowire.io.streams import open_output
+from twowire.io.places import open_output
+from twowire.metrics.detection import SRE08, DecisionOptions, actual_dcf, cllr, det_curve, equal_error_rate, min_dcf
 
 
 def main(
     trials: str,
     scores: str,
     *,
-    costs: Costs = SRE08,
+    costs: DecisionOptions = SRE08,
     det: Annotated[str, "file for the corners of the DET curve: miss and false-alarm rates"] = "",
 ) -> None:
     target, nontarget = read_labelled_scores(trials, scores)

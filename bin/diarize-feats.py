@@ -12,9 +12,9 @@ from typing import Annotated
 
 from twowire.cli import Progress, run, warn
 from twowire.io import archives, tables
-from twowire.io.models.diarizer import load_diarizer, read_regions, read_speaker_counts, region_mask
+from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm
-from twowire.io.streams import open_text_output
+from twowire.storage.diarizer import load_diarizer, read_regions, read_speaker_counts, region_mask
 
 
 def main(

@@ -11,9 +11,9 @@ from typing import Annotated
 from twowire.cli import log, run
 from twowire.errors import InputError
 from twowire.io import tables
-from twowire.io.models import cohort_tree
-from twowire.io.reports.cohort_pictures import draw_tree
-from twowire.io.streams import open_output
+from twowire.io.places import open_output
+from twowire.reports.tree_picture import draw_tree
+from twowire.storage import cohort_tree
 
 
 def main(

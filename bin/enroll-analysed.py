@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from twowire.api import Call, System
 from twowire.cli import Progress, run, warn
 from twowire.errors import InputError
-from twowire.io.analyses import read_listing
+from twowire.reports.analyses import read_listing
 
 
 def read_samples(analysed_dir: str) -> list[Call]:

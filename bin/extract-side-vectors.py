@@ -17,10 +17,10 @@ from twowire.cli import Progress, run
 from twowire.diarization.sides import find_sides, lone_side
 from twowire.errors import InputError
 from twowire.io import journal, lists, tables
-from twowire.io.models.embedder import load_embedder
-from twowire.io.models.system import open_system
+from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm, read_rttm
-from twowire.io.streams import open_text_output
+from twowire.storage.extractor import load_embedder
+from twowire.storage.system import open_system
 from twowire.turns import Turn
 from twowire.types import Array
 

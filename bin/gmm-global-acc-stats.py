@@ -10,8 +10,8 @@ Example:
 from twowire.cli import Progress, run
 from twowire.gmm.training import GmmAccumulator, accumulate
 from twowire.io.batches import frame_runs, read_frames
-from twowire.io.models.accumulators import save_accumulator
-from twowire.io.models.gmm import read_gmm
+from twowire.storage.accumulators import save_accumulator
+from twowire.storage.gmm import read_gmm
 
 
 def main(model_in: str, feats_rspecifier: str, accs_out: str) -> None:

@@ -9,9 +9,9 @@ from typing import Annotated
 
 from twowire.cli import log, run
 from twowire.gmm.training import MIN_COUNT, VARIANCE_FLOOR, GmmAccumulator, estimate, split
-from twowire.io.models.accumulators import load_accumulator
-from twowire.io.models.gmm import read_gmm, write_gmm
 from twowire.seeding import rng_for
+from twowire.storage.accumulators import load_accumulator
+from twowire.storage.gmm import read_gmm, write_gmm
 
 
 def main(

@@ -11,8 +11,8 @@ from twowire.cli import Progress, log, run
 from twowire.gmm.sampling import sample_frames
 from twowire.gmm.training import VARIANCE_FLOOR, train_gmm
 from twowire.io.batches import read_frames
-from twowire.io.models.gmm import write_gmm
 from twowire.seeding import rng_for
+from twowire.storage.gmm import write_gmm
 
 
 def main(

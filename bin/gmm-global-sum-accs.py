@@ -7,7 +7,7 @@ Example:
 
 from twowire.cli import log, run
 from twowire.gmm.training import GmmAccumulator
-from twowire.io.models.accumulators import sum_accumulators
+from twowire.storage.accumulators import sum_accumulators
 
 
 def main(accs_out: str, *accs_in: str) -> None:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import log, run
-from twowire.cohort import growth
+from twowire.cohort_tree import growth
 from twowire.errors import InputError
-from twowire.io.models import cohort_tree
+from twowire.storage import cohort_tree
 
 
 def main(

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, run
-from twowire.cli.options import read_config
-from twowire.cohort.scoring import LEVEL, identify
-from twowire.cohort.speaker_model import LEAST_TEST_SECONDS, prepare_frames
+from twowire.cohort_tree.scoring import LEVEL, identify
+from twowire.cohort_tree.speaker_model import LEAST_TEST_SECONDS, prepare_frames
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
 from twowire.io import cohort_frames, tables
-from twowire.io.models import cohort_tree
-from twowire.io.streams import open_text_output
+from twowire.io.options import read_config
+from twowire.io.places import open_text_output
+from twowire.storage import cohort_tree
 
 
 def main(

@@ -11,7 +11,7 @@ from twowire.cli import run
 from twowire.cli.scoring import score_trials
 from twowire.errors import InputError
 from twowire.io import tables, vectors
-from twowire.io.models.backends import load_backend
+from twowire.storage.backends import load_backend
 
 
 def main(

@@ -14,7 +14,7 @@ from twowire.backend.scatter import Scatter
 from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.io import tables, vectors
-from twowire.io.models.plda import write_plda
+from twowire.storage.plda import write_plda
 
 
 def main(

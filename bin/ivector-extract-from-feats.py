@@ -9,8 +9,8 @@ from twowire.cli import Progress, run
 from twowire.gmm.stats import baum_welch_stats
 from twowire.io import tables
 from twowire.io.batches import read_frames, stacked
-from twowire.io.models.extractor import load_ubm_and_extractor
 from twowire.ivector.model import BATCH_SIZE, LARGE_BATCH_SIZE
+from twowire.storage.total_variability import load_ubm_and_extractor
 
 
 def main(ubm_in: str, extractor_in: str, feats_rspecifier: str, ivector_wspecifier: str) -> None:

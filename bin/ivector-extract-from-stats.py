@@ -10,7 +10,7 @@ Example:
 from twowire.cli import Progress, run
 from twowire.io import tables
 from twowire.io.batches import read_stats, stacked
-from twowire.io.models.extractor import load_extractor
+from twowire.storage.total_variability import load_extractor
 
 
 def main(extractor_in: str, stats_rspecifier: str, ivector_wspecifier: str) -> None:

@@ -7,9 +7,9 @@ Example:
 
 from twowire.cli import Progress, run
 from twowire.io.batches import read_stats, stacked
-from twowire.io.models.accumulators import save_accumulator
-from twowire.io.models.extractor import load_extractor
 from twowire.ivector.training import ExtractorAccumulator, accumulate
+from twowire.storage.accumulators import save_accumulator
+from twowire.storage.total_variability import load_extractor
 
 
 def main(extractor_in: str, stats_rspecifier: str, accs_out: str) -> None:

@@ -8,7 +8,7 @@ Example:
 """
 
 from twowire.cli import log, run
-from twowire.io.models.extractor import load_extractor, save_extractor
+from twowire.storage.total_variability import load_extractor, save_extractor
 
 
 def main(extractor_in: str, extractor_out: str) -> None:

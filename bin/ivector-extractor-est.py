@@ -6,9 +6,9 @@ Example:
 """
 
 from twowire.cli import log, run, warn
-from twowire.io.models.accumulators import load_accumulator
-from twowire.io.models.extractor import load_extractor, save_extractor
 from twowire.ivector.training import ExtractorAccumulator, estimate
+from twowire.storage.accumulators import load_accumulator
+from twowire.storage.total_variability import load_extractor, save_extractor
 
 
 def main(extractor_in: str, accs_in: str, extractor_out: str) -> None:

@@ -8,10 +8,10 @@ Example:
 from typing import Annotated
 
 from twowire.cli import log, run
-from twowire.io.models.extractor import save_extractor
-from twowire.io.models.gmm import read_gmm
 from twowire.ivector.training import initialise
 from twowire.seeding import rng_for
+from twowire.storage.gmm import read_gmm
+from twowire.storage.total_variability import save_extractor
 
 
 def main(

@@ -8,8 +8,8 @@ Example:
 from typing import Annotated
 
 from twowire.cli import run
-from twowire.io.models.extractor import load_extractor
 from twowire.ivector.memory import extraction_bytes, training_bytes
+from twowire.storage.total_variability import load_extractor
 
 
 def main(extractor_in: str, *, training: Annotated[bool, "the job trains the extractor"] = False) -> None:

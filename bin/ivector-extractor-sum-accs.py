@@ -7,8 +7,8 @@ Example:
 
 from twowire.cli import log, run
 from twowire.errors import InputError
-from twowire.io.models.accumulators import sum_accumulators
 from twowire.ivector.training import ExtractorAccumulator
+from twowire.storage.accumulators import sum_accumulators
 
 
 def main(*accs_in_then_accs_out: str) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.io import tables, vectors
-from twowire.io.models.plda import write_array
+from twowire.storage.plda import write_array
 
 
 def average_all(ivector_rspecifier: str, mean_out: str, binary: bool) -> None:

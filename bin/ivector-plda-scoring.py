@@ -16,7 +16,7 @@ from twowire.cli import run
 from twowire.cli.scoring import score_trials
 from twowire.errors import InputError
 from twowire.io import vectors
-from twowire.io.models.plda import read_plda
+from twowire.storage.plda import read_plda
 from twowire.types import Array
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.io import tables, vectors
-from twowire.io.models.plda import read_array
+from twowire.storage.plda import read_array
 
 
 def main(*places: str, subtract_mean: Annotated[bool, "false copies the vectors unchanged"] = True) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.io import tables
-from twowire.io.models.plda import read_array
+from twowire.storage.plda import read_array
 
 
 def main(matrix_in: str, ivector_rspecifier: str, ivector_wspecifier: str) -> None:

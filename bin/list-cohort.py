@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, run
-from twowire.io.models import cohort_tree
-from twowire.io.streams import open_text_output
+from twowire.io.places import open_text_output
+from twowire.storage import cohort_tree
 
 
 def main(

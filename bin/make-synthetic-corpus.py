@@ -13,8 +13,7 @@ from typing import Annotated
 
 from twowire.cli import Progress, run
 from twowire.errors import InputError
-from twowire.io import audio, streams, text
-from twowire.io.corpora import librispeech
+from twowire.io import audio, librispeech, places, text
 from twowire.seeding import rng_for
 from twowire.simulation.voices import another_day, random_voice, speak
 
@@ -43,7 +42,7 @@ def claim(corpus_dir: Path, label: str) -> None:
         return
     if any(corpus_dir.glob("*")):
         raise InputError(f"{corpus_dir} already holds something else; name a new folder")
-    streams.write_text(marker, label + "\n")
+    places.write_text(marker, label + "\n")
 
 
 def main(corpus_dir: Path, *, size: Size = Size(), seed: Annotated[int, "picks the voices"] = 0) -> None:
@@ -65,7 +64,7 @@ def main(corpus_dir: Path, *, size: Size = Size(), seed: Annotated[int, "picks t
                     path = librispeech.utterance_path(corpus_dir, reader, chapter, index)
                     if not path.exists():
                         samples = speak(today, size.seconds, RATE, rng_for(seed, path.stem))
-                        with streams.open_output(path) as out:
+                        with places.open_output(path) as out:
                             out.write(audio.encode_audio(samples, RATE, container="FLAC"))
         librispeech.write_readers(corpus_dir, readers, label)
 

@@ -14,8 +14,8 @@ from typing import Annotated
 from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.io import audio
+from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm
-from twowire.io.streams import open_text_output
 from twowire.io.utterances import read_sessions, utterance_reader
 from twowire.seeding import rng_for
 from twowire.simulation.lines import RATE

@@ -8,10 +8,11 @@ Example:
 """
 
 from twowire.cli import Progress, run
-from twowire.diarization.activity import NO_VOICE, centre, count_voices
+from twowire.diarization.activity import centre
 from twowire.diarization.sides import split_sides
 from twowire.io import tables
-from twowire.io.models.diarizer import read_labelled_calls
+from twowire.storage.diarizer import read_labelled_calls
+from twowire.turns import NO_VOICE, count_voices
 
 
 def main(feats_rspecifier: str, rttm: str, feats_wspecifier: str) -> None:

@@ -16,13 +16,13 @@ from typing import Annotated
 import numpy as np
 
 from twowire.cli import Progress, run
-from twowire.cohort.protocol import Design, Take, draw_cast
 from twowire.errors import InputError
-from twowire.io import audio, datadir, folders, streams, tables
-from twowire.io.corpora.chapters import Chapters
+from twowire.io import audio, datadir, folders, places, tables
+from twowire.io.chapters import Chapters
 from twowire.seeding import rng_for
 from twowire.simulation import cafeteria
 from twowire.simulation.lines import RATE, random_line
+from twowire.simulation.multi_env import Design, Take, draw_takes
 from twowire.types import Array
 
 
@@ -62,12 +62,12 @@ def main(
     drawn = draw_microphones(microphones, design.num_microphones, rng_for(seed, "microphones"))
     names, responses = list(drawn), list(drawn.values())
     corpus = Chapters(librispeech_dir, subsets.split(",") if subsets else [], design.speeds)
-    cast = draw_cast(corpus.seconds, design, rng_for(seed, "cast"))
-    voices = [corpus.read(take.speaker, take.chapter, take.seconds) for take in cast.babble]
-    claims = {f"{claim.take.speaker}-{claim.take.start:04d}-test": claim for claim in cast.claims}
+    plan = draw_takes(corpus.seconds, design, rng_for(seed, "cast"))
+    voices = [corpus.read(take.speaker, take.chapter, take.seconds) for take in plan.babble]
+    claims = {f"{claim.take.speaker}-{claim.take.start:04d}-test": claim for claim in plan.claims}
     parts = {
-        "first": {take.speaker: take for take in cast.enrolments[: design.first_tree]},
-        "added": {take.speaker: take for take in cast.enrolments[design.first_tree :]},
+        "first": {take.speaker: take for take in plan.enrolments[: design.first_tree]},
+        "added": {take.speaker: take for take in plan.enrolments[design.first_tree :]},
         "test": {key: claim.take for key, claim in claims.items()},
     }
     takes, wav_dir = parts["first"] | parts["added"] | parts["test"], out_dir.absolute() / "wav"
@@ -79,9 +79,9 @@ def main(
             audio.write_wav(wav_dir / f"{key}.wav", heard, RATE)
         for name, keys in parts.items():
             datadir.DataDir({"wav.scp": {key: f"{wav_dir}/{key}.wav" for key in keys}}).write(out_dir / name)
-        tables.write_tokens(out_dir / "spk2mic", {take.speaker: names[take.microphone] for take in cast.enrolments})
+        tables.write_tokens(out_dir / "spk2mic", {take.speaker: names[take.microphone] for take in plan.enrolments})
         tables.write_tokens(out_dir / "utt2condition", {key: claim.condition for key, claim in claims.items()})
-        with streams.open_text_output(out_dir / "trials") as out:
+        with places.open_text_output(out_dir / "trials") as out:
             for key, claim in sorted(claims.items()):
                 print(claim.claimed, key, "nontarget" if claim.condition == "impostor" else "target", file=out)
 

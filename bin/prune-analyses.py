@@ -8,7 +8,7 @@ Example:
 from pathlib import Path
 
 from twowire.cli import log, run
-from twowire.io.analyses import prune
+from twowire.reports.analyses import prune
 
 
 def main(cache_dir: str, *analyses_scp: str) -> None:

@@ -10,8 +10,8 @@ Example:
 from pathlib import Path
 
 from twowire.cli import log, run
-from twowire.cohort import growth
-from twowire.io.models import cohort_tree
+from twowire.cohort_tree import growth
+from twowire.storage import cohort_tree
 
 
 def main(tree_file: Path, *speakers: str) -> None:

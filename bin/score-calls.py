@@ -14,15 +14,15 @@ from typing import Annotated
 
 import numpy as np
 
-from twowire.backend.calibration import DecisionOptions
 from twowire.cli import Progress, run, warn
+from twowire.cli.call_trials import score_calls
 from twowire.enrollment.scoring import ScoreOptions
-from twowire.io.call_trials import score_calls
-from twowire.io.models.enrollments import load_enrollments
-from twowire.io.models.verifiers import open_verifiers
-from twowire.io.sides import read_calls
-from twowire.io.streams import open_output
+from twowire.io.places import open_output
 from twowire.io.trials import encode, format_lines, format_scores
+from twowire.metrics.detection import DecisionOptions
+from twowire.storage.enrollments import load_enrollments
+from twowire.storage.sides import read_calls
+from twowire.storage.verifiers import open_verifiers
 
 
 def main(

@@ -14,14 +14,14 @@ from pathlib import Path
 import numpy as np
 
 from twowire.cli import Progress, run, skip
-from twowire.cli.options import read_config
-from twowire.cohort.scoring import BackgroundOptions, score_claims
-from twowire.cohort.speaker_model import LEAST_TEST_SECONDS, prepare_frames
+from twowire.cohort_tree.scoring import BackgroundOptions, score_claims
+from twowire.cohort_tree.speaker_model import LEAST_TEST_SECONDS, prepare_frames
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
 from twowire.io import cohort_frames, lists, tables
-from twowire.io.models import cohort_tree
-from twowire.io.streams import open_text_output
+from twowire.io.options import read_config
+from twowire.io.places import open_text_output
+from twowire.storage import cohort_tree
 
 
 def main(

@@ -10,11 +10,11 @@ Example:
 from pathlib import Path
 
 from twowire.cli import Progress, run, warn
+from twowire.cli.requests import RequestOptions, Requests
 from twowire.enrollment.enroll import EnrollOptions, enroll
 from twowire.errors import InputError
-from twowire.io.models.enrollments import Enrolled, save_enrollments
-from twowire.io.models.verifiers import open_verifiers
-from twowire.io.requests import RequestOptions, Requests
+from twowire.storage.enrollments import Enrolled, save_enrollments
+from twowire.storage.verifiers import open_verifiers
 
 
 def main(

@@ -15,14 +15,13 @@ from typing import Annotated
 import numpy as np
 
 from twowire.cli import Progress, log, run
-from twowire.evaluation.task import Task
-from twowire.io import audio, streams
-from twowire.io.conversations import Cast
+from twowire.io import audio, places
+from twowire.io.conversations import Speakers
 from twowire.io.rttm import format_rttm
-from twowire.io.task import write_task
+from twowire.io.task import Task, write_task
 from twowire.seeding import rng_for
 from twowire.simulation.lines import RATE
-from twowire.simulation.task import Pair, cut_sides, plan_models, plan_tests, plan_trials
+from twowire.simulation.task import Pair, cut_parts, plan_models, plan_tests, plan_trials
 
 
 def main(
@@ -32,9 +31,9 @@ def main(
     voices: Annotated[str, "whose voices these are, for the heading of the report"] = "held-out speakers",
     seed: Annotated[int, "picks the calls"] = 0,
 ) -> None:
-    cast = Cast(data_dir)
-    sides = cut_sides(list(cast.clips()))
-    models, tests = plan_models(sides, rng_for(seed, "models")), plan_tests(sides, rng_for(seed, "tests"))
+    speakers = Speakers(data_dir)
+    parts = cut_parts(list(speakers.utterances()))
+    models, tests = plan_models(parts, rng_for(seed, "models")), plan_tests(parts, rng_for(seed, "tests"))
 
     task = Task(f"Simulated calls from {voices}")
     enrolments: dict[str, Pair] = {}
@@ -43,16 +42,16 @@ def main(
         enrolments.update(zip(calls, pairs, strict=True))
         task.model2reco[model], task.model2sides[model] = calls, [f"{call}-A" for call in calls]
         task.model2spk[model] = pairs[0][0].speaker
-        task.model2gender[model] = cast.genders[task.model2spk[model]]
-    for model, test, channel, is_target in plan_trials(models, tests, cast.genders):
+        task.model2gender[model] = speakers.genders[task.model2spk[model]]
+    for model, test, channel, is_target in plan_trials(models, tests, speakers.genders):
         task.trials[model, test] = task.trials_sides[model, f"{test}-{'AB'[channel]}"] = is_target
 
     with Progress("calls", len(enrolments) + len(tests)) as progress:
         for name, planned, letters in ("enroll", enrolments, "A"), ("test", tests, "AB"):
-            with streams.open_text_output(task_dir / "key" / f"{name}.rttm") as reference:
+            with places.open_text_output(task_dir / "key" / f"{name}.rttm") as reference:
                 for key, pair in progress.over(planned.items()):
-                    call, path = cast.converse(pair, rng_for(seed, key)), task_dir.absolute() / "wav" / f"{key}.wav"
-                    audio.write_wav(path, np.column_stack([call.channels[side.speaker] for side in pair]), RATE, "ULAW")
+                    call, path = speakers.converse(pair, rng_for(seed, key)), task_dir.absolute() / "wav" / f"{key}.wav"
+                    audio.write_wav(path, np.column_stack([call.channels[part.speaker] for part in pair]), RATE, "ULAW")
                     reference.write(format_rttm(key, call.turns))
                     task.audio[name][key] = str(path)
                     task.audio[f"{name}_sides"] |= {f"{key}-{x}": f"{path}[{n}]" for n, x in enumerate(letters)}

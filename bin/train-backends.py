@@ -16,9 +16,9 @@ from twowire.backend.htplda import HeavyTailedPlda
 from twowire.backend.training import BackendOptions
 from twowire.cli import Progress, log, run
 from twowire.io.archives import blame
-from twowire.io.models.backends import save_verifier
-from twowire.io.models.verifiers import copy_label
 from twowire.io.vectors import read_labelled
+from twowire.storage.backends import save_verifier
+from twowire.storage.verifiers import copy_label
 
 
 def main(

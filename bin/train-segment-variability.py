@@ -14,8 +14,8 @@ from twowire.cli import Progress, run
 from twowire.diarization.variability import cut_sides, train_within
 from twowire.errors import InputError
 from twowire.io import tables
-from twowire.io.models.diarizer import save_within
-from twowire.io.models.extractor import load_ubm_and_extractor
+from twowire.storage.diarizer import save_within
+from twowire.storage.total_variability import load_ubm_and_extractor
 
 
 def main(

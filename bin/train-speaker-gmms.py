@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, log, run, skip
-from twowire.cli.options import read_config
-from twowire.cohort import speaker_model
-from twowire.cohort.stack import GmmStack
+from twowire.cohort_tree import speaker_model
+from twowire.cohort_tree.stack import GmmStack
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
 from twowire.io import cohort_frames, tables
-from twowire.io.models import cohort_tree
+from twowire.io.options import read_config
 from twowire.seeding import rng_for
+from twowire.storage import cohort_tree
 from twowire.types import Array
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from twowire.cli import Progress, log, run
 from twowire.diarization.activity import train_counter
-from twowire.io.models.diarizer import read_labelled_calls, save_counter
+from twowire.storage.diarizer import read_labelled_calls, save_counter
 
 
 def main(

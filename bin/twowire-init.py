@@ -13,7 +13,7 @@ from typing import Annotated
 import twowire
 from twowire.cli import Progress, run
 from twowire.errors import InputError
-from twowire.io.streams import open_output
+from twowire.io.places import open_output
 
 PATTERNS = ("path.sh", "cmd.sh", "steps/*.sh", "local/*.*", "local/*/*.*", "utils/*.*", "conf/*.conf")
 

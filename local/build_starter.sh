@@ -23,15 +23,15 @@ pack() { # FILE...
       copy "$file" "$starter/$name"
     fi
   done
-  seal-system.py -- "$starter" any
+  seal_system.py -- "$starter" any
 }
 
 if stage 1 "Preparing the data"; then
   prepare-librispeech.py -- "$librispeech" "$data/librispeech"
-  make-data-dir.py -- "$more" "$data/more"
+  make_data_dir.py -- "$more" "$data/more"
   copy "$more/spk2gender" "$data/more/spk2gender"
   copy "$data/more/utt2spk" "$data/more/utt2session"
-  combine-data-dirs.py -- "$data/train" "$data/librispeech" "$data/more"
+  combine_data_dirs.py -- "$data/train" "$data/librispeech" "$data/more"
 fi
 
 if stage 2 "Training the system"; then

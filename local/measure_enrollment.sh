@@ -16,14 +16,14 @@ data=$2 dir=$3
 begin "$dir"
 
 if stage 0 "Simulating calls"; then
-  once simulate simulate-enrollments.py --num-cases="$num_cases" --num-calls="$num_calls" --one-session="$one_session" \
+  once simulate "$TWOWIRE_ROOT/local/summed/simulate_enrollments.py" --num-cases="$num_cases" --num-calls="$num_calls" --one-session="$one_session" \
     -- "$data" "$dir/data"
 fi
 if stage 1 "Finding their sides"; then
   step steps/extract_sides.sh -- "$system" "$dir/data/calls" "$dir/sides_calls"
   step steps/extract_sides.sh --summed false -- "$system" "$dir/data/samples" "$dir/sides_samples"
 fi
-once measure measure-enrollment.py -- "$system" "$dir/sides_calls" "$dir/sides_samples" "$dir/data/key.rttm" \
+once measure "$TWOWIRE_ROOT/local/summed/measure_enrollment.py" -- "$system" "$dir/sides_calls" "$dir/sides_samples" "$dir/data/key.rttm" \
   "$dir/results"
 cat "$dir/results"
 finish "$data/wav.scp"

@@ -11,7 +11,7 @@ task=$2 dir=$3
 lists=$dir/lists
 open_system "$1"
 begin "$dir"
-plan-experiment.py -- "$task" "$lists"
+"$TWOWIRE_ROOT/local/summed/plan_experiment.py" -- "$task" "$lists"
 
 # The lists come in on descriptor 3, since a launcher may read standard input.
 if stage 1 "Finding the sides of every call, and their i-vectors"; then
@@ -22,7 +22,7 @@ if stage 1 "Finding the sides of every call, and their i-vectors"; then
       step steps/make_features.sh --mfcc-config "$system/mfcc.conf" -- "$task/$audio" "$dir/features/$audio"
       analysed[$audio]=true
     fi
-    subset-data-dir.py --utt-list="$lists/$condition.calls" -- "$dir/features/$audio" "$dir/features/$condition"
+    subset_data_dir.py --utt-list="$lists/$condition.calls" -- "$dir/features/$audio" "$dir/features/$condition"
     case $diarization in
       none) turns=(--summed false) ;;
       reference) turns=(--rttm "$task/key/$audio.rttm") ;;
@@ -48,4 +48,4 @@ if stage 3 "Scoring the trials"; then
 fi
 
 finish "$task/trials"
-report-experiment.py -- "$task" "$dir" "$dir/tables"
+"$TWOWIRE_ROOT/local/summed/report_experiment.py" -- "$task" "$dir" "$dir/tables"

@@ -26,7 +26,7 @@ enrol_both() {
 }
 
 measure() {
-  time-cohort-tree.py -- "$work/tree/cohort.tree" "scp:$work/test/feats.scp" |
+  "$TWOWIRE_ROOT/local/multi_env/time_cohort_tree.py" -- "$work/tree/cohort.tree" "scp:$work/test/feats.scp" |
     concatenate.py -- "$work/results.txt" /dev/stdin "$work/first.time" "$work/added.time"
 }
 

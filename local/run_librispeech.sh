@@ -20,7 +20,7 @@ begin "$work"
 
 if [[ -n $download ]] && stage 0 "Downloading what $corpus lacks"; then
   IFS=, read -ra subsets <<<"dev-clean,$download"
-  supervise download-librispeech.py --url="$url" -- "$corpus" "${subsets[@]}"
+  supervise "$TWOWIRE_ROOT/local/corpora/download_librispeech.py" --url="$url" -- "$corpus" "${subsets[@]}"
 fi
 
 if stage 1 "Preparing the data, and simulating calls between the held-out speakers"; then

@@ -64,7 +64,7 @@ for ((number = seed; number < seed + num_draws; number++)); do
 done
 
 if stage 4 "Writing $work/report/index.html"; then
-  report-multi-env.py --level="$level" -- "${systems[*]}" "$work/report" "${draws[@]}"
+  "$TWOWIRE_ROOT/local/multi_env/report_multi_env.py" --level="$level" -- "${systems[*]}" "$work/report" "${draws[@]}"
   cat -- "$work/report/results.txt"
 fi
 finish

@@ -31,7 +31,7 @@ data=$work/data
 corpora=$fisher$switchboard$sre04$sre05$sre06
 [[ $sre08_train && $sre08_test ]] || die "give the SRE 2008 discs with --sre08-train and --sre08-test"
 [[ $corpora || $train_data ]] || die "give --fisher, --switchboard, --sre04, --sre05, --sre06 or --train-data"
-[[ -f $config || ! -f $TWOWIRE_ROOT/$config ]] || config=$TWOWIRE_ROOT/$config
+config=$(find_conf "$config")
 need "$config" ${rttm:+"$rttm"} ${train_data:+"$train_data/spk2gender"}
 begin "$work"
 
@@ -41,21 +41,21 @@ size() {
 }
 
 if stage 1 "Checking and preparing the corpora"; then
-  supervise prepare-sre08.py --gender="$gender" \
+  supervise "$TWOWIRE_ROOT/local/corpora/prepare_sre08.py" --gender="$gender" \
     --summed-trn="$summed_trn" --summed-trial-key="$summed_trial_key" --summed-model-key="$summed_model_key" \
     --conv-trn="$conv_trn" --conv-trial-key="$conv_trial_key" --conv-model-key="$conv_model_key" \
     -- "$sre08_train" "$sre08_test" "$data/task"
-  [[ -z $corpora ]] || supervise prepare-telephone-corpora.py --fisher="$fisher" --switchboard="$switchboard" \
+  [[ -z $corpora ]] || supervise "$TWOWIRE_ROOT/local/corpora/prepare_telephone_corpora.py" --fisher="$fisher" --switchboard="$switchboard" \
     --sre04="$sre04" --sre05="$sre05" --sre06="$sre06" --speaker-list="$speaker_list" \
     --held-out="$data/task/key/model2spk" -- "$data/ldc"
-  [[ -z $train_data ]] || validate-data-dir.py --speakers -- "$train_data"
-  combine-data-dirs.py -- "$data/train" ${corpora:+"$data/ldc"} ${train_data:+"$train_data"}
-  check-training-plan.py --evaluation="$sre08_train:$sre08_test" --gender="${gender::1}" --num-jobs="$nj" \
+  [[ -z $train_data ]] || validate_data_dir.py --speakers -- "$train_data"
+  combine_data_dirs.py -- "$data/train" ${corpora:+"$data/ldc"} ${train_data:+"$train_data"}
+  "$TWOWIRE_ROOT/local/corpora/check_training_plan.py" --evaluation="$sre08_train:$sre08_test" --gender="${gender::1}" --num-jobs="$nj" \
     --num-gauss="$(size num_gauss)" --ivector-dim="$(size ivector_dim)" -- "$data/train" "$data/task" "$work"
 fi
 
 if stage 2 "Finding the reference turns"; then
-  once reference make-reference-turns.py --rttm="$rttm" -- "$data/task"
+  once reference "$TWOWIRE_ROOT/local/corpora/make_reference_turns.py" --rttm="$rttm" -- "$data/task"
   grep -h 'have reference turns' "$work/log/reference.1.log" >&2
 fi
 

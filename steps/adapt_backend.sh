@@ -16,7 +16,7 @@ need "$sides/reco2side"
 begin "$dir"
 
 if stage 0 "Adapting the back ends"; then
-  once adapt adapt-system.py --within-covar-scale="$within_covar_scale" --between-covar-scale="$between_covar_scale" \
+  once adapt adapt_system.py --within-covar-scale="$within_covar_scale" --between-covar-scale="$between_covar_scale" \
     -- "$system" "$sides" "$dir"
 fi
 finish "$sides/reco2side"

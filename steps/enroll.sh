@@ -23,7 +23,7 @@ need "$data" ${target_sample:+"$target_sample"} ${model2sample:+"$model2sample"}
 begin "$dir"
 
 [[ $target_sample$exclude_sample ]] && has_samples=true || has_samples=false
-once list_models list-models.py --summed="$summed" --has-samples="$has_samples" -- "$system" "$data" "$dir/lists"
+once list_models list_models.py --summed="$summed" --has-samples="$has_samples" -- "$system" "$data" "$dir/lists"
 
 if stage 1 "Finding the sides of each call"; then
   step steps/extract_sides.sh --summed "$summed" --rttm "$rttm" --num-speakers "$num_speakers" --channel "$channel" \

@@ -39,7 +39,7 @@ enrol() {
 }
 
 if stage 1 "Computing features"; then
-  plan-gmm-enrollment.py --mfcc-config="$mfcc_config" -- "$data" "$tree" "$work/mfcc.conf"
+  plan_gmm_enrollment.py --mfcc-config="$mfcc_config" -- "$data" "$tree" "$work/mfcc.conf"
   step steps/make_features.sh --mfcc-config "$work/mfcc.conf" --channel "$channel" -- "$data" "$work/features"
 fi
 

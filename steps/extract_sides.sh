@@ -39,7 +39,7 @@ merge() {
 
 if stage 1 "Finding the speech in $data"; then
   if [[ $turns == "$rttm" ]]; then
-    [[ -z $rttm ]] || once check_rttm check-rttm.py --max-skipped="$max_skipped" -- "$data" "$rttm"
+    [[ -z $rttm ]] || once check_rttm check_rttm.py --max-skipped="$max_skipped" -- "$data" "$rttm"
     step steps/make_features.sh --mfcc-config "$system/mfcc.conf" --channel "$channel" --whole-recordings "$summed" \
       -- "$data" "$features"
   else

@@ -17,7 +17,7 @@ max_skipped=0.5 # Fail if more than one file, and more than this share, cannot b
 (($# == 3)) || usage
 known=$1 searched=$2 dir=$3
 need "$known" "$searched" ${target_sample:+"$target_sample"} ${exclude_sample:+"$exclude_sample"}
-system-info.py -- "$system" >/dev/null
+system_info.py -- "$system" >/dev/null
 begin "$dir"
 work=$dir/work
 
@@ -27,7 +27,7 @@ analyse_share() {
 
 # analyse NAME FOLDER OPTIONS...
 analyse() {
-  once "list_$1" make-data-dir.py -- "$2" "$work/$1"
+  once "list_$1" make_data_dir.py -- "$2" "$work/$1"
   split_table "$work/$1/wav.scp" "$work/$1/wav.JOB.scp"
   parallel "analyse_$1" analyse_share "$1" "${@:3}"
   merge_tables "$work/$1/analyses.JOB.scp" "$work/$1/analyses.scp"
@@ -44,7 +44,7 @@ fi
 
 if stage 2 "Searching $searched"; then
   analyse search "$searched" --channel="$channel"
-  once report report-matches.py --gender="$gender" --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa" \
+  once report report_matches.py --gender="$gender" --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa" \
     -- "$system" "$dir/enrollment" "$work/enroll" "$work/search" "$dir"
   once prune prune-analyses.py -- "$work/cache" "$work"/*/analyses.scp
 fi

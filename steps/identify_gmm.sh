@@ -20,7 +20,7 @@ identify() {
 }
 
 if stage 1 "Computing features"; then
-  check-cohort-tree.py --level=1 -- "$tree" "$dir/mfcc.conf"
+  check_cohort_tree.py --level=1 -- "$tree" "$dir/mfcc.conf"
   step steps/make_features.sh --mfcc-config "$dir/mfcc.conf" --channel "$channel" -- "$data" "$dir/features"
 fi
 

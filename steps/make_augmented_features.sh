@@ -21,7 +21,7 @@ begin "$dir"
 
 compute() { # JOB
   local part=$work/$1
-  augment-speech.py --job="$1" --num-jobs="$nj" --speeds="$speeds" --clip-seconds="$clip_seconds" \
+  augment_speech.py --job="$1" --num-jobs="$nj" --speeds="$speeds" --clip-seconds="$clip_seconds" \
     --max-clips="$max_clips" --seed="$seed" -- "$data" ark:- "$part" |
     compute-mfcc-feats.py --config="$dir/mfcc.conf" ark:- "ark,scp:$part/feats.ark,$part/feats.scp"
   detect-speech.py "ark:$part/feats.ark" "ark,scp:$part/vad.ark,$part/vad.scp"

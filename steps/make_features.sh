@@ -30,9 +30,9 @@ compute() {
 
 if stage 1 "Computing the features that $data lacks"; then
   copy "${mfcc_config:-$TWOWIRE_ROOT/conf/mfcc.conf}" "$dir/mfcc.conf"
-  once plan plan-features.py --config="$dir/mfcc.conf" --channel="$channel" --whole-recordings="$whole_recordings" \
+  once plan plan_features.py --config="$dir/mfcc.conf" --channel="$channel" --whole-recordings="$whole_recordings" \
     -- "$data" "$nj" "$work"
   parallel mfcc compute
-  once collect collect-features.py -- "$work" "$nj" "$dir"
+  once collect collect_features.py -- "$work" "$nj" "$dir"
 fi
 finish "$work/all/utt2spk"

@@ -15,7 +15,7 @@ need "$enrolled" "$sides/reco2side" "$trials"
 begin "$dir"
 
 if stage 0 "Recalibrating"; then
-  once recalibrate recalibrate-system.py --backend="$backend" --snorm="$snorm" \
+  once recalibrate recalibrate_system.py --backend="$backend" --snorm="$snorm" \
     -- "$system" "$enrolled" "$sides" "$trials" "$dir"
   grep -h 'Cllr' "$log_dir/recalibrate.1.log" >&2
 fi

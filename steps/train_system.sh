@@ -29,16 +29,13 @@ seed=0                                # Random seed
 data=$1 dir=$2
 work=$dir/work
 
-# As for --config, conf/... means the same from any folder.
-locate() { if [[ -e $1 || $1 != conf/* ]]; then printf %s "$1"; else printf %s "$TWOWIRE_ROOT/$1"; fi; }
-
-mfcc_config=$(locate "$mfcc_config")
+mfcc_config=$(find_conf "$mfcc_config")
 IFS=, read -ra names <<<"$streams"
 ((${#names[@]})) || die "--streams: expected one or more names, separated by commas"
 stream_configs=()
 for name in "${names[@]}"; do
   [[ $name == *[/.]* ]] || name=conf/stream_$name.conf
-  stream_configs+=("$(locate "$name")")
+  stream_configs+=("$(find_conf "$name")")
 done
 read -ra diarizer_words <<<"$diarizer_options"
 need "$data/wav.scp" "$mfcc_config" "${stream_configs[@]}"
@@ -59,7 +56,7 @@ make_features() { # GENDER
   local own=$data out=$work/$1/features
   if $gender_dependent; then
     own=$work/$1/data
-    once "subset_$1" subset-data-dir.py --gender="$1" -- "$data" "$own"
+    once "subset_$1" subset_data_dir.py --gender="$1" -- "$data" "$own"
   fi
   if $augment; then
     [[ ! -e $out/wav.scp ]] || rm -r -- "$out" # left by a run without augmentation
@@ -86,7 +83,7 @@ train_stream() { # GENDER INDEX CONFIG
 train_backend() { # GENDER
   local lists=$work/$1/stream0/ready out=$work/$1/vectors tables=() index list
   for index in "${!stream_configs[@]}"; do tables+=("scp:$work/$1/stream$index/vectors/ivector.scp"); done
-  once "paste_$1" paste-vectors.py "${tables[@]}" "ark,scp:$out/ivector.ark,$out/ivector.scp"
+  once "paste_$1" paste_vectors.py "${tables[@]}" "ark,scp:$out/ivector.ark,$out/ivector.scp"
   for list in utt2spk utt2dur utt2session utt2uniq utt2speed spk2gender; do
     if [[ -e $lists/$list ]]; then copy "$lists/$list" "$out/$list"; else rm -f -- "$out/$list"; fi
   done
@@ -114,7 +111,7 @@ assemble() {
   done
   for name in "${diarizer:-$work/diarizer}"/final.*; do copy "$name" "$dir/diarizer/${name##*/}"; done
   copy "$mfcc_config" "$dir/mfcc.conf"
-  seal-system.py -- "$dir" "${genders[@]}"
+  seal_system.py -- "$dir" "${genders[@]}"
 }
 
 if stage 1 "Computing features"; then

@@ -25,7 +25,7 @@ enrolled=$2 data=$3 trials=$4 dir=$5
 need "$enrolled" "$data" "$trials"
 begin "$dir"
 
-check-trials.py --summed="$summed" --max-skipped="$max_skipped" -- "$system" "$enrolled" "$data" "$trials"
+check_trials.py --summed="$summed" --max-skipped="$max_skipped" -- "$system" "$enrolled" "$data" "$trials"
 
 if stage 1 "Finding the sides of each call"; then
   step steps/extract_sides.sh --summed "$summed" --rttm "$rttm" --num-speakers "$num_speakers" --channel "$channel" \

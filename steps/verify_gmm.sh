@@ -20,7 +20,7 @@ score() {
 }
 
 if stage 1 "Computing features"; then
-  check-cohort-tree.py --background="$background" --level="$level" --trials="$trials" -- "$tree" "$dir/mfcc.conf"
+  check_cohort_tree.py --background="$background" --level="$level" --trials="$trials" -- "$tree" "$dir/mfcc.conf"
   step steps/make_features.sh --mfcc-config "$dir/mfcc.conf" --channel "$channel" -- "$data" "$dir/features"
 fi
 

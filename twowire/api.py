@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from twowire.backend.calibration import DecisionOptions
-from twowire.cli.options import read_config
 from twowire.diarization.sides import find_sides, lone_side
 from twowire.enrollment.enroll import Enrollment, EnrollOptions, enroll
 from twowire.enrollment.matches import Match, match_calls
@@ -18,12 +16,14 @@ from twowire.io.archives import blame
 from twowire.io.audio import ALL_CHANNELS, read_audio
 from twowire.io.folders import to_key
 from twowire.io.log import warn
-from twowire.io.models.backends import load_verifier
-from twowire.io.models.diarizer import load_diarizer
-from twowire.io.models.embedder import load_embedder
-from twowire.io.models.enrollments import Enrolled, load_enrollments, save_enrollments
-from twowire.io.models.system import open_system
+from twowire.io.options import read_config
+from twowire.metrics.detection import DecisionOptions
 from twowire.seeding import rng_for
+from twowire.storage.backends import load_verifier
+from twowire.storage.diarizer import load_diarizer
+from twowire.storage.enrollments import Enrolled, load_enrollments, save_enrollments
+from twowire.storage.extractor import load_embedder
+from twowire.storage.system import open_system
 from twowire.turns import Turn
 from twowire.types import Array
 

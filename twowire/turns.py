@@ -8,6 +8,7 @@ import numpy as np
 from twowire.types import Array
 
 FRAMES_PER_SECOND = 100
+NO_VOICE, ONE_VOICE, OVERLAP = range(3)
 
 
 class Turn(NamedTuple):
@@ -36,3 +37,8 @@ def runs(mask: Array) -> Array:
 def from_mask(mask: Array, speaker: str) -> list[Turn]:
     """Return a turn for each run of true frames."""
     return [Turn(start, end, speaker) for start, end in (runs(mask) / FRAMES_PER_SECOND).tolist()]
+
+
+def count_voices(turns: Iterable[Turn], num_frames: int) -> Array:
+    """Return whether each frame has NO_VOICE, ONE_VOICE or OVERLAP, (T,) uint8."""
+    return np.minimum(sum(to_masks(turns, num_frames).values(), np.zeros(num_frames)), OVERLAP).astype(np.uint8)

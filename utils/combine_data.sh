@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Runs combine-data-dirs.py from any shell; see its --help.
+# Runs combine_data_dirs.py from any shell; see its --help.
 . "$(dirname "$0")/../path.sh"
-exec combine-data-dirs.py "$@"
+exec combine_data_dirs.py "$@"

@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 from twowire.cli import run
-from twowire.io.streams import open_input, open_output
+from twowire.io.places import open_input, open_output
 
 
 def main(target: str, *sources: str) -> None:

@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Runs fix-data-dir.py from any shell; see its --help.
+# Runs fix_data_dir.py from any shell; see its --help.
 . "$(dirname "$0")/../path.sh"
-exec fix-data-dir.py "$@"
+exec fix_data_dir.py "$@"

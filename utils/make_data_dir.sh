@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Runs make-data-dir.py from any shell; see its --help.
+# Runs make_data_dir.py from any shell; see its --help.
 . "$(dirname "$0")/../path.sh"
-exec make-data-dir.py "$@"
+exec make_data_dir.py "$@"

@@ -46,11 +46,16 @@ _set_option() {
   printf -v "$name" %s "$2"
 }
 
+# find_conf FILE: print its path. A conf/... that is not in the current folder is twowire's own.
+find_conf() {
+  if [[ -e $1 || $1 != conf/* ]]; then printf %s "$1"; else printf %s "$(dirname "${BASH_SOURCE[0]}")/../$1"; fi
+}
+
 _read_config() {
-  local line number=0 file=$1
+  local line number=0 file
+  file=$(find_conf "$1")
   local setting='^[[:space:]]*(--)?([a-z0-9_-]+)[[:space:]]*=[[:space:]]*'
   setting+="(\"([^\"]*)\"|'([^']*)'|([^[:space:]#]*))[[:space:]]*(#.*)?$"
-  [[ -f $file ]] || file=$(dirname "${BASH_SOURCE[0]}")/../$1 # conf/... means the same from any folder
   [[ -f $file ]] || die "$1: no such file"
   while IFS= read -r line || [[ $line ]]; do
     number=$((number + 1))

@@ -13,7 +13,7 @@ from typing import Annotated
 from twowire.cli import run
 from twowire.io import journal
 from twowire.io.log import too_many
-from twowire.io.streams import write_text
+from twowire.io.places import write_text
 from twowire.io.text import read_lines
 
 SHOWN = 10

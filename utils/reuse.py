@@ -12,7 +12,7 @@ from typing import Annotated
 
 from twowire.cli import log, run
 from twowire.io import journal
-from twowire.io.stamps import Job
+from twowire.jobs.stamps import Job
 
 
 def main(

@@ -12,7 +12,7 @@ import os
 import subprocess
 from contextlib import suppress
 
-from twowire.cli.launcher import Request, launch
+from twowire.jobs.launcher import Request, launch
 
 
 def plan(request: Request) -> tuple[int, int]:

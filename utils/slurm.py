@@ -15,8 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from twowire.cli.launcher import Request, launch
 from twowire.errors import InputError
+from twowire.jobs.launcher import Request, launch
 
 DEFAULT_MEMORY = 2 << 30
 FILE_SERVER_DELAY = 10  # seconds for which a finished job's status may stay invisible

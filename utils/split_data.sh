@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Runs split-data-dir.py from any shell; see its --help.
+# Runs split_data_dir.py from any shell; see its --help.
 . "$(dirname "$0")/../path.sh"
-exec split-data-dir.py "$@"
+exec split_data_dir.py "$@"

@@ -8,8 +8,8 @@ Example:
 from pathlib import Path
 
 from twowire.cli import run
+from twowire.io.places import write_text
 from twowire.io.specifiers import read_script
-from twowire.io.streams import write_text
 from twowire.io.text import read_lines
 
 

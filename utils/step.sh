@@ -45,7 +45,7 @@ need() {
 # shellcheck disable=SC2034
 open_system() {
   local info
-  info=$(system-info.py -- "$1")
+  info=$(system_info.py -- "$1")
   { read -r system_id && read -ra genders && IFS= read -r system; } <<<"$info"
 }
 

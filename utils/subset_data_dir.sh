@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Runs subset-data-dir.py from any shell; see its --help.
+# Runs subset_data_dir.py from any shell; see its --help.
 . "$(dirname "$0")/../path.sh"
-exec subset-data-dir.py "$@"
+exec subset_data_dir.py "$@"

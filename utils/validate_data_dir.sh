@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Runs validate-data-dir.py from any shell; see its --help.
+# Runs validate_data_dir.py from any shell; see its --help.
 . "$(dirname "$0")/../path.sh"
-exec validate-data-dir.py "$@"
+exec validate_data_dir.py "$@"

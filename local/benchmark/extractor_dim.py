@@ -6,7 +6,7 @@ Example:
 """
 
 from twowire.cli import run
-from twowire.io.models.extractor import load_extractor
+from twowire.storage.total_variability import load_extractor
 
 
 def main(extractor_in: str) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from twowire.cli import run
 from twowire.io import tables
-from twowire.io.streams import open_text_output
+from twowire.io.places import open_text_output
 from twowire.types import Array
 
 DIM = 150

@@ -15,7 +15,7 @@ import numpy as np
 
 from twowire.cli import run
 from twowire.io import audio, tables
-from twowire.io.streams import write_text
+from twowire.io.places import write_text
 from twowire.io.text import read_rows
 from twowire.ivector.packed import packed_size
 from twowire.simulation.lines import RATE

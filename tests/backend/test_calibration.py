@@ -5,13 +5,13 @@ import pytest
 from helpers.embeddings import World, trained
 
 from twowire.backend.adaptation import AdaptationOptions, adapt_verifier
-from twowire.backend.calibration import Conditions, DecisionOptions, fit_calibration, fit_correction
+from twowire.backend.calibration import Conditions, fit_calibration, fit_correction
 from twowire.backend.held_out import METHODS, train_verifier
 from twowire.backend.labelled import draw_trials
 from twowire.backend.snorm import snorm_scorer
 from twowire.backend.training import BackendOptions
 from twowire.errors import InputError
-from twowire.evaluation.detection import cllr
+from twowire.metrics.detection import DecisionOptions, cllr
 
 
 def true_ratios(rng, is_target):

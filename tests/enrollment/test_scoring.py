@@ -5,7 +5,7 @@ from scipy.special import logsumexp
 
 from twowire.enrollment.scoring import CallScorer, ScoreOptions
 from twowire.enrollment.sides import vectors_of
-from twowire.evaluation.detection import cllr
+from twowire.metrics.detection import cllr
 
 
 def score_all(verifier, speakers, calls, options):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twowire.cohort.stack import GmmStack
+from twowire.cohort_tree.stack import GmmStack
 from twowire.gmm.model import DiagGmm
 
 

@@ -8,9 +8,9 @@ import pytest
 from helpers.waiting import wait_until
 
 from twowire.io import audio
-from twowire.io.models import cohort_tree
 from twowire.seeding import rng_for
 from twowire.simulation.voices import random_voice, speak
+from twowire.storage import cohort_tree
 
 SPEAKERS = ["zoë", "$(carol)", "=dave", "erin_", "frank", "grace", "heidi", "ivan_"]
 

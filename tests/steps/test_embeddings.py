@@ -8,11 +8,11 @@ import pytest
 from helpers.embeddings import World, trained, write_labelled, write_sides
 
 from twowire.enrollment.sides import Side
-from twowire.evaluation.detection import cllr
 from twowire.io import tables
 from twowire.io.keys import read_labelled_scores
-from twowire.io.models.backends import save_verifier
-from twowire.io.models.system import seal
+from twowire.metrics.detection import cllr
+from twowire.storage.backends import save_verifier
+from twowire.storage.system import seal
 
 
 def rows(path):
@@ -189,4 +189,4 @@ def test_adapting_then_recalibrating_repairs_a_shifted_domain(run, task, tmp_pat
     original = cost(task.system)
     assert cost(tmp_path / "adapted") < 0.2 < original
     assert cost(tmp_path / "recalibrated") < original / 2
-    assert "must lie outside" in run("adapt-system.py", task.system, calls, task.system, ok=False).stderr
+    assert "must lie outside" in run("adapt_system.py", task.system, calls, task.system, ok=False).stderr

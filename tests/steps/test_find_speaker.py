@@ -10,7 +10,7 @@ import soundfile
 
 from twowire.api import InputError, System
 from twowire.io import audio, lists
-from twowire.io.corpora.librispeech import list_utterances
+from twowire.io.librispeech import list_utterances
 from twowire.simulation.calls import cut_phrases, simulate_call
 from twowire.simulation.voices import random_voice, speak
 

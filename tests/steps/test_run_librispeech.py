@@ -42,7 +42,7 @@ def test_the_printed_figures_are_those_of_the_scores(run, work):
 def test_the_report_stands_alone_and_keeps_text_as_text(run, work, page, tmp_path):
     task = shutil.copytree(work / "data/task", tmp_path / "task", ignore=shutil.ignore_patterns("wav"))
     (task / "description").write_text("<b id=stray>calls</b> & more\n")
-    run("report-experiment.py", task, work / "exp", tmp_path / "tables")
+    run("local/summed/report_experiment.py", task, work / "exp", tmp_path / "tables")
     page.set_viewport_size({"width": 1280, "height": 900})
     page.goto(shutil.move(tmp_path / "tables/report.html", tmp_path / "alone.html").as_uri())
     assert page.inner_text(".subject") == "<b id=stray>calls</b> & more"
@@ -57,7 +57,7 @@ def test_without_references_or_channels_those_figures_are_unavailable(run, work,
     task = shutil.copytree(
         work / "data/task", tmp_path / "task", ignore=shutil.ignore_patterns("wav", "*.rttm", "*_sides")
     )
-    run("report-experiment.py", task, work / "exp", tmp_path)
+    run("local/summed/report_experiment.py", task, work / "exp", tmp_path)
     assert (tmp_path / "table2.tsv").read_text().count("unavailable") == 25
     assert (tmp_path / "table5.tsv").read_text().count("unavailable") == 8
     assert (tmp_path / "table4.tsv").read_text() == (work / "exp/tables/table4.tsv").read_text()

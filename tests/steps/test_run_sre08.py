@@ -76,7 +76,7 @@ def test_given_turns_are_kept_and_the_target_among_them_is_named(run, recipe, di
     derived = [line.split() for line in (task / "key/enroll.rttm").read_text().splitlines() if " s0000 " in line]
     letters = {speaker: "AB"[n] for n, speaker in enumerate({row[7] for row in derived})}
     ldc.put(tmp_path / "given", [f"SPEAKER S0000.sph 1 {row[3]} 0.125 <NA> <NA> {letters[row[7]]}" for row in derived])
-    run("make-reference-turns.py", f"--rttm={tmp_path / 'given'}", task)
+    run("local/corpora/make_reference_turns.py", f"--rttm={tmp_path / 'given'}", task)
     kept = [line.split() for line in (task / "key/enroll.rttm").read_text().splitlines() if " s0000 " in line]
     assert [(row[4], row[7]) for row in kept] == [("0.125", row[7]) for row in derived]
     assert ldc.TARGETS[0] in letters

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from twowire.evaluation.detection import det_curve, equal_error_rate
 from twowire.io import lists, tables
 from twowire.io.keys import read_labelled_scores
 from twowire.io.rttm import read_rttm
+from twowire.metrics.detection import det_curve, equal_error_rate
 
 
 def scores_in(folder):
@@ -109,9 +109,9 @@ def test_mistakes_are_refused_before_any_audio_is_read(run, tiny_system, baselin
 
 def test_a_system_whose_training_was_cut_short_is_refused(run, tiny_system, tmp_path):
     shutil.copytree(tiny_system, tmp_path / "system", ignore=shutil.ignore_patterns("work", "log"))
-    run("system-info.py", tmp_path / "system")
+    run("system_info.py", tmp_path / "system")
     shutil.copy(tiny_system / "diarizer/final.ubm", tmp_path / "system/any")
-    assert "its models changed" in run("system-info.py", tmp_path / "system", ok=False).stderr
+    assert "its models changed" in run("system_info.py", tmp_path / "system", ok=False).stderr
 
 
 def test_segments_of_one_speaker_keep_their_place_in_the_recording(run, tiny_system, task, tmp_path):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from twowire.io import tables
-from twowire.io.models.embedder import load_embedder
-from twowire.io.models.system import open_system
+from twowire.storage.extractor import load_embedder
+from twowire.storage.system import open_system
 
 PLAIN = (
     *("--config", "conf/paper.conf", "--nj", 1, "--num-gauss", 4, "--ubm-frames", 2000, "--ubm-iters", 0),
@@ -17,7 +17,7 @@ PLAIN = (
 
 @pytest.fixture
 def few(run, synthetic, tmp_path):
-    run("subset-data-dir.py", "--num-utts=90", synthetic / "train", tmp_path / "few")
+    run("subset_data_dir.py", "--num-utts=90", synthetic / "train", tmp_path / "few")
     return tmp_path / "few"
 
 
@@ -34,7 +34,7 @@ def test_the_embedder_gives_the_vectors_that_the_back_end_was_trained_on(tiny_sy
 
 def test_augmentation_needs_two_lists_and_does_not_depend_on_the_jobs(run, synthetic, tmp_path):
     data = tmp_path / "it's $data"
-    run("subset-data-dir.py", "--num-utts=20", synthetic / "train", data)
+    run("subset_data_dir.py", "--num-utts=20", synthetic / "train", data)
     for file in data.iterdir():
         if file.name not in ("wav.scp", "utt2spk"):
             file.unlink()

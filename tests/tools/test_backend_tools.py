@@ -7,8 +7,8 @@ import pytest
 from helpers.embeddings import DIM, World, trained, write_vectors
 
 from twowire.io import datadir, tables, vectors
-from twowire.io.models.backends import save_backend
-from twowire.io.models.plda import read_array, read_plda
+from twowire.storage.backends import save_backend
+from twowire.storage.plda import read_array, read_plda
 
 
 @pytest.fixture(scope="module")

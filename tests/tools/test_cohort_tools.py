@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from helpers.mixtures import names, random_stack
 
-from twowire.cohort import distance, growth
+from twowire.cohort_tree import distance, growth
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
-from twowire.io import store, tables
-from twowire.io.models import cohort_tree
+from twowire.io import tables
+from twowire.storage import cohort_tree, store
 
 
 def origin_of(speakers, **options):

@@ -32,7 +32,7 @@ def download(run, tmp_path):
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         url, direct = f"--url=http://127.0.0.1:{server.server_port}", os.environ | {"no_proxy": "*"}
-        yield functools.partial(run, "download-librispeech.py", url, tmp_path / "corpus", env=direct)
+        yield functools.partial(run, "local/corpora/download_librispeech.py", url, tmp_path / "corpus", env=direct)
         server.shutdown()
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from twowire.io import tables
-from twowire.io.models.extractor import load_extractor
-from twowire.io.models.gmm import read_gmm
+from twowire.storage.gmm import read_gmm
+from twowire.storage.total_variability import load_extractor
 
 
 @pytest.fixture(scope="module")

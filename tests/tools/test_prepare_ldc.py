@@ -20,7 +20,14 @@ def discs(tmp_path):
 @pytest.fixture
 def prepare(run, discs, tmp_path):
     def prepare(*options, ok=True):
-        result = run("prepare-sre08.py", *options, discs / "LDC2011S05", discs / "LDC2011S08", tmp_path / "task", ok=ok)
+        result = run(
+            "local/corpora/prepare_sre08.py",
+            *options,
+            discs / "LDC2011S05",
+            discs / "LDC2011S08",
+            tmp_path / "task",
+            ok=ok,
+        )
         return read_task(tmp_path / "task") if ok else None, result.stderr
 
     return prepare
@@ -94,7 +101,7 @@ def test_every_training_layout_gives_the_right_speaker_for_each_channel(run, tmp
     ldc.write_training(tmp_path, ldc.blip, "PCM_16")
     (tmp_path / "model2spk").write_text("m1 1070\n")
     options = [*ldc.training_options(tmp_path), f"--held-out={tmp_path / 'model2spk'}"]
-    run("prepare-telephone-corpora.py", *options, tmp_path / "train")
+    run("local/corpora/prepare_telephone_corpora.py", *options, tmp_path / "train")
     data = datadir.read(tmp_path / "train")
     assert len(data.utterances) == 8 * 24 - 4
     assert "mixer-1070f" not in data.tables["spk2gender"]
@@ -106,4 +113,9 @@ def test_every_training_layout_gives_the_right_speaker_for_each_channel(run, tmp
 
 @pytest.mark.parametrize(("option", "cause"), [("--fisher", "LDC2004T19"), ("--sre04", "--speaker-list")])
 def test_a_corpus_without_its_tables_says_where_they_are(run, tmp_path, option, cause):
-    assert cause in run("prepare-telephone-corpora.py", f"{option}={tmp_path}", tmp_path / "train", ok=False).stderr
+    assert (
+        cause
+        in run(
+            "local/corpora/prepare_telephone_corpora.py", f"{option}={tmp_path}", tmp_path / "train", ok=False
+        ).stderr
+    )

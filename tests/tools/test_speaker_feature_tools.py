@@ -12,14 +12,14 @@ def write(path, **arrays):
 
 def test_paste_vectors_agrees_with_kaldi(run, kaldi, tmp_path):
     inputs = write(tmp_path / "1", a=[1, 2], b=[3, 4]), write(tmp_path / "2", a=[5], b=[6], c=[7])
-    for program in ("paste-vectors.py", kaldi / "paste-vectors"):
+    for program in ("paste_vectors.py", kaldi / "paste-vectors"):
         run(program, *inputs, f"ark:{tmp_path}/out")
         pasted = {key: list(vector) for key, vector in tables.read_vectors(f"ark:{tmp_path}/out")}
         assert pasted == {"a": [1, 2, 5], "b": [3, 4, 6]}
 
 
 def test_paste_vectors_names_what_a_table_lacks(run, tmp_path):
-    result = run("paste-vectors.py", write(tmp_path / "1", a=[1], b=[2]), write(tmp_path / "2", b=[3]), "ark,t:-")
+    result = run("paste_vectors.py", write(tmp_path / "1", a=[1], b=[2]), write(tmp_path / "2", b=[3]), "ark,t:-")
     assert result.stdout.split() == ["b", "[", "2", "3", "]"] and "Skipped a: not in" in result.stderr
 
 

@@ -1,8 +1,8 @@
-"""From scores to log-likelihood ratios, and from those to decisions."""
+"""From scores to log-likelihood ratios."""
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -101,19 +101,3 @@ def _fit_weights(scores: Array, is_target: Array, qualities: Array) -> Array:
     standard = scipy.optimize.minimize(loss, start, jac=True, method="BFGS", tol=1e-8).x.reshape(2, -1)
     linear = standard[:, 1:] / spread
     return np.column_stack([standard[:, 0] - linear @ centre - [math.log(unit), 0], linear])
-
-
-@dataclass(frozen=True)
-class DecisionOptions:
-    p_target: Annotated[float, "prior probability that the speaker is in a call"] = 0.01
-    c_miss: Annotated[float, "cost of missing the speaker"] = 10.0
-    c_fa: Annotated[float, "cost of a false alarm"] = 1.0
-
-    def __post_init__(self) -> None:
-        if not (0 < self.p_target < 1 and 0 < self.c_miss < math.inf and 0 < self.c_fa < math.inf):
-            raise InputError("--p-target must lie strictly between 0 and 1, and --c-miss and --c-fa must be positive")
-
-    @property
-    def threshold(self) -> float:
-        """The log-likelihood ratio above which accepting costs less than rejecting."""
-        return math.log(self.c_fa) - math.log(self.c_miss) + math.log1p(-self.p_target) - math.log(self.p_target)

@@ -7,10 +7,10 @@ import signal
 import sys
 from collections.abc import Callable
 
-from twowire.cli.options import CommandLine
 from twowire.cli.progress import Progress
 from twowire.errors import InputError
 from twowire.io.log import log, logger, skip, warn
+from twowire.io.options import CommandLine
 
 __all__ = ["Progress", "log", "run", "skip", "warn"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from twowire.backend.base import Scorer
 from twowire.cli.progress import Progress
-from twowire.io.streams import open_output
+from twowire.io.places import open_output
 from twowire.io.trials import format_scores, read_blocks
 
 

@@ -9,10 +9,9 @@ from twowire.diarization.network import Network, train
 from twowire.errors import InputError
 from twowire.features.vad import DECIBELS_PER_NEPER, detect_speech, tidy
 from twowire.seeding import rng_for
-from twowire.turns import Turn, to_masks
+from twowire.turns import NO_VOICE, ONE_VOICE, OVERLAP, Turn, count_voices
 from twowire.types import Array
 
-NO_VOICE, ONE_VOICE, OVERLAP = range(3)
 LOWEST_ENERGY = -50 / DECIBELS_PER_NEPER  # below that of the speech; digital silence would be far outside any training
 SILENCE_THRESHOLD = 0.7  # on p(NO_VOICE); above a half, because a clipped word is worse than a little silence
 SPEECHLESS_SHARE = 0.2  # of the calls, whose pauses also serve as examples of a recording in which nobody speaks
@@ -57,11 +56,6 @@ def centre(mfcc: Array, speech: Array) -> Array:
     centred = mfcc - (mfcc[speech] if speech.any() else mfcc).mean(axis=0, dtype=np.float64).astype(np.float32)
     centred[:, 0] = np.maximum(centred[:, 0], LOWEST_ENERGY)
     return centred
-
-
-def count_voices(turns: Iterable[Turn], num_frames: int) -> Array:
-    """Return each frame's class, (T,) uint8, according to the turns."""
-    return np.minimum(sum(to_masks(turns, num_frames).values(), np.zeros(num_frames)), OVERLAP).astype(np.uint8)
 
 
 def train_counter(

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from twowire.backend.calibration import DecisionOptions
 from twowire.backend.verifier import Verifier
 from twowire.enrollment.enroll import Enrollment
 from twowire.enrollment.scoring import CallScorer, ScoreOptions
 from twowire.enrollment.sides import Side
+from twowire.metrics.detection import DecisionOptions
 
 Decision = Literal["yes", "no", "ambiguous", "doubtful"]
 

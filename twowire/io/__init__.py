@@ -1,1 +1,1 @@
-"""Everything that touches a file or a pipe."""
+"""Audio, archives, lists, RTTM and data directories. Nothing here knows of models."""

@@ -12,8 +12,8 @@ from typing import Generic, TextIO, TypeVar
 from twowire.errors import InputError
 from twowire.io import codec
 from twowire.io.log import skip
+from twowire.io.places import BinaryFile, open_file, open_input, open_output, open_text_output
 from twowire.io.specifiers import ScriptEntry, parse_rspecifier, parse_wspecifier, read_script
-from twowire.io.streams import Stream, open_file, open_input, open_output, open_text_output
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ T = TypeVar("T")
 class Decoder(Generic[T]):
     """How to read one kind of object."""
 
-    def from_stream(self, stream: Stream) -> T:
+    def from_stream(self, stream: BinaryFile) -> T:
         raise NotImplementedError
 
     def from_entry(self, entry: ScriptEntry) -> T:
@@ -39,7 +39,7 @@ def blame(culprit: object) -> Iterator[None]:
         raise InputError(f"{culprit}: {error}") from error
 
 
-def _keys(stream: Stream, place: str) -> Iterator[str]:
+def _keys(stream: BinaryFile, place: str) -> Iterator[str]:
     """Yield each key of an archive, leaving the stream at its object."""
     first_seen: dict[str, int] = {}
     while True:

@@ -13,8 +13,8 @@ import numpy as np
 from twowire.errors import InputError
 from twowire.features.resample import resample
 from twowire.io import archives, codec, containers
+from twowire.io.places import BinaryFile, Place, is_command, open_input, open_output, split_offset
 from twowire.io.specifiers import ScriptEntry, split_selection
-from twowire.io.streams import Place, Stream, is_command, open_input, open_output, split_offset
 from twowire.types import Array
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class _Recordings(archives.Decoder[Audio]):
     def __init__(self, rate: int | None, channel: int) -> None:
         self.rate, self.channel = rate, channel
 
-    def from_stream(self, stream: Stream) -> Audio:
+    def from_stream(self, stream: BinaryFile) -> Audio:
         return _decode(_archived_wav(stream), self.rate, self.channel)
 
     def from_entry(self, entry: ScriptEntry) -> Audio:
@@ -89,7 +89,7 @@ def write_recordings(wav_wspecifier: str, subtype: str = "PCM_16") -> archives.W
     return archives.Writer(wav_wspecifier, lambda audio, _: encode_audio(audio.samples, audio.rate, subtype))
 
 
-def _archived_wav(stream: Stream) -> Stream:
+def _archived_wav(stream: BinaryFile) -> BinaryFile:
     header = codec.read_exactly(stream, 8)
     magic, size = struct.unpack("<4sI", header)
     if magic != b"RIFF":
@@ -108,7 +108,7 @@ def _load(place: Place, rate: int | None, channel: int) -> Audio:
             return _decode(_archived_wav(stream) if split_offset(place)[1] else stream, rate, channel)
 
 
-def _decode(file: Stream, rate: int | None, channel: int, slack: int = 0) -> Audio:
+def _decode(file: BinaryFile, rate: int | None, channel: int, slack: int = 0) -> Audio:
     import soundfile
 
     try:

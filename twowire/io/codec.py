@@ -10,7 +10,7 @@ import struct
 import numpy as np
 
 from twowire.errors import InputError
-from twowire.io.streams import Stream
+from twowire.io.places import BinaryFile
 from twowire.types import Array
 
 BINARY_MARK = b"\0B"
@@ -21,7 +21,7 @@ _DTYPES: dict[str, np.dtype[np.floating]] = {"F": np.dtype("<f4"), "D": np.dtype
 _SIZED_INT = np.dtype([("size", "u1"), ("value", "<i4")])
 
 
-def read_exactly(stream: Stream, size: int) -> bytearray:
+def read_exactly(stream: BinaryFile, size: int) -> bytearray:
     """Read `size` bytes in pieces, so that a lying header costs no more memory than the data behind it."""
     if not 0 <= size <= MAX_BYTES:
         raise InputError(f"the header claims an impossible size ({size} bytes)")
@@ -34,7 +34,7 @@ def read_exactly(stream: Stream, size: int) -> bytearray:
     return data
 
 
-def read_token(stream: Stream) -> str:
+def read_token(stream: BinaryFile) -> str:
     """Read a word and the one blank that ends it. Returns "" at the end of the stream."""
     token = bytearray()
     while byte := stream.read(1):
@@ -53,12 +53,12 @@ def read_token(stream: Stream) -> str:
         raise InputError("a key or token is not UTF-8 text") from error
 
 
-def expect_token(stream: Stream, expected: str) -> None:
+def expect_token(stream: BinaryFile, expected: str) -> None:
     if (token := read_token(stream)) != expected:
         raise InputError(f"expected {expected}, found {token[:40] or 'the end of the file'}")
 
 
-def read_binary_mark(stream: Stream) -> bool:
+def read_binary_mark(stream: BinaryFile) -> bool:
     """Consume the mark that opens a binary model, and say whether it was there."""
     if stream.peek(1)[:1] != b"\0":  # type: ignore[attr-defined]
         return False
@@ -67,12 +67,12 @@ def read_binary_mark(stream: Stream) -> bool:
     return True
 
 
-def read_object(stream: Stream) -> Array:
+def read_object(stream: BinaryFile) -> Array:
     """Read an array that stands alone, in an archive or a file, binary or text."""
     return read_array(stream, read_binary_mark(stream))
 
 
-def read_array(stream: Stream, binary: bool) -> Array:
+def read_array(stream: BinaryFile, binary: bool) -> Array:
     """Read an array that has no binary mark of its own, as inside a model."""
     return _read_binary(stream) if binary else _read_text(stream)
 
@@ -114,14 +114,14 @@ def encode_compressed(matrix: Array) -> bytes:
     return buffer.getvalue()
 
 
-def _read_size(stream: Stream) -> int:
+def _read_size(stream: BinaryFile) -> int:
     width, size = struct.unpack("<bi", read_exactly(stream, 5))
     if width != 4 or size < 0:
         raise InputError("the header claims an impossible size")
     return int(size)
 
 
-def _read_binary(stream: Stream) -> Array:
+def _read_binary(stream: BinaryFile) -> Array:
     if stream.peek(1)[:1] == b"\4":  # type: ignore[attr-defined]
         data = read_exactly(stream, _read_size(stream) * _SIZED_INT.itemsize)
         return np.frombuffer(data, _SIZED_INT)["value"].copy()
@@ -136,7 +136,7 @@ def _read_binary(stream: Stream) -> Array:
     return np.frombuffer(read_exactly(stream, int(np.prod(shape)) * dtype.itemsize), dtype).reshape(shape)
 
 
-def _read_compressed(stream: Stream, kind: str) -> Array:
+def _read_compressed(stream: BinaryFile, kind: str) -> Array:
     from kaldiio.compression_header import GlobalHeader, PerColHeader
 
     raw = read_exactly(stream, 16)
@@ -153,7 +153,7 @@ def _read_compressed(stream: Stream, kind: str) -> Array:
     return np.asarray(header.uint_to_float(codes), np.float32)
 
 
-def _read_text(stream: Stream) -> Array:
+def _read_text(stream: BinaryFile) -> Array:
     if stream.peek(3)[:3] == b"PKL":  # type: ignore[attr-defined]
         raise InputError("a Python pickle, which could run code; refused unread")
     first = stream.readline()

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
-from twowire.io.streams import Place, write_text
+from twowire.io.places import Place, write_text
 from twowire.types import Array
 
 _LARGEST_CEPSTRUM = 1e4  # real ones stay under a few hundred

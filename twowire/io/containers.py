@@ -7,13 +7,13 @@ import struct
 import tempfile
 
 from twowire.errors import InputError
-from twowire.io.streams import Stream
+from twowire.io.places import BinaryFile
 
 _STREAMED_SIZE = 0x7FFF0000  # a program that writes to a pipe puts this, or more, or zero, for the length
 _MAX_OGG_PAGE = 65307
 
 
-def prepare(file: Stream, slack: int) -> Stream:
+def prepare(file: BinaryFile, slack: int) -> BinaryFile:
     """Return `file`, or a copy that libsndfile can read. A WAV file may be up to `slack` bytes short."""
     size = file.seek(0, io.SEEK_END)
     if not size:
@@ -41,7 +41,7 @@ def _truncated(found: int, claimed: int) -> InputError:
     return InputError(f"truncated: it holds {found} of the {claimed} bytes of audio that its header promises")
 
 
-def _prepare_wav(file: Stream, size: int, slack: int) -> Stream:
+def _prepare_wav(file: BinaryFile, size: int, slack: int) -> BinaryFile:
     start = 12
     while True:
         file.seek(start)
@@ -65,7 +65,7 @@ def _prepare_wav(file: Stream, size: int, slack: int) -> Stream:
     return copy
 
 
-def _prepare_sphere(file: Stream, size: int) -> Stream:
+def _prepare_sphere(file: BinaryFile, size: int) -> BinaryFile:
     import desphere
 
     file.seek(0)
@@ -86,7 +86,7 @@ def _prepare_sphere(file: Stream, size: int) -> Stream:
     return io.BytesIO(wave)
 
 
-def _check_ogg(file: Stream, size: int) -> None:
+def _check_ogg(file: BinaryFile, size: int) -> None:
     """The last page must be whole, and must be marked as the end of the stream."""
     file.seek(max(size - 2 * _MAX_OGG_PAGE, 0))
     tail = file.read()

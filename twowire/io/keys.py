@@ -8,7 +8,7 @@ import numpy as np
 
 from twowire.errors import InputError
 from twowire.io.lists import read_scores, read_trials
-from twowire.io.streams import Place
+from twowire.io.places import Place
 from twowire.io.text import parse_number, read_rows
 from twowire.types import Array
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from twowire.errors import InputError
-from twowire.io.streams import Place
+from twowire.io.places import Place
 from twowire.io.text import parse_number, read_keyed_lines, read_rows
 
 TO_THE_END = -1.0

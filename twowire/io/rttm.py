@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from twowire.errors import InputError
-from twowire.io.streams import Place
+from twowire.io.places import Place
 from twowire.io.text import parse_number, read_rows
 from twowire.turns import Turn
 

@@ -5,7 +5,7 @@ import os
 from twowire.errors import InputError
 from twowire.io import journal
 from twowire.io.datadir import DataDir, Table, group
-from twowire.io.streams import is_command
+from twowire.io.places import is_command
 
 
 def find_sessions(data: DataDir) -> Table | None:

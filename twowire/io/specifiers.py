@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from twowire.errors import InputError
 from twowire.io import journal
-from twowire.io.streams import Place, is_command, split_offset
+from twowire.io.places import Place, is_command, split_offset
 from twowire.io.text import read_keyed_lines
 
 _READ_FLAGS = {"s", "ns", "cs", "ncs", "o", "no", "p", "np", "bg", "t", "b"}

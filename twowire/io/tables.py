@@ -7,8 +7,8 @@ import numpy as np
 
 from twowire.errors import InputError
 from twowire.io import archives, codec
+from twowire.io.places import BinaryFile, Place, open_input, open_text_output
 from twowire.io.specifiers import ScriptEntry, is_specifier, parse_rspecifier, parse_wspecifier
-from twowire.io.streams import Place, Stream, open_input, open_text_output
 from twowire.io.text import read_keyed_lines
 from twowire.types import Array
 
@@ -19,7 +19,7 @@ class _Arrays(archives.Decoder[Array]):
     def __init__(self, ndim: int, dtype: type | None) -> None:
         self.ndim, self.dtype = ndim, dtype
 
-    def from_stream(self, stream: Stream) -> Array:
+    def from_stream(self, stream: BinaryFile) -> Array:
         array = codec.read_object(stream)
         if not array.size:
             array = array.reshape(array.shape if array.ndim == self.ndim else (0,) * self.ndim)

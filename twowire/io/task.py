@@ -9,31 +9,72 @@
 The single channels and the reference turns may be absent, for some calls or for all.
 """
 
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from twowire.evaluation.task import AUDIO_SETS, Answers, Task
-from twowire.io import archives, journal, streams, tables, text
+from twowire.errors import InputError
+from twowire.io import archives, journal, places, tables, text
 from twowire.io.keys import read_answers
 from twowire.io.rttm import read_rttm
 from twowire.turns import Turn
 
+AUDIO_SETS = ("enroll", "test", "enroll_sides", "test_sides")
+
+Answers = dict[tuple[str, str], bool]  # whether each (model, test) is a target trial
+
+
+@dataclass
+class Task:
+    """`audio` holds the wav.scp of each of AUDIO_SETS. The sides are single channels, and may be lacking."""
+
+    description: str
+    audio: dict[str, dict[str, str]] = field(default_factory=lambda: {name: {} for name in AUDIO_SETS})
+    model2reco: dict[str, list[str]] = field(default_factory=dict)
+    model2sides: dict[str, list[str]] = field(default_factory=dict)
+    model2gender: dict[str, str] = field(default_factory=dict)
+    model2spk: dict[str, str] = field(default_factory=dict)
+    trials: Answers = field(default_factory=dict)
+    trials_sides: Answers = field(default_factory=dict)
+
+    def answers(self, audio_set: str) -> Answers:
+        return self.trials if audio_set == "test" else self.trials_sides
+
+    def check(self) -> None:
+        """Refuse lists that name what the task does not have."""
+        models = {model for model, _ in (*self.trials, *self.trials_sides)} | {*self.model2reco, *self.model2sides}
+        needs: list[tuple[str, Collection[str], set[str]]] = [
+            ("enroll/model2reco", self.model2reco, models),
+            ("enroll/model2gender", self.model2gender, models),
+            ("key/model2spk", self.model2spk, models),
+            ("enroll/wav.scp", self.audio["enroll"], set().union(*self.model2reco.values())),
+            ("enroll_sides/wav.scp", self.audio["enroll_sides"], set().union(*self.model2sides.values())),
+            ("test/wav.scp", self.audio["test"], {test for _, test in self.trials}),
+            ("test_sides/wav.scp", self.audio["test_sides"], {test for _, test in self.trials_sides}),
+        ]
+        for name, known, needed in needs:
+            if missing := needed.difference(known):
+                raise InputError(f"{name} lacks {len(missing)} keys that the other lists use, such as {min(missing)}")
+        if len(set(self.trials.values())) < 2:
+            raise InputError("the summed trials must include both target and non-target ones")
+
 
 def write_task(folder: Path, task: Task) -> None:
     """Write everything but the reference turns."""
-    for name, places in task.audio.items():
-        tables.write_tokens(folder / name / "wav.scp", places)
+    for name, script in task.audio.items():
+        tables.write_tokens(folder / name / "wav.scp", script)
     tables.write_tokens(folder / "enroll/model2reco", task.model2reco)
     tables.write_tokens(folder / "enroll/model2gender", task.model2gender)
     tables.write_tokens(folder / "enroll_sides/spk2utt", task.model2sides)
     tables.write_tokens(folder / "key/model2spk", task.model2spk)
     write_answers(folder / "trials", task.trials)
     write_answers(folder / "trials_sides", task.trials_sides)
-    streams.write_text(folder / "description", task.description + "\n")
+    places.write_text(folder / "description", task.description + "\n")
 
 
 def write_answers(path: Path, answers: Answers) -> None:
     lines = (f"{model} {test} {'target' if label else 'nontarget'}\n" for (model, test), label in answers.items())
-    streams.write_text(path, "".join(sorted(lines)))
+    places.write_text(path, "".join(sorted(lines)))
 
 
 def read_task(folder: Path) -> Task:

@@ -7,7 +7,7 @@ from math import isfinite
 from typing import TextIO
 
 from twowire.errors import InputError
-from twowire.io.streams import Place, open_input
+from twowire.io.places import Place, open_input
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import numpy as np
 from twowire.errors import InputError
 from twowire.io.lists import LABELS, parse_trial
 from twowire.io.log import skip
-from twowire.io.streams import Place
+from twowire.io.places import Place
 from twowire.io.text import clean_lines, open_text
 from twowire.types import Array
 

@@ -10,8 +10,8 @@ from twowire.backend.labelled import Labelled
 from twowire.errors import InputError
 from twowire.io import archives, codec, datadir, journal, tables
 from twowire.io.log import skip
+from twowire.io.places import BinaryFile, Place, open_input
 from twowire.io.specifiers import ScriptEntry
-from twowire.io.streams import Place, Stream, open_input
 from twowire.io.text import parse_number, read_keyed_lines
 from twowire.types import Array
 
@@ -105,7 +105,7 @@ def read_labelled(folder: Path, dim: int | None = None) -> Labelled:
 
 
 class _Counts(archives.Decoder[int]):
-    def from_stream(self, stream: Stream) -> int:
+    def from_stream(self, stream: BinaryFile) -> int:
         if codec.read_binary_mark(stream):
             width, count = struct.unpack("<bi", codec.read_exactly(stream, 5))
         else:

@@ -22,7 +22,7 @@ REPLY_SHARE = 0.25  # of turns, which are only a word or two
 
 
 @dataclass(frozen=True)
-class Call:
+class Conversation:
     """What the two-wire recording holds, and the truth about it."""
 
     summed: Array  # (N,)
@@ -57,7 +57,7 @@ def simulate_call(
     sounds: bool = False,
     gated: bool = False,
     heated: bool = False,
-) -> Call:
+) -> Conversation:
     """Make a call in which each speaker says all of their phrases, in order.
 
     With `one_line` they share a microphone. With `sounds` the talk is broken by ringing, keypad tones, music or knocks.
@@ -76,7 +76,9 @@ def simulate_call(
         own = [piece for piece in pieces if piece.speaker == speaker]
         tracks[speaker] = _transmit(own, length, shared if one_line else random_line(rng), gated or not speaker, rng)
     turns = [Turn(piece.start / RATE, piece.stop / RATE, piece.speaker) for piece in pieces if piece.speaker]
-    return Call(np.sum(list(tracks.values()), axis=0), {speaker: tracks[speaker] for speaker in sides}, sorted(turns))
+    return Conversation(
+        np.sum(list(tracks.values()), axis=0), {speaker: tracks[speaker] for speaker in sides}, sorted(turns)
+    )
 
 
 def _converse(sides: Mapping[str, Sequence[Array]], usual_gap: float, rng: "np.random.Generator") -> list[_Piece]:

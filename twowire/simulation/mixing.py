@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from twowire.errors import InputError
-from twowire.simulation.calls import Call, cut_phrases, simulate_call
+from twowire.simulation.calls import Conversation, cut_phrases, simulate_call
 from twowire.simulation.lines import RATE, change_speed
 from twowire.types import Array
 
@@ -48,7 +48,7 @@ def mix_call(
     read: Callable[[str], Array],
     options: MixOptions,
     rng: "np.random.Generator",
-) -> Call:
+) -> Conversation:
     """Make a call, given the utterance keys of each speaker's sessions, and a function from a key to 8 kHz samples."""
     num_speakers = rng.integers(options.min_speakers, options.max_speakers + 1)
     speakers, sides = sorted(sessions), {}

@@ -10,10 +10,10 @@ from twowire.errors import InputError
 
 CALLS_PER_MODEL = 3
 MODELS_PER_SESSION = 2
-SIDE_SECONDS = 30.0
+PART_SECONDS = 30.0
 
 
-class Clip(NamedTuple):
+class Utterance(NamedTuple):
     """One recording of one speaker."""
 
     key: str
@@ -22,15 +22,15 @@ class Clip(NamedTuple):
     seconds: float
 
 
-class Side(NamedTuple):
-    """What one speaker says in one call: consecutive clips of a session."""
+class Part(NamedTuple):
+    """What one speaker says in one call: consecutive utterances of a session."""
 
     speaker: str
     session: str
-    clips: tuple[str, ...]
+    utterances: tuple[str, ...]
 
 
-Pair = tuple[Side, Side]
+Pair = tuple[Part, Part]
 
 
 class Trial(NamedTuple):
@@ -42,38 +42,38 @@ class Trial(NamedTuple):
     is_target: bool
 
 
-def cut_sides(clips: Sequence[Clip]) -> list[Side]:
-    """Group the clips of each session into sides of 30 s, or less where a typical session is too short for a model."""
-    sessions: dict[tuple[str, str], list[Clip]] = defaultdict(list)
-    for clip in sorted(clips):
-        sessions[clip.speaker, clip.session].append(clip)
-    typical = np.median([sum(clip.seconds for clip in session) for session in sessions.values()] or [0])
-    wanted = min(SIDE_SECONDS, float(typical) / (CALLS_PER_MODEL + 2))
+def cut_parts(utterances: Sequence[Utterance]) -> list[Part]:
+    """Group the utterances of each session into parts of 30 s, or less where sessions are too short for a model."""
+    sessions: dict[tuple[str, str], list[Utterance]] = defaultdict(list)
+    for utterance in sorted(utterances):
+        sessions[utterance.speaker, utterance.session].append(utterance)
+    typical = np.median([sum(utterance.seconds for utterance in session) for session in sessions.values()] or [0])
+    wanted = min(PART_SECONDS, float(typical) / (CALLS_PER_MODEL + 2))
 
-    sides = []
+    parts = []
     for (speaker, name), session in sessions.items():
-        pending: list[Clip] = []
-        for clip in session:
-            pending.append(clip)
-            if sum(clip.seconds for clip in pending) >= wanted:
-                sides.append(Side(speaker, name, tuple(clip.key for clip in pending)))
+        pending: list[Utterance] = []
+        for utterance in session:
+            pending.append(utterance)
+            if sum(utterance.seconds for utterance in pending) >= wanted:
+                parts.append(Part(speaker, name, tuple(utterance.key for utterance in pending)))
                 pending = []
-    return sides
+    return parts
 
 
-def plan_models(sides: Sequence[Side], rng: "np.random.Generator") -> dict[str, list[Pair]]:
+def plan_models(parts: Sequence[Part], rng: "np.random.Generator") -> dict[str, list[Pair]]:
     """Return each model's calls, the target first in each. Its partners are all different people.
 
     A model takes its speech from one session, so that the speaker's other sessions can test it.
     """
-    sessions: dict[str, dict[str, list[Side]]] = defaultdict(lambda: defaultdict(list))
-    for side in sides:
-        sessions[side.speaker][side.session].append(side)
+    sessions: dict[str, dict[str, list[Part]]] = defaultdict(lambda: defaultdict(list))
+    for part in parts:
+        sessions[part.speaker][part.session].append(part)
     if len(sessions) < CALLS_PER_MODEL + 3:
         raise InputError(f"{len(sessions)} speakers are too few for a task: it needs {CALLS_PER_MODEL + 3}")
 
-    def any_side(speaker: str) -> Side:
-        own = [side for session in sessions[speaker].values() for side in session]
+    def any_part(speaker: str) -> Part:
+        own = [part for session in sessions[speaker].values() for part in session]
         return own[rng.integers(len(own))]
 
     models: dict[str, list[Pair]] = {}
@@ -83,22 +83,22 @@ def plan_models(sides: Sequence[Side], rng: "np.random.Generator") -> dict[str, 
             count = min(MODELS_PER_SESSION, len(session) // CALLS_PER_MODEL)
             for chosen in rng.choice(len(session), (count, CALLS_PER_MODEL), replace=False):
                 partners = rng.choice(others, CALLS_PER_MODEL, replace=False)
-                calls = [(session[index], any_side(partner)) for index, partner in zip(chosen, partners, strict=True)]
+                calls = [(session[index], any_part(partner)) for index, partner in zip(chosen, partners, strict=True)]
                 models[f"model{len(models):04d}"] = calls
     if not models:
         raise InputError(f"no speaker has two sessions, one of them long enough for {CALLS_PER_MODEL} calls")
     return models
 
 
-def plan_tests(sides: Sequence[Side], rng: "np.random.Generator") -> dict[str, Pair]:
-    """Pair the sides at random into calls between two different people. No side is used twice."""
+def plan_tests(parts: Sequence[Part], rng: "np.random.Generator") -> dict[str, Pair]:
+    """Pair the parts at random into calls between two different people. No part is used twice."""
     calls: dict[str, Pair] = {}
-    waiting: list[Side] = []  # always of a single speaker
-    for side in (sides[index] for index in rng.permutation(len(sides))):
-        if waiting and waiting[-1].speaker != side.speaker:
-            calls[f"test{len(calls):04d}"] = (waiting.pop(), side)
+    waiting: list[Part] = []  # always of a single speaker
+    for part in (parts[index] for index in rng.permutation(len(parts))):
+        if waiting and waiting[-1].speaker != part.speaker:
+            calls[f"test{len(calls):04d}"] = (waiting.pop(), part)
         else:
-            waiting.append(side)
+            waiting.append(part)
     return calls
 
 
@@ -113,7 +113,7 @@ def plan_trials(
     for model, calls in models.items():
         target, partners = calls[0][0], {partner.speaker for _, partner in calls}
         for call, pair in tests.items():
-            speakers = [side.speaker for side in pair]
+            speakers = [part.speaker for part in pair]
             genders = [spk2gender[speaker] for speaker in speakers]
             if partners.intersection(speakers) or spk2gender[target.speaker] not in genders:
                 continue

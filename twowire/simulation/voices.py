@@ -19,7 +19,7 @@ FRAME_RATE = 100
 
 
 @dataclass(frozen=True)
-class Voice:
+class Timbre:
     """How one speaker sounds."""
 
     pitch: float  # Hz
@@ -31,10 +31,10 @@ class Voice:
     colour: Array  # (6,), cosine coefficients of a fixed log spectrum
 
 
-def random_voice(gender: str, rng: "np.random.Generator") -> Voice:
+def random_voice(gender: str, rng: "np.random.Generator") -> Timbre:
     """Draw a speaker of gender `f` or `m`."""
     pitch, tract = (200, 1.12) if gender == "f" else (115, 1.0)
-    return Voice(
+    return Timbre(
         pitch=pitch * rng.lognormal(0, 0.12),
         formants=VOWELS * tract * rng.lognormal(0, 0.04) * rng.lognormal(0, 0.1, VOWELS.shape),
         strengths=np.array([1.0, 0.8, 0.7]) * rng.lognormal(0, 0.6, VOWELS.shape),
@@ -45,7 +45,7 @@ def random_voice(gender: str, rng: "np.random.Generator") -> Voice:
     )
 
 
-def another_day(voice: Voice, rng: "np.random.Generator") -> Voice:
+def another_day(voice: Timbre, rng: "np.random.Generator") -> Timbre:
     """Return the same speaker in a new session: the voice has drifted a little and the microphone has changed."""
     return replace(
         voice,
@@ -55,7 +55,7 @@ def another_day(voice: Voice, rng: "np.random.Generator") -> Voice:
     )
 
 
-def speak(voice: Voice, seconds: float, rate: int, rng: "np.random.Generator") -> Array:
+def speak(voice: Timbre, seconds: float, rate: int, rng: "np.random.Generator") -> Array:
     """Return phrases and pauses as float32 samples on the 16-bit scale, shape (seconds * rate,).
 
     `rate` is a multiple of 100.
@@ -83,7 +83,7 @@ def speak(voice: Voice, seconds: float, rate: int, rng: "np.random.Generator") -
     return (speech + rng.normal(0, 5, len(speech)))[: round(seconds * rate)].astype(np.float32)
 
 
-def _articulate(voice: Voice, num_frames: int, rng: "np.random.Generator") -> tuple[Array, Array, Array]:
+def _articulate(voice: Timbre, num_frames: int, rng: "np.random.Generator") -> tuple[Array, Array, Array]:
     """Return the vowel, its loudness and the loudness of friction in each frame, each of shape (num_frames,)."""
     vowel, (voicing, friction) = np.zeros(num_frames, dtype=int), np.zeros((2, num_frames), np.float32)
     now = 15

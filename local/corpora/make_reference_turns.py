@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+"""Write the reference turns of a task directory, key/enroll.rttm and key/test.rttm.
+
+A call's turns come from --rttm if that has it. Otherwise they come from the energy on each channel of the task's
+two-channel recording of the same conversation, if there is one. That recording also tells which speaker is the target.
+
+Example:
+  local/corpora/make_reference_turns.py data/task
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from local.corpora.discs import parse_segment
+from local.summed.reference import RATE, channel_turns, is_same_call, rename_speakers, sketch
+from twowire.cli import Progress, log, run, warn
+from twowire.errors import InputError
+from twowire.io import places
+from twowire.io.audio import read_audio
+from twowire.io.rttm import format_rttm, read_rttm
+from twowire.io.specifiers import split_selection
+from twowire.io.task import Task, read_task
+from twowire.turns import Turn
+
+
+class TwoChannelFiles:
+    """The task's two-channel files, searchable by sound."""
+
+    def __init__(self, task: Task) -> None:
+        sides = task.audio["enroll_sides"]
+        self.speakers = {sides[key]: task.model2spk[model] for model, keys in task.model2sides.items() for key in keys}
+        selections = map(split_selection, [*sides.values(), *task.audio["test_sides"].values()])
+        sketches = {}
+        for path in sorted({path for path, channel in selections if channel}):
+            try:
+                sketches[path] = sketch(read_audio(path, RATE))
+            except InputError as error:
+                warn(str(error))
+        self.paths, self.sketches = list(sketches), np.array(list(sketches.values()))
+
+    def turns(self, call: str, place: str) -> list[Turn]:
+        """Return the turns of a summed call, or none if no file holds the same conversation."""
+        if not self.paths:
+            return []
+        try:
+            summed = read_audio(place, RATE)
+            path = self.paths[np.argmax(self.sketches @ sketch(summed))]
+            channels = [read_audio(path, RATE, channel)[: len(summed)] for channel in (0, 1)]
+        except InputError as error:
+            warn(str(error))
+            return []
+        speakers = [self.speakers.get(f"{path}[{n}]", f"{call}-{letter}") for n, letter in enumerate("AB")]
+        return channel_turns(channels, speakers) if is_same_call(summed, channels[0] + channels[1]) else []
+
+
+def main(task_dir: Path, *, rttm: Annotated[str, "reference turns of the summed calls"] = "") -> None:
+    task = read_task(task_dir)
+    given = {parse_segment(name)[0]: turns for name, turns in read_rttm(Path(rttm)).items()} if rttm else {}
+    if rttm and not given.keys() & {call.lower() for call in task.audio["enroll"] | task.audio["test"]}:
+        raise InputError(f"{rttm}: it has none of the task's calls, such as {min(task.audio['test'])}")
+    files, targets = TwoChannelFiles(task), set(task.model2spk.values())
+    with Progress("calls") as progress:
+        for name in ("enroll", "test"):
+            num_covered = 0
+            with places.open_text_output(task_dir / "key" / f"{name}.rttm") as out:
+                for call, place in progress.over(task.audio[name].items()):
+                    turns = given.get(call.lower(), [])
+                    if not turns:
+                        turns = files.turns(call, place)
+                    elif name == "enroll" and not targets & {turn.speaker for turn in turns}:
+                        turns = rename_speakers(turns, files.turns(call, place))
+                    out.write(format_rttm(call, turns))
+                    num_covered += bool(turns)
+            log(f"{num_covered:,} of {len(task.audio[name]):,} {name} calls have reference turns")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,165 @@
+"""NIST SRE 2008's 3summed-summed task, and the 3conv-short3 trials of the same speakers, as one task."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from local.corpora import sre08_lists
+from local.corpora.discs import GENDERS, Discs, inside
+from local.corpora.sre08_lists import KeyedTrial, Segment
+from twowire.errors import InputError
+from twowire.io.log import skip, warn
+from twowire.io.task import Task
+
+MOST_MISSING = 0.1  # of the summed calls; more than this is a missing disc, not a bad file
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """Files to use in place of those found by name."""
+
+    summed_trn: Annotated[str, "in place of <gender>/3summed.trn"] = ""
+    summed_trial_key: Annotated[str, "in place of NIST_SRE08_3summed-summed.trial.key"] = ""
+    summed_model_key: Annotated[str, "in place of NIST_SRE08_3summed.model.key"] = ""
+    conv_trn: Annotated[str, "in place of <gender>/3conv.trn"] = ""
+    conv_trial_key: Annotated[str, "in place of NIST_SRE08_3conv-short3.trial.key"] = ""
+    conv_model_key: Annotated[str, "in place of NIST_SRE08_3conv.model.key"] = ""
+
+
+BY_NAME = Overrides()
+
+
+class NotFoundError(InputError):
+    """A list that is not on the discs."""
+
+
+class _Subtask(NamedTuple):
+    models: dict[str, list[Segment]]
+    trials: list[KeyedTrial]
+
+
+class Sre08:
+    """The training and test discs, for the targets of one gender."""
+
+    def __init__(self, train: Discs, test: Discs, gender: str, overrides: Overrides) -> None:
+        self.train, self.test, self.gender, self.overrides = train, test, gender, overrides
+
+    def task(self) -> Task:
+        """Return the task. Only the summed lists are required; without the others it has no two-channel part."""
+        task = Task(f"NIST SRE 2008, {GENDERS[self.gender]} 3summed-summed trials")
+        summed = self._subtask("summed", "3summed", "summed")
+        self._add_summed(task, summed)
+        try:
+            speakers = sre08_lists.read_model_key(self._find("*3summed.model.key", "summed_model_key"), summed.models)
+            task.model2spk |= {model: speakers[model] for model in task.model2spk if model in speakers}
+            two_channel = self._subtask("conv", "3conv", "short3")
+            twins = sre08_lists.read_model_key(self._find("*3conv.model.key", "conv_model_key"), two_channel.models)
+        except NotFoundError as error:
+            warn(f"{error}. Until then the two-channel conditions are unavailable")
+        else:
+            self._add_two_channel(task, two_channel, _pair_models(task, two_channel, twins))
+        return task
+
+    def _find(self, pattern: str, override: str, discs: Discs | None = None, folder: str = "") -> Path:
+        if given := getattr(self.overrides, override):
+            return Path(given)
+        discs = discs or self.test
+        paths = inside(discs.matching(pattern), folder) if folder else discs.matching(pattern)
+        wanted, option = f"{folder}/{pattern}".lstrip("/"), "--" + override.replace("_", "-")
+        if not paths:
+            raise NotFoundError(f"looked for {wanted} under {discs.origin} and found none; name it with {option}")
+        if len({path.read_bytes() for path in paths}) > 1:
+            raise InputError(f"{' and '.join(map(str, paths))} differ; choose one with {option}")
+        return paths[0]
+
+    def _subtask(self, prefix: str, enrolment: str, test: str) -> _Subtask:
+        trn = self._find(f"{enrolment}.trn", f"{prefix}_trn", self.train, GENDERS[self.gender])
+        key = self._find(f"*{enrolment}-{test}.trial.key", f"{prefix}_trial_key")
+        models = sre08_lists.read_training_list(trn)
+        trials = [trial for trial in sre08_lists.read_trial_key(key) if trial.model in models]
+        if not trials:
+            raise InputError(f"{key}: no trial has a model of {trn}; see --{prefix}-trial-key and --{prefix}-trn")
+        return _Subtask(models, trials)
+
+    def _add_summed(self, task: Task, summed: _Subtask) -> None:
+        calls = {model: [name for name, _ in segments] for model, segments in summed.models.items()}
+        enrolled = _locate_calls(self.train, {name for own in calls.values() for name in own}, "3summed")
+        tests = _locate_calls(self.test, {trial.segment for trial in summed.trials}, "summed")
+        task.model2reco = {model: own for model, own in calls.items() if enrolled.keys() >= {*own}}
+        task.model2gender = dict.fromkeys(task.model2reco, self.gender)
+        task.model2spk = {model: f"model-{model}" for model in task.model2reco}  # until the model key says more
+        task.audio["enroll"] = {name: enrolled[name] for own in task.model2reco.values() for name in own}
+        task.audio["test"] = tests
+        for model, segment, _, is_target, _ in summed.trials:
+            if model in task.model2reco and segment in tests:
+                # A key with a line for each side marks the call as a target on one of them.
+                task.trials[model, segment] = task.trials.get((model, segment), False) or is_target
+
+    def _add_two_channel(self, task: Task, two_channel: _Subtask, twin_of: dict[str, str]) -> None:
+        trials_of = defaultdict(list)
+        only_telephone = any(trial.is_telephone for trial in two_channel.trials)  # short3 also holds interviews
+        for trial in two_channel.trials:
+            if trial.is_telephone or not only_telephone:
+                trials_of[trial.model].append(trial)
+        wanted = {(trial.segment, trial.channel) for twin in twin_of.values() for trial in trials_of[twin]}
+        tests = _locate_sides(self.test, wanted, "short3")
+        sides = _locate_sides(self.train, {s for twin in twin_of.values() for s in two_channel.models[twin]}, "3conv")
+        task.audio["test_sides"] = tests
+        for model, twin in twin_of.items():
+            keys = [_side_key(segment) for segment in two_channel.models[twin]]
+            if sides.keys() >= {*keys}:
+                task.model2sides[model] = keys
+                task.audio["enroll_sides"] |= {key: sides[key] for key in keys}
+            for trial in trials_of[twin]:
+                if (key := _side_key((trial.segment, trial.channel))) in tests:
+                    task.trials_sides[model, key] = trial.is_target
+
+
+def _pair_models(task: Task, two_channel: _Subtask, speakers: dict[str, str]) -> dict[str, str]:
+    """Give each summed model a 3conv model of its speaker: one with the same calls, or else one not yet taken."""
+    models_of = defaultdict(list)
+    for twin, speaker in sorted(speakers.items()):
+        models_of[speaker].append(twin)
+    twin_of: dict[str, str] = {}
+    for model, calls in sorted(task.model2reco.items()):
+        ranked = [
+            (-sum(name in calls for name, _ in two_channel.models[twin]), twin in twin_of.values(), twin)
+            for twin in models_of[task.model2spk[model]]
+        ]
+        if ranked:
+            twin_of[model] = min(ranked)[-1]
+    return twin_of
+
+
+def _side_key(segment: Segment) -> str:
+    name, channel = segment
+    return name if channel is None else f"{name}-{'AB'[channel]}"
+
+
+def _locate_calls(discs: Discs, names: set[str], folder: str) -> dict[str, str]:
+    places, errors = {}, {}
+    for name in sorted(names):
+        try:
+            places[name] = discs.audio(name, folder).place(None)
+        except InputError as error:
+            errors[name] = error
+    if len(errors) > max(1, MOST_MISSING * len(names)):
+        raise InputError(f"{len(errors)} of the {len(names)} {folder} files are unusable: {errors[min(errors)]}")
+    for name, cause in errors.items():
+        skip(name, cause)
+    return places
+
+
+def _locate_sides(discs: Discs, segments: Iterable[Segment], folder: str) -> dict[str, str]:
+    places = {}
+    for name, channel in sorted(segments, key=_side_key):
+        try:
+            sphere = discs.audio(name, folder)
+            if channel is None and sphere.channels > 1:
+                raise InputError(f"{sphere.path}: its list does not say which channel to take")
+            places[_side_key((name, channel))] = sphere.place(channel)
+        except InputError as error:
+            skip(_side_key((name, channel)), error)
+    return places

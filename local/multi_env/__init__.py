@@ -1,0 +1,1 @@
+"""The multi-environment paper's experiment."""

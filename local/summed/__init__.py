@@ -1,0 +1,1 @@
+"""The summed-channel paper's experiment, and measurements on simulated calls."""

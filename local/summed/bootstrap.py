@@ -1,0 +1,61 @@
+"""Confidence intervals from resampling speakers.
+
+Trials of one speaker succeed or fail together, so resampling single trials would give intervals that are far too
+narrow. Systems resampled with the same draws can be compared draw by draw, which is a paired test.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.metrics.detection import DetCurve, check_scores, count_rejected
+from twowire.types import Array
+
+
+class Estimate(NamedTuple):
+    """A figure, and the same figure in each resampling, shape (draws,). NaN marks a draw that has none."""
+
+    value: float
+    draws: Array
+
+    def interval(self) -> tuple[float, float]:
+        """Return the central 95% of the draws."""
+        defined = self.draws[np.isfinite(self.draws)]
+        low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (self.value, self.value)
+        return float(low), float(high)
+
+    def minus(self, other: "Estimate") -> "Estimate":
+        """Return the paired difference."""
+        return Estimate(self.value - other.value, self.draws - other.draws)
+
+    def over(self, other: "Estimate") -> "Estimate":
+        """Return the paired ratio. `other.value` must not be zero."""
+        return Estimate(self.value / other.value, self.draws / np.where(other.draws > 0, other.draws, np.nan))
+
+
+def draw_speakers(num_speakers: int, num_draws: int = 1000, seed: int = 0) -> Array:
+    """Return how often each speaker is picked in each resampling, shape (draws, speakers)."""
+    return np.random.default_rng(seed).multinomial(num_speakers, np.full(num_speakers, 1 / num_speakers), num_draws)
+
+
+def resample_curve(scores: Array, is_target: Array, speakers: Array, picks: Array) -> DetCurve:
+    """Return one curve for each row of `picks`, (draws, speakers). A draw that lacks one kind of trial gives NaN.
+
+    `scores`, `is_target` and `speakers` (the column of `picks` that each trial's model belongs to) are (trials,).
+    """
+    check_scores(scores[is_target], scores[~is_target])
+    thresholds = np.unique(scores[is_target])
+
+    def rejected_share(kind: Array) -> Array:
+        counts = [count_rejected(scores[kind & (speakers == speaker)], thresholds) for speaker in range(picks.shape[1])]
+        rejected = picks.astype(float) @ np.array(counts)
+        return rejected / np.where(rejected[:, -1:] > 0, rejected[:, -1:], np.nan)
+
+    return DetCurve(rejected_share(is_target), 1 - rejected_share(~is_target))
+
+
+def resample_mean(values: Array, speakers: Array, picks: Array) -> Estimate:
+    """Return the mean of (items,) values, each of which belongs to the speaker in `speakers`."""
+    weights = picks[:, speakers]
+    totals = weights.sum(axis=1)
+    return Estimate(float(values.mean()), weights @ values / np.where(totals > 0, totals, np.nan))

@@ -1,0 +1,165 @@
+"""Kaldi-style command lines, read off the signature of a function.
+
+Positional parameters are the arguments. Keyword-only parameters, annotated with their help text, are the options;
+one whose default is a dataclass stands for all the fields of that dataclass.
+"""
+
+import dataclasses
+import inspect
+import math
+import textwrap
+import typing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from twowire.errors import InputError
+from twowire.io.places import Place
+from twowire.io.text import read_lines
+
+T = TypeVar("T")
+
+_BOOLEANS = {"true": True, "t": True, "1": True, "": True, "false": False, "f": False, "0": False}
+_IGNORED = ("verbose", "print_args")  # every Kaldi program takes these
+
+
+class Option(NamedTuple):
+    name: str
+    kind: Any
+    default: Any
+    help: str
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return typing.get_args(self.kind) if typing.get_origin(self.kind) is Literal else ()
+
+    @property
+    def type_name(self) -> str:
+        return "|".join(self.choices) or str(self.kind.__name__)
+
+    def convert(self, text: str) -> Any:
+        try:
+            if self.choices:
+                return self.choices[self.choices.index(text)]
+            value = _BOOLEANS[text.lower()] if self.kind is bool else self.kind(text)
+        except (KeyError, ValueError):
+            value = math.nan
+        if value != value:
+            raise InputError(f"{self.flag}: expected {self.type_name}, found '{text}'")
+        return value
+
+    def describe(self) -> str:
+        default = str(self.default).lower() if self.kind is bool else self.default
+        text = f"{self.help} ({self.type_name}{'' if default in (None, '') else f', default {default}'})"
+        return textwrap.fill(text, 110, initial_indent=f"  {self.flag:<27} ", subsequent_indent=" " * 30)
+
+
+def _options(name: str, annotation: Any, default: Any) -> Iterator[Option]:
+    if dataclasses.is_dataclass(default):
+        hints = typing.get_type_hints(type(default), include_extras=True)
+        for field in dataclasses.fields(default):
+            yield from _options(field.name, hints[field.name], getattr(default, field.name))
+        return
+    kind, text = typing.get_args(annotation) if typing.get_origin(annotation) is typing.Annotated else (annotation, "")
+    if type(None) in typing.get_args(kind):
+        kind = typing.get_args(kind)[0]
+    yield Option(name, kind, default, text)
+
+
+def _build(name: str, default: Any, values: Mapping[str, Any]) -> Any:
+    if not dataclasses.is_dataclass(default) or isinstance(default, type):
+        return values.get(name, default)
+    fields = {f.name: _build(f.name, getattr(default, f.name), values) for f in dataclasses.fields(default)}
+    return dataclasses.replace(default, **fields)
+
+
+def _split(word: str) -> tuple[str, str | None]:
+    name, equals, text = word[2:].partition("=")
+    return name.strip().replace("-", "_").lower(), text if equals else None
+
+
+def _convert(options: Mapping[str, Option], name: str, text: str | None) -> dict[str, Any]:
+    if name not in options:
+        if name in _IGNORED:
+            return {}
+        raise InputError(f"unknown option --{name.replace('_', '-')}")
+    if text is None and options[name].kind is not bool:
+        raise InputError(f"{options[name].flag} needs a value: write {options[name].flag}=VALUE")
+    return {name: options[name].convert(text or "")}
+
+
+def _read_config(place: Place, options: Mapping[str, Option]) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for number, line in read_lines(place):
+        if line := line.partition("#")[0].strip():
+            try:
+                if not line.startswith("--"):
+                    raise InputError("expected --name=value")
+                name, text = _split(line)
+                values |= _convert(options, name, text and text.strip())
+            except InputError as error:
+                raise InputError(f"{place}, line {number}: {error}") from error
+    return values
+
+
+def read_config(place: Place, defaults: T) -> T:
+    """Return a dataclass of options as a file of `--name=value` lines sets them."""
+    options = {option.name: option for option in _options("", None, defaults)}
+    return typing.cast(T, _build("", defaults, _read_config(place, options)))
+
+
+class CommandLine:
+    """The arguments and options that one function takes."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        parameters = inspect.signature(function, eval_str=True).parameters.values()
+        self.arguments = [p for p in parameters if p.kind is not p.KEYWORD_ONLY]
+        self.keywords = [p for p in parameters if p.kind is p.KEYWORD_ONLY]
+        self.options = {o.name: o for p in self.keywords for o in _options(p.name, p.annotation, p.default)}
+
+    def synopsis(self, program: str) -> str:
+        words = [program, "[options]"]
+        for argument in self.arguments:
+            word = f"<{argument.name.replace('_', '-')}>" + "..." * (argument.kind is argument.VAR_POSITIONAL)
+            words.append(word if argument.default is argument.empty else f"[{word}]")
+        return " ".join(words)
+
+    def usage(self, program: str, description: str) -> str:
+        config = Option("config", str, "", "File of --name=value lines; the command line overrides it")
+        options = "\n".join(option.describe() for option in (*self.options.values(), config))
+        return f"Usage: {self.synopsis(program)}\n\n{description.strip()}\n\nOptions:\n{options}\n"
+
+    def parse(self, program: str, words: Sequence[str]) -> tuple[list[Any], dict[str, Any]]:
+        """Return the positional and keyword arguments with which to call the function."""
+        positional: list[str] = []
+        from_files: dict[str, Any] = {}
+        given: dict[str, Any] = {}
+        remaining = iter(words)
+        for word in remaining:
+            if word == "--":
+                positional += remaining
+            elif not word.startswith("--"):
+                positional.append(word)
+            else:
+                name, text = _split(word)
+                if name == "config":
+                    from_files |= _read_config(text, self.options) if text else {}
+                    if text is None:
+                        raise InputError("--config needs a value: write --config=FILE")
+                else:
+                    given |= _convert(self.options, name, text)
+        keywords = {p.name: _build(p.name, p.default, from_files | given) for p in self.keywords}
+        return self._bind(program, positional), keywords
+
+    def _bind(self, program: str, words: list[str]) -> list[Any]:
+        least = sum(p.default is p.empty for p in self.arguments)
+        variadic = any(p.kind is p.VAR_POSITIONAL for p in self.arguments)
+        if len(words) < least or (len(words) > len(self.arguments) and not variadic):
+            raise InputError(f"wrong number of arguments ({len(words)}); usage: {self.synopsis(program)}")
+        parameters = self.arguments + self.arguments[-1:] * len(words)
+        return [
+            next(_options(p.name, p.annotation, None)).convert(word) for p, word in zip(parameters, words, strict=False)
+        ]

@@ -1,0 +1,1 @@
+"""Launching the jobs of a step, and knowing which are already done."""

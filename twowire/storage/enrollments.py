@@ -1,0 +1,88 @@
+"""An enrolment directory. The file `enrollments` holds everything; the text files beside it are for people."""
+
+from collections.abc import Iterable, Mapping
+from math import inf
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from twowire.enrollment.enroll import Enrollment, Voice
+from twowire.enrollment.sides import Side, vectors_of
+from twowire.errors import InputError
+from twowire.io import journal, tables
+from twowire.io.places import write_text
+from twowire.io.rttm import format_rttm
+from twowire.storage import store
+from twowire.turns import Turn
+
+KIND, FILE = "set of enrolments", "enrollments"
+
+
+class Enrolled(NamedTuple):
+    """A model's enrolment, and the gender of the system's part that made its vectors."""
+
+    gender: str
+    enrollment: Enrollment
+
+
+def save_enrollments(folder: Path, models: Mapping[str, Enrolled], system_id: str) -> None:
+    enrollments = {name: models[name].enrollment for name in sorted(models)}
+    targets = {name: each.target for name, each in enrollments.items()}
+    alternatives = {name: each.alternative for name, each in enrollments.items() if each.alternative}
+    for prefix, rttm, voices in ("model", "target", targets), ("alternative", "alternative", alternatives):
+        tables.write_tokens(folder / f"{prefix}2side", {name: _names(voice) for name, voice in voices.items()})
+        write_text(folder / f"{rttm}.rttm", "".join(_rttm(name, voice) for name, voice in voices.items()))
+    tables.write_tokens(
+        folder / "status",
+        {name: [each.status, f"{each.target.posterior:.4f}", *each.left_out] for name, each in enrollments.items()},
+    )
+    tables.write_tokens(folder / "system_id", {"system": system_id})
+
+    sides: list[Side] = []
+
+    def describe(voice: Voice) -> dict[str, Any]:
+        sides.extend(voice.sides)
+        own = [(s.name, s.recording, s.seconds if s.seconds < inf else None, list(s.turns)) for s in voice.sides]
+        return {"posterior": voice.posterior, "sides": own}
+
+    records = [
+        {"name": name, "gender": models[name].gender, "status": each.status, "left_out": list(each.left_out)}
+        | {"voices": [describe(voice) for voice in (each.target, each.alternative) if voice]}
+        for name, each in enrollments.items()
+    ]
+    store.save(folder / FILE, KIND, {"vectors": vectors_of(sides)}, system_id=system_id, models=records)
+
+
+def load_enrollments(folder: Path, system_id: str) -> dict[str, Enrolled]:
+    """Read the models, refusing those that another system enrolled."""
+    if not journal.exists(folder / FILE):
+        raise InputError(f"{folder}: no enrolments in it; steps/enroll.sh makes them")
+    stored = store.load(folder / FILE, KIND)
+    if stored.meta["system_id"] != system_id:
+        raise InputError(
+            f"{folder}: enrolled with another system ({stored.meta['system_id']}) than this one ({system_id})"
+        )
+    vectors = iter(stored.arrays["vectors"])
+
+    def voice(posterior: float, sides: Iterable[Any]) -> Voice:
+        own = [
+            Side(name, recording, next(vectors), inf if seconds is None else seconds, [Turn(*turn) for turn in turns])
+            for name, recording, seconds, turns in sides
+        ]
+        return Voice(own, posterior)
+
+    models = {}
+    for record in stored.meta["models"]:
+        target, *alternative = (voice(**each) for each in record["voices"])
+        enrollment = Enrollment(target, record["status"], record["left_out"], *alternative)
+        models[record["name"]] = Enrolled(record["gender"], enrollment)
+    return models
+
+
+def _names(voice: Voice) -> list[str]:
+    return [side.name for side in voice.sides]
+
+
+def _rttm(model: str, voice: Voice) -> str:
+    return "".join(
+        format_rttm(side.recording, (turn._replace(speaker=model) for turn in side.turns)) for side in voice.sides
+    )

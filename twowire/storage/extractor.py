@@ -1,0 +1,21 @@
+"""The files of a system that turn speech into vectors."""
+
+from itertools import count, takewhile
+from pathlib import Path
+
+from twowire.embedding.ivectors import Embedder, Stream
+from twowire.features.speaker import SpeakerFeatureOptions
+from twowire.io import journal
+from twowire.io.options import read_config
+from twowire.storage.total_variability import load_ubm_and_extractor
+
+
+def load_embedder(folder: Path) -> Embedder:
+    """Read one gender's folder: final.conf, final.ubm and final.ie, then final.2.conf and so on for further streams."""
+    further = takewhile(lambda stem: journal.exists(folder / f"{stem}.conf"), (f"final.{n}" for n in count(2)))
+    return Embedder(tuple(_load_stream(folder, stem) for stem in ("final", *further)))
+
+
+def _load_stream(folder: Path, stem: str) -> Stream:
+    options = read_config(folder / f"{stem}.conf", SpeakerFeatureOptions())
+    return Stream(options, *load_ubm_and_extractor(folder / f"{stem}.ubm", folder / f"{stem}.ie"))

@@ -1,0 +1,45 @@
+#!/usr/bin/env python3
+"""Make a data directory from the audio files in a folder and below it.
+
+A file in a subfolder belongs to the speaker that the top subfolder names; any other file is its own speaker.
+Run again, it writes wav.scp, utt2spk and spk2utt anew, and leaves any lists that you added.
+
+Example:
+  make_data_dir.py recordings/ data/train
+"""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from twowire.cli import Progress, run
+from twowire.errors import InputError
+from twowire.io.datadir import group
+from twowire.io.folders import find_audio, to_key
+from twowire.io.places import write_text
+from twowire.io.tables import write_tokens
+
+
+def main(
+    audio_dir: str, data_out: str, *, speaker: Annotated[str, "One speaker, or model, for all the files"] = ""
+) -> None:
+    out = Path(data_out)
+    if (out / "segments").exists() or ((out / "wav.scp").exists() and not (out / "folder").exists()):
+        raise InputError(f"{out}: holds a data directory made some other way, which would be overwritten")
+    recordings, speakers, source = {}, {}, Path(audio_dir).absolute()
+    folder = source if source.is_dir() else source.parent
+    with Progress("recordings") as progress:
+        for key, path in progress.over(find_audio(Path(audio_dir)).items()):
+            if re.search(r"[\n\r\ud800-\udfff]", str(path)):
+                progress.skip(key, "wav.scp cannot hold a name with a line break, or one that is not UTF-8")
+                continue
+            parts = path.relative_to(folder).parts
+            recordings[key] = str(path)
+            speakers[key] = to_key(speaker or (parts[0] if len(parts) > 1 else key))
+        write_text(out / "folder", f"{folder}\n")
+        for name, table in ("wav.scp", recordings), ("utt2spk", speakers), ("spk2utt", group(speakers)):
+            write_tokens(out / name, table)
+
+
+if __name__ == "__main__":
+    run(main)
