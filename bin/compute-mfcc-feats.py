@@ -25,7 +25,7 @@ def main(
     channel: Annotated[int, "channel to analyse, counted from 0; -1 sums them all"] = audio.ALL_CHANNELS,
     seed: Annotated[int, "seed of the dither"] = 0,
 ) -> None:
-    recordings = audio.read_recordings(wav_rspecifier, round(options.sample_frequency), channel)
+    recordings = audio.read_recordings(wav_rspecifier, options.rate, channel)
     with Progress("utterances") as progress, tables.write_arrays(feats_wspecifier) as out:
         for key, samples in progress.over(recordings):
             if options.num_frames(len(samples)):

@@ -16,7 +16,7 @@ from twowire.storage.total_variability import load_extractor
 def main(extractor_in: str, stats_rspecifier: str, ivector_wspecifier: str) -> None:
     model = load_extractor(extractor_in)
     with Progress("utterances") as progress, tables.write_arrays(ivector_wspecifier) as out:
-        for keys, stats in stacked(progress.over(read_stats(stats_rspecifier, model))):
+        for keys, stats in stacked(progress.over(read_stats(stats_rspecifier, model)), model.batch_size):
             for key, ivector in zip(keys, model.extract(stats), strict=True):
                 out.write(key, ivector)
 

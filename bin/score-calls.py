@@ -21,8 +21,7 @@ from twowire.io.places import open_output
 from twowire.io.trials import encode, format_lines, format_scores
 from twowire.metrics.detection import DecisionOptions
 from twowire.storage.enrollments import load_enrollments
-from twowire.storage.sides import read_calls
-from twowire.storage.verifiers import open_verifiers
+from twowire.system import System
 
 
 def main(
@@ -37,14 +36,14 @@ def main(
     costs: DecisionOptions = DecisionOptions(),
     alternative: Annotated[bool, "score the other voice of each ambiguous enrolment"] = False,
 ) -> None:
-    system = open_verifiers(system_dir)
+    system = System(system_dir)
     models = load_enrollments(Path(enroll_dir), system.id)
     for name, model in models.items():
         if doubt := model.enrollment.doubt():
             warn(f"{name}: {doubt}")
         if alternative and model.enrollment.alternative:
             models[name] = model._replace(enrollment=replace(model.enrollment, target=model.enrollment.alternative))
-    calls = read_calls(Path(sides_dir), system)
+    calls = system.read_sides(Path(sides_dir))
     if_found = encode("yes" if own.status == "ok" else own.status for _, own in models.values())
     with Progress("trials") as progress, open_output(scores_out) as out, open_output(decisions_out) as decisions:
         for block, scores, sides in score_calls(system, models, calls, Path(trials), options):

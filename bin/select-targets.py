@@ -9,12 +9,12 @@ Example:
 
 from pathlib import Path
 
-from twowire.cli import Progress, run, warn
+from twowire.cli import Progress, run
 from twowire.cli.requests import RequestOptions, Requests
-from twowire.enrollment.enroll import EnrollOptions, enroll
+from twowire.enrollment.enroll import EnrollOptions
 from twowire.errors import InputError
 from twowire.storage.enrollments import Enrolled, save_enrollments
-from twowire.storage.verifiers import open_verifiers
+from twowire.system import System
 
 
 def main(
@@ -26,7 +26,7 @@ def main(
     options: EnrollOptions = EnrollOptions(),
     inputs: RequestOptions = RequestOptions(),
 ) -> None:
-    system = open_verifiers(system_dir)
+    system = System(system_dir)
     requests = Requests(system, Path(sides_dir), Path(model2reco), inputs)
     models: dict[str, Enrolled] = {}
     refusals = []
@@ -34,14 +34,11 @@ def main(
         for model in requests.models:
             progress.add()
             try:
-                gender, calls, *samples = requests.of(model)
-                models[model] = Enrolled(gender, enroll(system.by_gender[gender], calls, options, *samples))
+                gender, calls, targets, excluded = requests.of(model)
+                models[model] = Enrolled(gender, system.enroll_sides(gender, calls, targets, excluded, options, model))
             except InputError as error:
                 progress.skip(model, error)
                 refusals.append(f"{model}: {error}")
-                continue
-            for note in models[model].enrollment.warnings():
-                warn(f"{model}: {note}")
         if not models:
             raise InputError(refusals[0] if refusals else f"{model2reco}: there are no models in it")
         save_enrollments(Path(out_dir), models, system.id)

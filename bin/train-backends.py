@@ -18,7 +18,7 @@ from twowire.cli import Progress, log, run
 from twowire.io.archives import blame
 from twowire.io.vectors import read_labelled
 from twowire.storage.backends import save_verifier
-from twowire.storage.verifiers import copy_label
+from twowire.storage.labels import read_label, write_label
 
 
 def main(
@@ -34,7 +34,7 @@ def main(
         with blame(vector_dir):
             verifier = train_verifier(data, options, others)
         save_verifier(Path(out_dir), verifier)
-        copy_label(Path(vector_dir), Path(out_dir))
+        write_label(Path(out_dir), read_label(Path(vector_dir)))
         heavy = verifier.backends["htplda"].model
         assert isinstance(heavy, HeavyTailedPlda)
         log(f"Kept {len(heavy.gaussian.mean)} of {data.vectors.shape[1]} dimensions")

@@ -27,7 +27,7 @@ def originals() -> dict[Path, bytes]:
         for path in source.glob(pattern)
         if path.suffix != ".pyc"
     }
-    programs = f"{Path(sys.executable).parent}:{Path(__file__).resolve().parent}"
+    programs = f"{Path(__file__).resolve().parent}:{Path(sys.executable).parent}"
     files[Path("path.sh")] += f"export PATH={shlex.quote(programs)}:$PATH\n".encode()
     return files
 

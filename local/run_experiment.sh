@@ -15,20 +15,15 @@ begin "$dir"
 
 # The lists come in on descriptor 3, since a launcher may read standard input.
 if stage 1 "Finding the sides of every call, and their i-vectors"; then
-  declare -A analysed=()
   while read -ru 3 condition audio diarization; do
     log "$condition: $task/$audio, diarization $diarization"
-    if [[ ! -v analysed[$audio] ]]; then
-      step steps/make_features.sh --mfcc-config "$system/mfcc.conf" -- "$task/$audio" "$dir/features/$audio"
-      analysed[$audio]=true
-    fi
-    subset_data_dir.py --utt-list="$lists/$condition.calls" -- "$dir/features/$audio" "$dir/features/$condition"
+    subset_data_dir.py --utt-list="$lists/$condition.calls" -- "$task/$audio" "$dir/calls/$condition"
     case $diarization in
       none) turns=(--summed false) ;;
       reference) turns=(--rttm "$task/key/$audio.rttm") ;;
       system) turns=(--num-speakers 2) ;;
     esac
-    step steps/extract_sides.sh "${turns[@]}" -- "$system" "$dir/features/$condition" "$dir/sides/$condition"
+    step steps/extract_sides.sh "${turns[@]}" -- "$system" "$dir/calls/$condition" "$dir/sides/$condition"
   done 3<"$lists/conditions"
 fi
 

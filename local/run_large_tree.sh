@@ -19,7 +19,7 @@ enrol() {
 }
 
 enrol_both() {
-  rm -rf -- "$work/tree"
+  remove "$work/tree/cohort.tree"
   enrol first
   enrol added
   track "$work/tree/cohort.tree"

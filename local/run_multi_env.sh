@@ -31,7 +31,7 @@ prepare() {
 
 # enrol DRAW: both trees start afresh, so that neither keeps a speaker of an earlier design.
 enrol() {
-  rm -rf -- "$1/first/tree" "$1/grown/tree"
+  remove "$1"/{first,grown}/tree/cohort.tree
   step steps/enroll_gmm.sh -- "$1/data/first" "$1/first/tree"
   copy "$1/first/tree/cohort.tree" "$1/grown/tree/cohort.tree"
   step steps/enroll_gmm.sh -- "$1/data/added" "$1/grown/tree"

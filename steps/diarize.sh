@@ -11,20 +11,14 @@ channel=-1     # Channel to hear, from 0; -1 sums them all
 (($# == 3)) || usage
 open_system "$1"
 data=$2 dir=$3
-features=$dir/features
 [[ $num_speakers =~ ^(1?[0-9]|20)$ ]] || die "--num-speakers: expected a whole number up to 20, found '$num_speakers'"
-need "$data" "$system/diarizer"
+need "$data"
 [[ ! -e $dir/wav.scp ]] || die "$dir: holds a data directory whose segments and utt2spk would be overwritten"
 begin "$dir"
 
 diarize() { # JOB
-  local name known=()
-  for name in reco2num_spk reco2regions; do
-    track "$features/$name"
-    [[ ! -e $features/$name ]] || known+=("--$name=$features/$name")
-  done
-  diarize-feats.py --num-speakers="$num_speakers" "${known[@]}" \
-    -- "$system/diarizer" "scp,p:$dir/split/feats.$1.scp" "$dir/split/$1.rttm"
+  diarize-calls.py --num-speakers="$num_speakers" --channel="$channel" --job="$1" --num-jobs="$nj" \
+    -- "$system" "$data" "$dir/split/$1.rttm"
 }
 
 merge() {
@@ -32,14 +26,8 @@ merge() {
   rttm-to-segments.py -- "$dir/rttm" "$dir/segments" "$dir/utt2spk"
 }
 
-if stage 1 "Computing features"; then
-  step steps/make_features.sh --mfcc-config "$system/mfcc.conf" --channel "$channel" --whole-recordings true \
-    -- "$data" "$features"
-fi
-
 if stage 2 "Diarizing $data"; then
-  split_table "$features/feats.scp" "$dir/split/feats.JOB.scp"
-  parallel --mem 2G diarize diarize
+  parallel --mem "$memory" diarize diarize
   once merge merge
 fi
-finish "$features/mfcc/all/utt2spk"
+finish "$data/wav.scp"

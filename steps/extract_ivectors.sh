@@ -31,7 +31,5 @@ if stage 0 "Extracting i-vectors"; then
   parallel --mem "$memory" extract extract
   merge_tables "$dir/split/ivector.JOB.scp" "$dir/ivector.scp"
 fi
-for list in utt2spk utt2dur utt2session utt2uniq spk2gender; do
-  if [[ -e $data/$list ]]; then copy "$data/$list" "$dir/$list"; else rm -f -- "$dir/$list"; fi
-done
+copy_labels "$data" "$dir" utt2dur
 finish "$input"

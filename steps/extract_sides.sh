@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Split each call into its speakers, the sides, and give each side a vector. <out> gets reco2side, side2dur, an rttm
 # whose speakers are the sides, and <gender>/ivector.scp for each gender of the system.
+# Run it again after adding, renaming or moving audio, and only what is new is analysed.
 #
 # Usage: steps/extract_sides.sh [options] <system-dir> <data> <out>
 # Example: steps/extract_sides.sh starter data/test exp/sides_test
@@ -13,44 +14,23 @@ channel=-1    # Channel to hear, from 0; -1 sums them all
 open_system "$1"
 data=$2 dir=$3
 [[ $summed == true || -z $rttm ]] || die "--rttm gives the turns of summed calls; it cannot go with --summed false"
+[[ $num_speakers =~ ^(1?[0-9]|20)?$ ]] || die "--num-speakers: expected a whole number up to 20, found '$num_speakers'"
 need "$data"
 begin "$dir"
 
-if [[ $summed == true && -z $rttm ]]; then
-  features=$dir/diarization/features turns=$dir/diarization/rttm
-else
-  features=$dir/features turns=$rttm
-fi
-
-extract() {
-  local gender
-  for gender in "${genders[@]}"; do
-    extract-side-vectors.py --rttm="$turns" --gender="$gender" -- "$system" "$features" "$dir/split/feats.$1.scp" \
-      "ark,scp:$dir/$gender/ivector.$1.ark,$dir/$gender/ivector.$1.scp" "$dir/split/$gender.$1"
-  done
+extract() { # JOB
+  extract-sides.py --summed="$summed" --rttm="$rttm" --num-speakers="${num_speakers:-0}" --channel="$channel" \
+    --job="$1" --num-jobs="$nj" -- "$system" "$data" "$dir" "$dir/split/keys.$1"
 }
 
-merge() {
-  local name
-  for name in reco2side side2dur rttm; do merge_tables "$dir/split/${genders[0]}.JOB/$name" "$dir/$name"; done
-  for name in "${genders[@]}"; do merge_tables "$dir/$name/ivector.JOB.scp" "$dir/$name/ivector.scp"; done
-  copy "$dir/split/${genders[0]}.1/system_id" "$dir/system_id"
+join() {
+  merge_tables "$dir/split/keys.JOB" "$dir/split/keys"
+  join-sides.py -- "$system" "$dir" "$dir/split/keys"
 }
 
-if stage 1 "Finding the speech in $data"; then
-  if [[ $turns == "$rttm" ]]; then
-    [[ -z $rttm ]] || once check_rttm check_rttm.py --max-skipped="$max_skipped" -- "$data" "$rttm"
-    step steps/make_features.sh --mfcc-config "$system/mfcc.conf" --channel "$channel" --whole-recordings "$summed" \
-      -- "$data" "$features"
-  else
-    step steps/diarize.sh --channel "$channel" ${num_speakers:+--num-speakers "$num_speakers"} \
-      -- "$system" "$data" "$dir/diarization"
-  fi
+if stage 2 "Finding the sides of the calls in $data"; then
+  [[ -z $rttm ]] || once check_rttm check_rttm.py --max-skipped="$max_skipped" -- "$data" "$rttm"
+  parallel --mem "$memory" extract extract
+  once join join
 fi
-
-if stage 2 "Extracting a vector for each side"; then
-  split_table "$features/feats.scp" "$dir/split/feats.JOB.scp"
-  parallel --mem "$(ivector-extractor-memory.py "$system/${genders[0]}/final.ie")" extract extract
-  once merge merge
-fi
-finish "$features/feats.scp"
+finish "$dir/split/keys"

@@ -17,37 +17,34 @@ max_skipped=0.5 # Fail if more than one file, and more than this share, cannot b
 (($# == 3)) || usage
 known=$1 searched=$2 dir=$3
 need "$known" "$searched" ${target_sample:+"$target_sample"} ${exclude_sample:+"$exclude_sample"}
-system_info.py -- "$system" >/dev/null
+[[ $gender =~ ^(any|f|m)$ ]] || die "--gender: expected f or m, found '$gender'"
+open_system "$system"
 begin "$dir"
 work=$dir/work
 
-analyse_share() {
-  analyse-calls.py --gender="$gender" "${@:3}" -- "$system" "$work/$2/wav.$1.scp" "$work/cache" "$work/$2/analyses.$1.scp"
-}
-
-# analyse NAME FOLDER OPTIONS...
-analyse() {
-  once "list_$1" make_data_dir.py -- "$2" "$work/$1"
-  split_table "$work/$1/wav.scp" "$work/$1/wav.JOB.scp"
-  parallel "analyse_$1" analyse_share "$1" "${@:3}"
-  merge_tables "$work/$1/analyses.JOB.scp" "$work/$1/analyses.scp"
-}
+costs=(--p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa")
 
 if stage 1 "Finding the shared speaker in $known"; then
-  analyse enroll "$known" --channel="$channel"
+  once list_known make_data_dir.py --speaker=target --gender="$gender" -- "$known" "$work/data/known"
   for sample in target_sample exclude_sample; do
-    if [[ ${!sample} ]]; then analyse "$sample" "${!sample}" --summed=false; else rm -rf "${work:?}/$sample"; fi
+    if [[ ${!sample} ]]; then
+      once "list_$sample" make_data_dir.py -- "${!sample}" "$work/data/$sample"
+    else
+      remove "$work/data/$sample" "$dir/enrollment/$sample"
+    fi
   done
-  once enroll enroll-analysed.py --gender="$gender" --target-sample="${target_sample:+$work/target_sample}" \
-    --exclude-sample="${exclude_sample:+$work/exclude_sample}" -- "$system" "$work/enroll" "$dir/enrollment"
+  step steps/enroll.sh --channel "$channel" --target-sample "${target_sample:+$work/data/target_sample}" \
+    --exclude-sample "${exclude_sample:+$work/data/exclude_sample}" -- "$system" "$work/data/known" "$dir/enrollment"
 fi
 
 if stage 2 "Searching $searched"; then
-  analyse search "$searched" --channel="$channel"
-  once report report_matches.py --gender="$gender" --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa" \
-    -- "$system" "$dir/enrollment" "$work/enroll" "$work/search" "$dir"
-  once prune prune-analyses.py -- "$work/cache" "$work"/*/analyses.scp
+  once list_searched make_data_dir.py -- "$searched" "$work/data/searched"
+  step steps/extract_sides.sh --channel "$channel" -- "$system" "$work/data/searched" "$work/sides"
+  sed 's/ .*//; s/^/target /' "$work/sides/reco2side" | copy /dev/stdin "$work/trials"
+  step steps/score.sh "${costs[@]}" -- "$system" "$dir/enrollment" "$work/sides" "$work/trials" "$work/voice1"
+  [[ ! -s $dir/enrollment/alternative2side ]] || step steps/score.sh "${costs[@]}" --alternative true \
+    -- "$system" "$dir/enrollment" "$work/sides" "$work/trials" "$work/voice2"
+  once report report_matches.py "${costs[@]}" --channel="$channel" -- "$system" "$dir"
 fi
-concatenate.py -- "$work/files" "$work"/{enroll,search}/wav.scp
-finish "$work/files"
+finish
 log "Wrote $dir/matches.csv and $dir/report.html"

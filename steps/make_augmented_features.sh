@@ -22,7 +22,7 @@ begin "$dir"
 compute() { # JOB
   local part=$work/$1
   augment_speech.py --job="$1" --num-jobs="$nj" --speeds="$speeds" --clip-seconds="$clip_seconds" \
-    --max-clips="$max_clips" --seed="$seed" -- "$data" ark:- "$part" |
+    --max-clips="$max_clips" --mfcc-config="$dir/mfcc.conf" --seed="$seed" -- "$data" ark:- "$part" |
     compute-mfcc-feats.py --config="$dir/mfcc.conf" ark:- "ark,scp:$part/feats.ark,$part/feats.scp"
   detect-speech.py "ark:$part/feats.ark" "ark,scp:$part/vad.ark,$part/vad.scp"
 }
@@ -38,6 +38,6 @@ if stage 1 "Sending copies of $data at speeds $speeds through random lines"; the
   copy "${mfcc_config:-$TWOWIRE_ROOT/conf/mfcc.conf}" "$dir/mfcc.conf"
   parallel --mem 1G augment compute
   once merge merge
-  if [[ -e $data/spk2gender ]]; then copy "$data/spk2gender" "$dir/spk2gender"; else rm -f -- "$dir/spk2gender"; fi
+  copy_lists "$data" "$dir" spk2gender
 fi
 finish "$data/wav.scp"

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Copy a data directory and give the copy MFCCs (feats.scp) and speech decisions (vad.scp). Any step that is given the
-# copy, or part of it, reuses them as long as the audio and the options are the same.
+# Copy a data directory and give the copy MFCCs (feats.scp) and speech decisions (vad.scp).
 #
 # Usage: steps/make_features.sh [options] <data> <feat-dir>
 # Example: steps/make_features.sh data/test exp/features/test
@@ -28,9 +27,9 @@ compute() {
   detect-speech.py "ark:$work/$1.feats.ark" "ark,scp:$work/$1.vad.ark,$work/$1.vad.scp"
 }
 
-if stage 1 "Computing the features that $data lacks"; then
+if stage 1 "Computing the features of $data"; then
   copy "${mfcc_config:-$TWOWIRE_ROOT/conf/mfcc.conf}" "$dir/mfcc.conf"
-  once plan plan_features.py --config="$dir/mfcc.conf" --channel="$channel" --whole-recordings="$whole_recordings" \
+  once plan plan_features.py --config="$dir/mfcc.conf" --whole-recordings="$whole_recordings" \
     -- "$data" "$nj" "$work"
   parallel mfcc compute
   once collect collect_features.py -- "$work" "$nj" "$dir"

@@ -22,7 +22,5 @@ if stage 1 "Preparing the features of ${stream##*/}"; then
   parallel --mem 1G prepare prepare
   for list in feats.scp utt2dur; do merge_tables "$dir/split/JOB/$list" "$dir/$list"; done
 fi
-for list in utt2spk utt2session utt2uniq utt2speed spk2gender; do
-  if [[ -e $data/$list ]]; then copy "$data/$list" "$dir/$list"; else rm -f -- "$dir/$list"; fi
-done
+copy_labels "$data" "$dir"
 finish "$data/feats.scp"

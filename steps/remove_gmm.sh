@@ -11,5 +11,5 @@ dir=$1
 need "$dir"
 lock_tree_dir "$dir"
 clear_tree_dir "$dir"
-rm -f -- "$dir/skipped"
+remove "$dir/skipped"
 supervise prune-cohort-tree.py -- "$dir/cohort.tree" "${@:2}"

@@ -64,6 +64,7 @@ fi
 if stage 3 "Training the voice counter"; then
   parallel --jobs 1 --mem "$((500 + num_calls))M" counter train_counter
 fi
+copy "$mfcc_config" "$dir/final.conf"
 copy "$work/ubm/final.ubm" "$dir/final.ubm"
 for name in final.{ie,within,counter}; do copy "$work/$name" "$dir/$name"; done
 finish "$data/wav.scp"

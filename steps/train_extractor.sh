@@ -36,7 +36,7 @@ update() { # JOB ITERATION
 iterate() { # ITERATION
   parallel --mem "$memory" "extractor_accumulate.$1" accumulate "$1"
   parallel --jobs 1 --mem "$memory" "extractor_update.$1" update "$1"
-  rm -f -- "$work/$1".*acc
+  remove "$work/$1".*acc
 }
 
 if stage 0 "Computing Baum-Welch statistics"; then

@@ -21,7 +21,7 @@ extractor_iters=4                     # Iterations of each extractor's training
 lda_dim=200                           # Dimensions kept for cosine scoring and heavy-tailed PLDA
 plda_dim=1000                         # Most dimensions kept for Gaussian PLDA, the default back end
 ridge=0.25                            # Regularisation of the within-speaker covariance, 0 to 1
-diarizer=                             # Folder of a trained diarizer, to copy instead of training one
+diarizer=                             # A trained diarizer, or a system with one, to copy instead of training one
 diarizer_options=                     # Options of steps/train_diarizer.sh, in quotes
 seed=0                                # Random seed
 . "$(dirname "$0")/../utils/step.sh"
@@ -40,7 +40,11 @@ done
 read -ra diarizer_words <<<"$diarizer_options"
 need "$data/wav.scp" "$mfcc_config" "${stream_configs[@]}"
 [[ -e $data/spk2utt ]] || need "$data/utt2spk"
-[[ -z $diarizer ]] || need "$diarizer/final.counter"
+if [[ $diarizer && ! -e $diarizer/final.counter ]]; then
+  open_system "$diarizer"
+  diarizer=$system/diarizer
+fi
+[[ -z $diarizer ]] || need "$diarizer"/final.{counter,ie,ubm,within}
 [[ ! -e $dir/wav.scp ]] || die "$dir: is a data directory; name another folder for the system"
 genders=(any)
 if $gender_dependent; then
@@ -59,11 +63,11 @@ make_features() { # GENDER
     once "subset_$1" subset_data_dir.py --gender="$1" -- "$data" "$own"
   fi
   if $augment; then
-    [[ ! -e $out/wav.scp ]] || rm -r -- "$out" # left by a run without augmentation
+    [[ ! -e $out/wav.scp ]] || remove "$out" # left by a run without augmentation
     step steps/make_augmented_features.sh --mfcc-config "$mfcc_config" --speeds "$speeds" \
       --clip-seconds "$clip_seconds" --max-clips "$max_clips" --seed "$seed" -- "$own" "$out"
   else
-    [[ ! -e $out/utt2speed ]] || rm -r -- "$out"
+    [[ ! -e $out/utt2speed ]] || remove "$out"
     step steps/make_features.sh --mfcc-config "$mfcc_config" -- "$own" "$out"
   fi
 }
@@ -77,16 +81,14 @@ train_stream() { # GENDER INDEX CONFIG
   step steps/train_extractor.sh --ivector-dim "$ivector_dim" --num-iters "$extractor_iters" --seed "$seed" \
     -- "$out/ubm/final.ubm" "$out/ready" "$out/extractor"
   step steps/extract_ivectors.sh --stats "$out/extractor/stats.scp" -- "$out/extractor" "$out/ready" "$out/vectors"
-  rm -- "$out"/ready/split/*/feats.ark
+  remove "$out"/ready/split/*/feats.ark
 }
 
 train_backend() { # GENDER
-  local lists=$work/$1/stream0/ready out=$work/$1/vectors tables=() index list
+  local lists=$work/$1/stream0/ready out=$work/$1/vectors tables=() index
   for index in "${!stream_configs[@]}"; do tables+=("scp:$work/$1/stream$index/vectors/ivector.scp"); done
   once "paste_$1" paste_vectors.py "${tables[@]}" "ark,scp:$out/ivector.ark,$out/ivector.scp"
-  for list in utt2spk utt2dur utt2session utt2uniq utt2speed spk2gender; do
-    if [[ -e $lists/$list ]]; then copy "$lists/$list" "$out/$list"; else rm -f -- "$out/$list"; fi
-  done
+  copy_labels "$lists" "$out" utt2dur
   step steps/train_backend.sh --lda-dim "$lda_dim" --plda-dim "$plda_dim" --ridge "$ridge" \
     -- "$out" "$work/$1/backend"
 }
@@ -94,6 +96,7 @@ train_backend() { # GENDER
 # Nothing outside work/ changes before this, so a run that fails leaves an earlier system usable.
 assemble() {
   local gender index stem name
+  [[ ! -e $dir/system ]] || outputs.py adopt -- "$dir"/{mfcc.conf,{any,f,m,diarizer}/final.*}
   for gender in "${genders[@]}"; do
     for index in "${!stream_configs[@]}"; do
       stem=$dir/$gender/final
@@ -103,13 +106,13 @@ assemble() {
     done
     for ((index = ${#stream_configs[@]} + 1; ; index++)); do # streams of an earlier run
       [[ -e $dir/$gender/final.$index.conf ]] || break
-      rm -- "$dir/$gender/final.$index".{conf,ubm,ie}
+      remove "$dir/$gender/final.$index".{conf,ubm,ie}
     done
     for name in {lda,plda,htplda}.backend calibration cohort; do
       copy "$work/$gender/backend/$name" "$dir/$gender/$name"
     done
   done
-  for name in "${diarizer:-$work/diarizer}"/final.*; do copy "$name" "$dir/diarizer/${name##*/}"; done
+  copy_lists "${diarizer:-$work/diarizer}" "$dir/diarizer" final.{conf,counter,ie,ubm,within}
   copy "$mfcc_config" "$dir/mfcc.conf"
   seal_system.py -- "$dir" "${genders[@]}"
 }
@@ -132,8 +135,7 @@ if stage 3 "Training the back ends"; then
 fi
 
 if [[ -z $diarizer ]] && stage 4 "Training the diarizer"; then
-  step steps/train_diarizer.sh --mfcc-config "$mfcc_config" --seed "$seed" "${diarizer_words[@]}" \
-    -- "$data" "$work/diarizer"
+  step steps/train_diarizer.sh --seed "$seed" "${diarizer_words[@]}" -- "$data" "$work/diarizer"
 fi
 
 if stage 5 "Putting the system together in $dir"; then

@@ -65,8 +65,7 @@ def kaldi():
 def librispeech():
     """A LibriSpeech folder with dev-clean."""
     folder = Path(os.environ.get("TWOWIRE_LIBRISPEECH", ""))
-    if not (folder / "dev-clean").is_dir():
-        pytest.skip("TWOWIRE_LIBRISPEECH does not name a LibriSpeech folder with dev-clean")
+    _require((folder / "dev-clean").is_dir(), "TWOWIRE_LIBRISPEECH does not name a LibriSpeech folder with dev-clean")
     return folder.resolve()
 
 

@@ -42,3 +42,11 @@ def from_mask(mask: Array, speaker: str) -> list[Turn]:
 def count_voices(turns: Iterable[Turn], num_frames: int) -> Array:
     """Return whether each frame has NO_VOICE, ONE_VOICE or OVERLAP, (T,) uint8."""
     return np.minimum(sum(to_masks(turns, num_frames).values(), np.zeros(num_frames)), OVERLAP).astype(np.uint8)
+
+
+def region_mask(regions: Array, num_frames: int) -> Array:
+    """Return which frames lie in any of the regions (n, 2), given in seconds: (num_frames,) bool."""
+    mask = np.zeros(num_frames, dtype=bool)
+    for start, stop in np.rint(np.minimum(regions, num_frames / FRAMES_PER_SECOND) * FRAMES_PER_SECOND).astype(int):
+        mask[start:stop] = True
+    return mask

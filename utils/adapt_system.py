@@ -11,21 +11,21 @@ from pathlib import Path
 
 from twowire.backend.adaptation import AdaptationOptions, adapt_verifier
 from twowire.cli import Progress, run
+from twowire.cli.copies import copy_system
 from twowire.io import vectors
 from twowire.io.archives import blame
-from twowire.storage.sides import read_calls
-from twowire.storage.verifiers import open_verifiers
+from twowire.system import System
 
 
 def main(system_dir: str, sides_dir: str, out_dir: str, *, options: AdaptationOptions = AdaptationOptions()) -> None:
-    system = open_verifiers(system_dir)
-    calls = read_calls(Path(sides_dir), system)
+    system = System(system_dir)
+    calls = system.read_sides(Path(sides_dir))
     with Progress("recordings") as progress, blame(sides_dir):
         adapted = {}
-        for gender, verifier in system.by_gender.items():
+        for gender, verifier in system.verifiers.items():
             own = vectors.stack(side.vector for sides in calls.by_gender[gender].values() for side in sides)
             adapted[gender] = adapt_verifier(verifier, own, options)
-        system.copy_with(adapted, Path(out_dir))
+        copy_system(system, adapted, Path(out_dir))
         progress.add(len(calls.recordings))
 
 

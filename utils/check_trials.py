@@ -13,7 +13,7 @@ from twowire.errors import InputError
 from twowire.io import datadir, lists
 from twowire.io.log import too_many
 from twowire.storage.enrollments import load_enrollments
-from twowire.storage.system import open_system
+from twowire.system import System
 
 
 def main(
@@ -25,7 +25,7 @@ def main(
     summed: Annotated[bool, "Trials name whole recordings; if false, utterances"] = True,
     max_skipped: Annotated[float, "Largest share of the trials that may name something unknown"] = 0.1,
 ) -> None:
-    models = load_enrollments(Path(enroll_dir), open_system(system_dir).id)
+    models = load_enrollments(Path(enroll_dir), System(system_dir).id)
     calls = datadir.read(Path(data_dir), leave=datadir.FEATURE_TABLES).calls(summed)
     unknown, first = 0, ""
     with Progress("trials") as progress:

@@ -15,6 +15,7 @@ from twowire.io.specifiers import read_script
 def main(work_dir: str, num_jobs: int, data_out: str) -> None:
     data = datadir.read(Path(work_dir, "all"))
     for name in ("feats.scp", "vad.scp"):
+        data.tables[name] = {}
         for job in range(1, num_jobs + 1):
             script = read_script(Path(work_dir, f"{job}.{name}"))
             data.tables[name] |= {entry.key: entry.location for entry in script}

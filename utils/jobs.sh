@@ -55,6 +55,21 @@ merge_tables() {
 # copy SOURCE TARGET: as cp, but tracked, and whole or not at all.
 copy() { concatenate.py -- "$2" "$1"; }
 
+# remove PATH...: as rm -rf, but only what twowire wrote.
+remove() { outputs.py remove -- "$@"; }
+
+# copy_lists FROM TO NAME...: give the folder TO those of the lists that FROM has, and none of the others.
+copy_lists() {
+  local _list _absent=()
+  for _list in "${@:3}"; do
+    if [[ -e $1/$_list ]]; then copy "$1/$_list" "$2/$_list"; else _absent+=("$2/$_list"); fi
+  done
+  ((${#_absent[@]} == 0)) || outputs.py remove-stale -- "${_absent[@]}"
+}
+
+# copy_labels FROM TO [NAME...]: the same for the labels that a back end is trained with, and any further lists.
+copy_labels() { copy_lists "$1" "$2" utt2spk utt2session utt2uniq utt2speed spk2gender "${@:3}"; }
+
 # track FILE...: make the current job depend on files that no tool of ours reads or writes.
 track() { reuse.py --track -- "$@"; }
 
@@ -111,7 +126,7 @@ _write_job() {
   {
     printf 'export PATH=%q PYTHONPATH=%q\n' "$PATH" "$PYTHONPATH"
     printf '. %q\n' "$TWOWIRE_ROOT/path.sh"
-    printf 'export cmd=%q log_dir=%q\n' "$cmd" "$log_dir"
+    printf 'export cmd=%q log_dir=%q TWOWIRE_LOCKS=%q\n' "$cmd" "$log_dir" "$TWOWIRE_LOCKS"
     # shellcheck disable=SC2016  # expanded by the job
     {
       echo 'export {OMP,OPENBLAS,MKL}_NUM_THREADS=${TWOWIRE_THREADS:-1}'

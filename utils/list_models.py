@@ -13,7 +13,7 @@ from typing import Annotated
 from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.io import datadir, journal, tables
-from twowire.storage.system import open_system
+from twowire.system import System
 
 
 def list_models(folder: Path, data: datadir.DataDir, summed: bool) -> tuple[Path, dict[str, list[str]]]:
@@ -40,7 +40,7 @@ def main(
         raise InputError(f"{source}: disagrees with utt2spk; list a call that serves two models in model2reco")
     known, recording_of = data.calls(summed), data.utterances if summed else {}
     genders = data.tables.get("spk2gender", {}) | data.tables.get("model2gender", {})
-    gendered = open_system(system_dir).genders != ("any",)
+    gendered = System(system_dir).genders != ("any",)
     models = {}
     with Progress("models") as progress:
         for model, keys in progress.over(listed.items()):
@@ -48,7 +48,7 @@ def main(
             if unknown := [call for call in models[model] if call not in known]:
                 raise InputError(f"{source}, key {model}: there is no call {unknown[0]} in {data_dir}")
             if gendered and model not in genders:
-                raise InputError(f"{data_dir}/model2gender: no line for {model}, which a gender-dependent system needs")
+                raise InputError(f"the system is gender-dependent, and no model2gender or --gender gives {model}'s")
         if summed and not has_samples and all(len(calls) == 1 for calls in models.values()):
             raise InputError(
                 f"{source}: one call cannot show which of its speakers is the target; give each model two or more in "

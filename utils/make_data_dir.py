@@ -10,7 +10,7 @@ Example:
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from twowire.cli import Progress, run
 from twowire.errors import InputError
@@ -21,7 +21,11 @@ from twowire.io.tables import write_tokens
 
 
 def main(
-    audio_dir: str, data_out: str, *, speaker: Annotated[str, "One speaker, or model, for all the files"] = ""
+    audio_dir: str,
+    data_out: str,
+    *,
+    speaker: Annotated[str, "One speaker, or model, for all the files"] = "",
+    gender: Annotated[Literal["any", "f", "m"], "Of that speaker, for spk2gender"] = "any",
 ) -> None:
     out = Path(data_out)
     if (out / "segments").exists() or ((out / "wav.scp").exists() and not (out / "folder").exists()):
@@ -39,6 +43,8 @@ def main(
         write_text(out / "folder", f"{folder}\n")
         for name, table in ("wav.scp", recordings), ("utt2spk", speakers), ("spk2utt", group(speakers)):
             write_tokens(out / name, table)
+        if gender != "any":
+            write_tokens(out / "spk2gender", dict.fromkeys(speakers.values(), gender))
 
 
 if __name__ == "__main__":

@@ -16,13 +16,13 @@ from twowire.backend.base import Kind
 from twowire.backend.calibration import fit_correction
 from twowire.cli import Progress, log, run
 from twowire.cli.call_trials import score_calls
+from twowire.cli.copies import copy_system
 from twowire.enrollment.scoring import ScoreOptions
 from twowire.io.archives import blame
 from twowire.io.keys import read_answers
 from twowire.metrics.detection import cllr
 from twowire.storage.enrollments import load_enrollments
-from twowire.storage.sides import read_calls
-from twowire.storage.verifiers import open_verifiers
+from twowire.system import System
 
 
 def main(
@@ -36,8 +36,8 @@ def main(
     snorm: Annotated[bool, "recalibrate its scores after s-norm"] = True,
 ) -> None:
     options = ScoreOptions(backend, snorm=snorm)
-    system, answers = open_verifiers(system_dir), read_answers(Path(trials))
-    models, calls = load_enrollments(Path(enroll_dir), system.id), read_calls(Path(sides_dir), system)
+    system, answers = System(system_dir), read_answers(Path(trials))
+    models, calls = load_enrollments(Path(enroll_dir), system.id), system.read_sides(Path(sides_dir))
     with Progress("trials") as progress:
         blocks = list(score_calls(system, models, calls, Path(trials), options))
         scores = np.concatenate([block.scores for block in blocks])
@@ -45,8 +45,8 @@ def main(
         is_target = np.array([answers[model.decode(), test.decode()] for model, test in keys])
         with blame(trials):
             slope, offset = fit_correction(scores, is_target)
-        changed = {gender: each.corrected(options.method, slope, offset) for gender, each in system.by_gender.items()}
-        system.copy_with(changed, Path(out_dir))
+        changed = {gender: each.corrected(options.method, slope, offset) for gender, each in system.verifiers.items()}
+        copy_system(system, changed, Path(out_dir))
         before, after = (cllr(each[is_target], each[~is_target]) for each in (scores, slope * scores + offset))
         log(f"Slope {slope:.3f} and offset {offset:.3f} take the Cllr of these trials from {before:.3f} to {after:.3f}")
         progress.add(len(scores))

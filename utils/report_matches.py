@@ -1,57 +1,57 @@
 #!/usr/bin/env python3
-"""Score analysed calls against the enrolment that enroll-analysed.py made, and write matches.csv and report.html.
+"""Write matches.csv and report.html from what the steps left in the output folder of steps/find_speaker.sh.
 
 An ambiguous enrolment also gives matches_voice1.csv and matches_voice2.csv.
 
 Example:
-  report_matches.py starter exp/enrollment exp/work/enroll exp/work/search exp
+  report_matches.py starter exp/search
 """
 
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from twowire.api import DecisionOptions, System
-from twowire.cli import Progress, run
-from twowire.reports.analyses import read_listing
+from twowire.cli import log, run
+from twowire.io import audio, ownership
+from twowire.io.lists import read_scores
+from twowire.io.text import read_rows
+from twowire.metrics.detection import DecisionOptions
+from twowire.reports.listing import Listed, audio_folder, read_listing
 from twowire.reports.search_report import Row, write_matches, write_report
+from twowire.storage.enrollments import load_enrollments
+from twowire.system import System
 
-BATCH_SIZE = 256
+
+def read_rows_of(voice: int, folder: Path, files: dict[str, Listed]) -> Iterator[Row]:
+    scores = {call: score for _, call, score in read_scores(folder / "scores")}
+    answers = {call: rest for _, (_, call, *rest) in read_rows(folder / "decisions")}
+    for key, listed in files.items():
+        yield Row.scored(listed, scores[key], *answers[key][:2], voice=voice) if listed.call else Row.unscored(listed)
 
 
 def main(
     system_dir: str,
-    enroll_dir: str,
-    analysed_enroll_dir: str,
-    analysed_search_dir: str,
-    out_dir: str,
+    out_dir: Path,
     *,
-    gender: Annotated[Literal["any", "f", "m"], "The target's gender, for a gender-dependent system"] = "any",
     costs: DecisionOptions = DecisionOptions(),
+    channel: Annotated[int, "channel that was heard"] = audio.ALL_CHANNELS,
 ) -> None:
-    system, out = System(system_dir, gender), Path(out_dir)
-    enrollment = system.load(enroll_dir)["target"]
-    results: list[list[Row]] = []
-    with Progress("files") as progress:
-        remaining = progress.over(read_listing(Path(analysed_search_dir)))
-        while batch := {listed: listed.load() for listed in islice(remaining, BATCH_SIZE)}:
-            calls = {listed: call for listed, (call, _, problem) in batch.items() if not problem}
-            for listed, matches in zip(calls, system.score_all(enrollment, calls.values(), costs), strict=True):
-                results.append([Row.scored(listed, match) for match in matches])
-            for listed, (_, _, problem) in batch.items():
-                if problem:
-                    progress.skip(listed.path, problem)
-                    results.append([Row.unscored(listed, problem)])
-        for voice in (1, 2):
-            path = out / f"matches_voice{voice}.csv"
-            if enrollment.alternative:
-                write_matches(path, (row for rows in results for row in rows if row.voice in (voice, None)))
-            else:
-                path.unlink(missing_ok=True)
-        best = [rows[0] for rows in results]
-        write_matches(out / "matches.csv", best)
-        folders = Path(analysed_enroll_dir), Path(analysed_search_dir)
-        write_report(out / "report.html", system_dir, folders, enrollment, best, costs)
+    system, work = System(system_dir), out_dir / "work"
+    enrollment = load_enrollments(out_dir / "enrollment", system.id)["target"].enrollment
+    known = read_listing(work / "data/known", system.read_sides(out_dir / "enrollment/sides", True), channel)
+    searched = read_listing(work / "data/searched", system.read_sides(work / "sides", True), channel)
+    voices = (1, 2) if enrollment.alternative else (1,)
+    by_voice = [list(read_rows_of(voice, work / f"voice{voice}", searched)) for voice in voices]
+    for voice in (1, 2):
+        if enrollment.alternative:
+            write_matches(out_dir / f"matches_voice{voice}.csv", by_voice[voice - 1])
+        else:
+            ownership.remove(out_dir / f"matches_voice{voice}.csv")
+    best = [max(rows, key=lambda row: row.score) for rows in zip(*by_voice, strict=True)]
+    write_matches(out_dir / "matches.csv", best)
+    folders = audio_folder(work / "data/known"), audio_folder(work / "data/searched")
+    write_report(out_dir / "report.html", system.path.name, folders, enrollment, list(known.values()), best, costs)
+    log(f"Done {len(best)} files")
 
 
 if __name__ == "__main__":

@@ -34,17 +34,19 @@ def main(
         reasons = dict(line.partition("\t")[::2] for _, line in read_lines(Path(skipped_out)))
     own: dict[str, str] = {}  # an inner step has already judged its own share
     warnings: dict[str, None] = {}
-    os.environ["TWOWIRE_JOURNAL"] = outer_journal
-    for event, subject, detail in journal.entries(Path(journal_dir)):
+    entries = list(journal.entries(Path(journal_dir)))
+    for event, subject, detail in entries:
         if event in ("skipped", "inherited"):
             reasons.setdefault(subject, detail)
         if event == "skipped":
             own.setdefault(subject, detail)
         if event == "warned":
             warnings[subject] = None
-        journal.record("inherited" if event == "skipped" else event, subject, detail)
     write_text(Path(skipped_out), "".join(f"{key}\t{reason}\n" for key, reason in reasons.items()))
 
+    os.environ["TWOWIRE_JOURNAL"] = outer_journal
+    for event, subject, detail in entries:
+        journal.record("inherited" if event == "skipped" else event, subject, detail)
     total = sum(1 for _ in read_lines(Path(items))) if items and own else 0
     if total and too_many(len(own), total, max_skipped):
         key, reason = next(iter(own.items()))

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from twowire.cli import Progress, run
 from twowire.errors import InputError
-from twowire.storage import system
+from twowire.storage import manifest
 
 
 def main(system_dir: str, *genders: str) -> None:
     with Progress("sets of models") as progress:
         for gender in progress.over(genders):
-            if gender not in system.GENDERS or not any(Path(system_dir, gender).glob("final.*")):
+            if gender not in manifest.GENDERS or not any(Path(system_dir, gender).glob("final.*")):
                 raise InputError(f"{system_dir}: no models for the gender '{gender}'")
-        system.seal(Path(system_dir), genders)
+        manifest.seal(Path(system_dir), genders)
 
 
 if __name__ == "__main__":

@@ -17,13 +17,29 @@ cmd=${cmd:-$train_cmd}
 
 # begin DIR: start the work whose outputs, and logs, go to DIR.
 begin() {
+  local unmarked=false
   _step_dir=$1
   mkdir -p -- "$1/log"
   log_dir=$(realpath -- "$1/log")
+  # Logs without a lock are those of a run from before outputs were marked.
+  [[ -e $log_dir/lock || -z $(find "$log_dir" -maxdepth 1 -name '*.job') ]] || unmarked=true
+  _lock_out_dir
   _outer_journal=${TWOWIRE_JOURNAL:-}
   TWOWIRE_JOURNAL=$(mktemp -d "$log_dir/journal.XXXXXX")
   export TWOWIRE_JOURNAL
   trap 'rm -rf "$TWOWIRE_JOURNAL"' EXIT
+  if $unmarked; then outputs.py adopt -- "$1"; fi
+}
+
+# Keep other runs out until this one and its jobs are gone. A step within it may share the folder.
+_lock_out_dir() {
+  [[ ${TWOWIRE_LOCKS:-} != *"<$log_dir>"* ]] || return 0
+  local held status=0
+  exec {held}>>"$log_dir/lock"
+  outputs.py lock "$held" || status=$?
+  ((status != 3)) || die "$_step_dir: another run is writing there; wait for it, or name another output folder"
+  export TWOWIRE_LOCKS+="<$log_dir>"
+  return $status
 }
 
 # stage NUMBER MESSAGE: succeed, and say so, unless --stage starts later.
@@ -41,12 +57,12 @@ need() {
   for file; do [[ -e $file ]] || die "$file: no such file or directory"; done
 }
 
-# open_system DIR: check a system, or `starter`, and set `system`, `system_id` and the array `genders`.
+# open_system DIR: check a system, or `starter`, and set `system` to its folder and `memory` to what a job needs.
 # shellcheck disable=SC2034
 open_system() {
   local info
   info=$(system_info.py -- "$1")
-  { read -r system_id && read -ra genders && IFS= read -r system; } <<<"$info"
+  { read -r memory && IFS= read -r system; } <<<"$info"
 }
 
 # finish [LIST]: write DIR/skipped and show the warnings. Fail if too many of the items in LIST were skipped.

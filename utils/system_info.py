@@ -1,17 +1,20 @@
 #!/usr/bin/env python3
-"""Check a system, and print its id, its genders and its folder, a line each.
+"""Check a system, and print the memory that a job needs with it and then its folder, a line each.
 
 Example:
   system_info.py starter
 """
 
 from twowire.cli import run
-from twowire.storage.system import open_system
+from twowire.system import System
+
+DIARIZER_BYTES = 3 << 29  # for a call of three hours
 
 
 def main(system_dir: str) -> None:
-    system = open_system(system_dir)
-    print(system.id, " ".join(system.genders), system.path.absolute(), sep="\n")
+    system = System(system_dir)
+    memory = DIARIZER_BYTES + sum(extractor.memory for extractor in system.extractors.values())
+    print(f"{memory >> 20}M", system.path.absolute(), sep="\n")
 
 
 if __name__ == "__main__":

@@ -6,12 +6,12 @@ lock_tree_dir() {
   local held
   mkdir -p -- "$1"
   # These steps delete log/ and unfinished/, so they never move in beside somebody else's files.
-  [[ -z $(ls -A --ignore='*cohort.tree*' -- "$1") || -e $1/steps.lock ]] ||
+  [[ -z $(ls -A --ignore='*cohort.tree*' --ignore=.twowire -- "$1") || -e $1/steps.lock ]] ||
     die "$1: holds other files; a cohort tree needs a folder of its own"
   exec {held}>>"$1/steps.lock"
-  flock --nonblock "$held" || {
+  outputs.py lock "$held" || {
     log "Waiting for another change to $1 to finish"
-    supervise flock "$held"
+    supervise outputs.py wait "$held"
   }
 }
 

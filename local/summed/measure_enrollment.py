@@ -17,19 +17,18 @@ from twowire.errors import InputError
 from twowire.io.places import write_text
 from twowire.io.rttm import read_rttm
 from twowire.metrics.diarization import main_speaker
-from twowire.storage.sides import read_calls
-from twowire.storage.verifiers import open_verifiers
+from twowire.system import System
 
 
 def main(
     system_dir: str, calls_sides_dir: Path, samples_sides_dir: Path, key_rttm: Path, results_out: str = "-"
 ) -> None:
-    system, reference = open_verifiers(system_dir), read_rttm(key_rttm)
-    if "any" not in system.by_gender:
+    system, reference = System(system_dir), read_rttm(key_rttm)
+    if "any" not in system.verifiers:
         raise InputError(f"{system_dir}: a gender-dependent system cannot be measured this way")
     heard: dict[str, list[Side]] = {}
     for folder in calls_sides_dir, samples_sides_dir:
-        heard |= read_calls(folder, system, with_turns=True).by_gender["any"]
+        heard |= system.read_sides(folder, with_turns=True).by_gender["any"]
     if missing := reference.keys() - heard.keys():
         raise InputError(f"{min(missing)} has no sides, and leaving it out would flatter the system")
     cases: dict[str, dict[str, list[Side]]] = defaultdict(dict)
@@ -40,7 +39,7 @@ def main(
     counts: Counter[str] = Counter()
     with Progress("cases", len(cases)) as progress:
         for recordings in progress.over(cases.values()):
-            counts.update(try_case(system.by_gender["any"], recordings, truth))
+            counts.update(try_case(system.verifiers["any"], recordings, truth))
         write_text(results_out, "".join(f"{100 * count / len(cases):5.1f}  {what}\n" for what, count in counts.items()))
 
 

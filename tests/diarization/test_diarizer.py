@@ -13,13 +13,13 @@ from twowire.io.utterances import read_sessions, utterance_reader
 from twowire.metrics.diarization import add_errors, diarization_errors
 from twowire.metrics.voices import voice_errors
 from twowire.simulation.mixing import MixOptions, mix_call
-from twowire.storage.diarizer import load_diarizer
+from twowire.storage.diarizer import load_frame_diarizer
 from twowire.turns import from_mask
 
 
 @pytest.fixture(scope="module")
 def diarizer(tiny_system):
-    return load_diarizer(tiny_system / "diarizer")
+    return load_frame_diarizer(tiny_system / "diarizer")
 
 
 @pytest.fixture(scope="module")
@@ -85,10 +85,10 @@ def test_turns_are_in_order_and_speakers_are_numbered_as_they_appear(diarizer, c
 
 def test_nothing_outside_the_regions_is_heard(diarizer, calls):
     features = mfcc(calls(1)[0].summed)
-    regions = np.isin(np.arange(len(features)) // 500, [1, 3])
+    regions = np.array([[5, 10], [15, 20]])
     turns = diarizer.diarize(features, regions=regions)
     assert {(turn.start // 5, (turn.end - 0.005) // 5) for turn in turns} == {(1, 1), (3, 3)}
-    features[~regions] = 0
+    features[~np.isin(np.arange(len(features)) // 500, [1, 3])] = 0
     assert diarizer.diarize(features, regions=regions) == turns
 
 

@@ -42,11 +42,15 @@ def trained(stats, rank=3, num_iters=8):
 
 
 @pytest.mark.parametrize("num_gauss", [6, 300])
-def test_extraction_is_the_same_without_keeping_the_grams(num_gauss):
+def test_extraction_is_the_same_without_keeping_the_grams(num_gauss, monkeypatch):
     rng = np.random.default_rng(0)
     model = TotalVariability(*(rng.uniform(0.5, 1, (num_gauss, *shape)).astype("f4") for shape in ([4], [4], [4, 3])))
     stats = rng.uniform(0, 5, (7, num_gauss, 5)).astype("f4")
-    np.testing.assert_allclose(model.extract_without_grams(stats), model.extract(stats), rtol=1e-3, atol=1e-4)
+    with monkeypatch.context() as patched:
+        patched.setattr("twowire.ivector.model.LARGE_GRAMS", 0)
+        frugal = model.extract(stats)
+    assert "grams" not in vars(model)
+    np.testing.assert_allclose(frugal, model.extract(stats), rtol=1e-3, atol=1e-4)
 
 
 def observed_means(model, stats):

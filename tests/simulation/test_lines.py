@@ -51,3 +51,11 @@ def test_silence_comes_out_as_noise():
     rng = np.random.default_rng(0)
     heard = random_line(rng).transmit(np.zeros(RATE), rng)
     assert np.isfinite(heard).all() and heard.std() > 0
+
+
+def test_a_wideband_line_passes_what_a_narrowband_one_cannot():
+    rng = np.random.default_rng(0)
+    gains = [
+        abs(scipy.signal.freqz(random_line(rng, 16000).response, worN=[1000, 5000], fs=16000)[1]) for _ in range(50)
+    ]
+    assert abs(np.median(np.diff(20 * np.log10(gains)))) < 6

@@ -62,7 +62,7 @@ def test_bad_recordings_cost_only_themselves(enrolled):
     reasons = dict(line.split("\t") for line in (enrolled / "skipped").read_text().splitlines())
     assert reasons.keys() == {"broken", "brief", "silent"}
     assert "too little audio" in reasons["brief"] and "no speech" in reasons["silent"]
-    assert not [path for path in enrolled.iterdir() if path.is_dir()]
+    assert not [path for path in enrolled.glob("[!.]*") if path.is_dir()]
 
 
 def test_verification_and_identification(run, tree_dir, tmp_path):
@@ -125,7 +125,8 @@ def test_removal_leaves_nothing_even_after_a_failed_enrolment(run, tree_dir, tmp
     assert list(tree_dir.rglob("*.ark"))
     run("steps/remove_gmm.sh", tree_dir, "frank")
 
-    assert [path.name for path in tree_dir.rglob("*") if path.stat().st_size] == ["cohort.tree"]
+    files = [path for path in tree_dir.rglob("*") if ".twowire" not in path.parts]
+    assert [path.name for path in files if path.stat().st_size] == ["cohort.tree"]
     left = contents(tree_dir)
     assert b"frank" not in left and model_of(before, "grace").tobytes() in left
     for stack, node in zip(before.nodes, before.ancestors[before.leaf("frank")], strict=True):

@@ -12,7 +12,8 @@ from twowire.io import tables
 from twowire.io.keys import read_labelled_scores
 from twowire.metrics.detection import cllr
 from twowire.storage.backends import save_verifier
-from twowire.storage.system import seal
+from twowire.storage.labels import write_label
+from twowire.storage.manifest import seal
 
 
 def rows(path):
@@ -144,8 +145,8 @@ def test_models_are_routed_by_gender(run, task, tmp_path):
     (system / "mfcc.conf").write_text("")
     sealed = seal(system, ("f", "m"))
     sides, tests = (shutil.copytree(own, tmp_path / own.name) for own in (task.sides, task.test_sides))
-    sealed.mark(sides)
-    sealed.mark(tests)
+    write_label(sides, sealed.id)
+    write_label(tests, sealed.id)
     genders = {f"m{n:02d}": "fm"[n % 3 == 0] for n in range(12)}
     tables.write_tokens(tmp_path / "model2gender", genders)
     assert "needs model2gender" in run("select-targets.py", system, sides, task.model2reco, tmp_path, ok=False).stderr

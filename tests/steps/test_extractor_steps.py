@@ -19,6 +19,7 @@ def data(tmp_path_factory):
     with open(folder / "feats.scp", "a") as listing:
         listing.write(f"lost {folder}/missing.ark:5\n")
     tables.write_tokens(folder / "utt2spk", {f"u{number:02}": f"s{speaker}" for number, speaker in enumerate(SPEAKERS)})
+    tables.write_tokens(folder / "utt2speed", {f"u{number:02}": "1.1" for number in range(24)})
     return folder
 
 
@@ -42,7 +43,8 @@ def ivectors(run, data):
 def test_ivectors_find_their_speaker_and_a_bad_entry_costs_only_itself(data, ivectors):
     distances = np.linalg.norm(ivectors[:, None] - ivectors, axis=2) + 1e9 * np.eye(24)
     assert np.array_equal(SPEAKERS[distances.argmin(axis=1)], SPEAKERS)
-    assert (data / "vectors/utt2spk").read_text() == (data / "utt2spk").read_text()
+    for name in ("utt2spk", "utt2speed"):
+        assert (data / "vectors" / name).read_text() == (data / name).read_text()
     for folder in ("model", "vectors"):
         assert [line.split()[0] for line in (data / folder / "skipped").read_text().splitlines()] == ["lost"]
 

@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 from twowire.api import InputError, System
-from twowire.io import audio, lists
+from twowire.io import audio, lists, tables
 from twowire.io.librispeech import list_utterances
 from twowire.simulation.calls import cut_phrases, simulate_call
 from twowire.simulation.voices import random_voice, speak
@@ -106,7 +106,7 @@ def test_every_file_has_a_row_best_first_and_no_name_is_a_formula(out):
     assert {row["file"] for row in scored[:2]} == {f"./{HOSTILE}", "deep/with.wav"}
     assert sorted(scored, key=lambda row: -float(row["score"])) == scored and len(scored) == 4
     assert list(broken.values()) == ["broken.wav", "", "unscored", ""]
-    assert "broken.wav\tcannot be decoded" in (out / "skipped").read_text("utf-8")
+    assert "broken.wav: cannot be decoded" in (out / "skipped").read_text("utf-8")
 
 
 def test_the_report_shows_names_as_text_and_its_clips_play(out, page):
@@ -130,11 +130,11 @@ def test_a_second_run_does_only_the_new_work_and_forgets_removed_files(find, fol
     (folder / "moved/without.wav").unlink()
     samples, rate = soundfile.read(folder / "all/deep/with.wav")
     soundfile.write(folder / "moved/new.flac", samples / 4, rate)
-    before = {path.name for path in (folder / "again/work/cache").iterdir()}
+    before = set(tables.read_map(folder / "again/work/sides/reco2key").values())
     find("known", "moved", "again")
-    after = {path.name for path in (folder / "again/work/cache").iterdir()}
+    after = set(tables.read_map(folder / "again/work/sides/reco2key").values())
     assert len(after - before) == len(before - after) == 1
-    assert "Analysed 1 new files" in (folder / "again/log/analyse_search.1.log").read_text()
+    assert "Analysed 1 new calls" in (folder / "again/work/sides/log/extract.1.log").read_text()
     matches = read_matches(folder / "again/matches.csv")
     assert float(matches["new.flac"]["score"]) == pytest.approx(float(matches["deep/with.wav"]["score"]), abs=1.5)
 
@@ -154,7 +154,7 @@ def test_two_copies_of_one_call_are_one_call(find, folder):
     (folder / "copies").mkdir()
     for name in "ab":
         shutil.copy(folder / "known/1.wav", folder / f"copies/{name}.wav")
-    assert "one usable call cannot show" in find("copies", "all", "none", ok=False).stderr
+    assert "one call (a) cannot show" in find("copies", "all", "none", ok=False).stderr
 
 
 def test_the_documented_api_gives_the_step_s_score(run, root, tiny_system, folder, out, tmp_path, monkeypatch):
@@ -168,9 +168,30 @@ def test_the_documented_api_gives_the_step_s_score(run, root, tiny_system, folde
     assert score == pytest.approx(float(read_matches(out / "matches.csv")["deep/with.wav"]["score"]), abs=0.01)
     assert names["system"].score(names["enrollment"], "unknown.wav").score == pytest.approx(score)
 
+    searched = {call: value for _, call, value in lists.read_scores(out / "work/voice1/scores")}
+    assert searched["deep-with"] == pytest.approx(score, abs=1e-4)
+
     (tmp_path / "wav.scp").write_text("unknown unknown.wav\n")
     (tmp_path / "trials").write_text("customer unknown\n")
     run("steps/verify.sh", "--nj", 1, tiny_system, "enrolled", ".", "trials", "verify")
-    assert next(lists.read_scores("verify/scores"))[2] == pytest.approx(score, abs=0.5)  # the dither differs
+    assert next(lists.read_scores("verify/scores"))[2] == pytest.approx(score, abs=1e-4)
     with pytest.raises(InputError, match="another system"):
         System("starter").score(names["enrollment"], "unknown.wav")
+
+
+def test_the_api_keeps_apart_different_calls_of_one_name(tiny_system, folder):
+    system = System(tiny_system)
+    calls = [system.analyse_samples(audio.read_audio(folder / f"known/{n}.wav", 8000), "call") for n in "123"]
+    assert len({side.name for side in system.enroll([*calls, calls[0]]).target.sides}) == 3
+
+
+def test_a_user_s_own_files_are_neither_overwritten_nor_deleted(find, folder):
+    mine = [folder / "mine" / name for name in ("matches.csv", "matches_voice1.csv", "work/data/target_sample/notes")]
+    for path in mine:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    assert "matches.csv: would be overwritten" in find("known", "all", "mine", ok=False).stderr
+    assert all(path.read_text() == "mine" for path in mine)
+    mine.pop(0).unlink()
+    find("known", "all", "mine")
+    assert all(path.read_text() == "mine" for path in mine)

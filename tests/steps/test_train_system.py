@@ -5,9 +5,9 @@ import shutil
 import numpy as np
 import pytest
 
+from twowire.embedding.extractor import Speech
 from twowire.io import tables
-from twowire.storage.extractor import load_embedder
-from twowire.storage.system import open_system
+from twowire.system import System
 
 PLAIN = (
     *("--config", "conf/paper.conf", "--nj", 1, "--num-gauss", 4, "--ubm-frames", 2000, "--ubm-iters", 0),
@@ -21,14 +21,15 @@ def few(run, synthetic, tmp_path):
     return tmp_path / "few"
 
 
-def test_the_embedder_gives_the_vectors_that_the_back_end_was_trained_on(tiny_system):
+def test_the_extractor_gives_the_vectors_that_the_back_end_was_trained_on(tiny_system):
     work = tiny_system / "work/any"
     trained = dict(tables.read_vectors(f"scp:{work}/vectors/ivector.scp"))
     mfccs = tables.lookup_matrices(f"scp:{work}/features/feats.scp")
     speech = tables.lookup_vectors(f"scp:{work}/features/vad.scp")
-    embedder = load_embedder(tiny_system / "any")
-    vectors = list(embedder.embed((mfccs[key], speech[key] > 0) for key in trained))
-    assert len(vectors[0]) == sum(stream.extractor.rank for stream in embedder.streams)
+    extractor = System(tiny_system).extractors["any"]
+    stats = ([stream.stats(mfccs[key], speech[key] > 0) for stream in extractor.streams] for key in trained)
+    vectors = extractor.embed([Speech([], 0, summary) for summary in stats])
+    assert len(vectors[0]) == sum(stream.model.rank for stream in extractor.streams)
     np.testing.assert_allclose(vectors, list(trained.values()), atol=1e-3)
 
 
@@ -58,8 +59,8 @@ def test_the_papers_method_by_gender(run, few, tiny_system, tmp_path):
         trained = tables.read_map(system / "work" / gender / "vectors/utt2spk")
         assert trained == {key: who for key, who in tables.read_map(few / "utt2spk").items() if genders[who] == gender}
     shutil.rmtree(system / "work")
-    assert open_system(system).genders == ("f", "m")
-    assert [stream.ubm.dim for stream in load_embedder(system / "f").streams] == [60]
+    assert System(system).genders == ("f", "m")
+    assert [stream.ubm.dim for stream in System(system).extractors["f"].streams] == [60]
 
 
 def test_an_earlier_system_survives_a_failure_and_is_replaced_whole(run, few, tiny_system, tmp_path):
@@ -69,10 +70,10 @@ def test_an_earlier_system_survives_a_failure_and_is_replaced_whole(run, few, ti
         "i-vector dimension"
         in run("steps/train_system.sh", *options, "--ivector-dim", 999, few, system, ok=False).stderr
     )
-    assert open_system(system).id == open_system(tiny_system).id
+    assert System(system).id == System(tiny_system).id
     run("steps/train_system.sh", *options, few, system)
-    assert open_system(system).id != open_system(tiny_system).id
-    assert len(load_embedder(system / "any").streams) == 1
+    assert System(system).id != System(tiny_system).id
+    assert len(System(system).extractors["any"].streams) == 1
 
 
 def test_a_data_directory_is_not_taken_for_the_output(run, few, synthetic):

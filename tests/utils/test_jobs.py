@@ -1,6 +1,7 @@
 """The step library, through a small step that copies an archive in parallel and notes each job that really ran."""
 
 import os
+import shutil
 import signal
 import subprocess
 
@@ -106,7 +107,7 @@ def test_a_signal_stops_every_job_and_the_same_command_finishes_the_work(step, s
     assert not (step.out / "2.ark").exists()
     (step.out / "hang.2").unlink()
     assert step() == ["2"] and step.keys() == ["a", "b"]
-    assert not list(step.out.glob(".*"))
+    assert not list(step.out.glob(".*.part"))
 
 
 def test_skips_are_listed_also_when_reused_and_too_many_fail_the_step(step, tmp_path):
@@ -154,3 +155,35 @@ def test_options_come_from_a_file_or_the_command_line_which_wins(step, tmp_path)
     ]:
         step(*options, ok=False)
         assert message in step.said
+
+
+def test_work_is_reused_by_content_not_by_date(step, tmp_path):
+    step()
+    (tmp_path / "b").write_text("[ 1 2 ]\n")
+    assert step() == []
+
+
+def test_a_second_run_in_one_folder_is_refused(step):
+    step.out.mkdir()
+    (step.out / "hang.2").touch()
+    with subprocess.Popen([step.script, "--nj", "2", step.table, step.out], cwd=step.table.parent) as first:
+        wait_until(lambda: any(step.out.glob(".2.ark.*")))
+        step(ok=False)
+        first.terminate()
+    assert "another run is writing there" in step.said
+
+
+def test_an_output_that_the_user_changed_is_kept(step, tmp_path):
+    step()
+    (step.out / "all.scp").write_text("mine\n")
+    step(ok=False)
+    assert "all.scp: would be overwritten" in step.said and step.keys() == ["mine"]
+
+
+def test_the_outputs_of_a_run_that_left_no_marks_can_be_replaced(step, tmp_path):
+    step()
+    shutil.rmtree(step.out / ".twowire")
+    (step.out / "log/lock").unlink()
+    step.table.write_text("a a\n")
+    step()
+    assert step.keys() == ["a"]

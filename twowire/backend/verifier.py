@@ -26,6 +26,10 @@ class Verifier:
     calibrations: Mapping[Method, Calibration]
     cohort: Array
 
+    @property
+    def dim(self) -> int:
+        return int(self.cohort.shape[1])
+
     def scorer(self, method: Method, enrolled: Sequence[Array], tests: Array) -> Scorer:
         """Prepare the scores that `calibrations[method]` takes, for sets of raw vectors (R, D) and raw tests (T, D)."""
         backend = self.backends[method.kind]

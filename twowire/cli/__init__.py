@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from twowire.cli.progress import Progress
 from twowire.errors import InputError
+from twowire.io import journal
 from twowire.io.log import log, logger, skip, warn
 from twowire.io.options import CommandLine
 
@@ -34,6 +35,7 @@ def run(main: Callable[..., object]) -> None:
     gc.set_threshold(100_000)  # arrays hold no cycles, and collecting during imports is a tenth of a short run
     try:
         arguments, options = command_line.parse(program, words)
+        _note_code()
         main(*arguments, **options)
         sys.stdout.flush()
         gc.freeze()  # nothing need be collected on the way out
@@ -48,6 +50,13 @@ def run(main: Callable[..., object]) -> None:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError as error:
         _fail(f"out of memory: {error}")
+
+
+def _note_code() -> None:
+    """The library's version is in every key of reuse. A tool's own code, and a recipe's, count as its inputs."""
+    for name, module in list(sys.modules.items()):
+        if name.partition(".")[0] in ("__main__", "local") and module.__file__:
+            journal.note_file("read", module.__file__)
 
 
 def _fail(message: str) -> None:

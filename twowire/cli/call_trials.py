@@ -10,8 +10,8 @@ from twowire.errors import InputError
 from twowire.io.places import Place
 from twowire.io.trials import TrialBlock, encode, read_blocks
 from twowire.storage.enrollments import Enrolled
-from twowire.storage.sides import Calls
-from twowire.storage.verifiers import Verifiers
+from twowire.storage.sides import SidesDir
+from twowire.system import System
 from twowire.types import Array
 
 
@@ -24,7 +24,7 @@ class Scored(NamedTuple):
 
 
 def score_calls(
-    system: Verifiers, models: Mapping[str, Enrolled], calls: Calls, trials: Place, options: ScoreOptions
+    system: System, models: Mapping[str, Enrolled], calls: SidesDir, trials: Place, options: ScoreOptions
 ) -> Iterator[Scored]:
     """Score trials in their order. One whose model or call is missing is reported."""
     recordings = calls.recordings
@@ -32,7 +32,7 @@ def score_calls(
         raise InputError(f"{calls.folder}: there is no usable recording in it")
     genders = np.array([model.gender for model in models.values()])
     scorers = {}
-    for gender, verifier in system.by_gender.items():
+    for gender, verifier in system.verifiers.items():
         if speakers := [model.enrollment.target.sides for model in models.values() if model.gender == gender]:
             scorer = CallScorer(verifier, speakers, list(calls.by_gender[gender].values()), options)
             scorers[gender] = scorer, genders == gender, np.cumsum(genders == gender) - 1

@@ -9,8 +9,7 @@ from twowire.errors import InputError
 from twowire.io import tables
 from twowire.io.datadir import read_genders
 from twowire.io.log import warn
-from twowire.storage.sides import read_calls, read_samples
-from twowire.storage.verifiers import Verifiers
+from twowire.system import System
 
 
 @dataclass(frozen=True)
@@ -31,19 +30,19 @@ class Request(NamedTuple):
 class Requests:
     """Reads every list at once, so that a mistake in one stops the work before it begins."""
 
-    def __init__(self, system: Verifiers, sides_dir: Path, model2reco: Path, options: RequestOptions) -> None:
+    def __init__(self, system: System, sides_dir: Path, model2reco: Path, options: RequestOptions) -> None:
         self._recordings = tables.read_tokens(model2reco)
         self.models = sorted(self._recordings)
-        self._calls = read_calls(sides_dir, system, with_turns=True)
-        if "any" in system.by_gender:
+        self._calls = system.read_sides(sides_dir, with_turns=True)
+        if "any" in system.verifiers:
             self._genders = dict.fromkeys(self.models, "any")
         elif options.model2gender:
             self._genders = read_genders(Path(options.model2gender))
         else:
             raise InputError(f"{system.path} is gender-dependent, so it needs model2gender: lines of `model f|m`")
-        none: dict[str, dict[str, Side]] = {gender: {} for gender in system.by_gender}
+        none: dict[str, dict[str, Side]] = {gender: {} for gender in system.verifiers}
         self._targets, self._excluded = (
-            read_samples(Path(folder), system) if folder else none
+            system.read_sides(Path(folder)).samples() if folder else none
             for folder in (options.target_sample, options.exclude_sample)
         )
         self._samples = self._assign_samples(options)

@@ -6,21 +6,22 @@ import numpy as np
 
 from twowire.diarization.activity import VoiceCounter, centre
 from twowire.diarization.clustering import cluster
+from twowire.diarization.diarizer import check_count
 from twowire.diarization.frames import SEGMENT_FRAMES, AlignedFrames, subdivide
 from twowire.diarization.resegmentation import resegment
 from twowire.diarization.variability import discount
 from twowire.errors import InputError
+from twowire.features.mfcc import MfccOptions, mfcc_of_call
 from twowire.gmm.model import DiagGmm
 from twowire.ivector.model import TotalVariability
-from twowire.turns import FRAMES_PER_SECOND, Turn, from_mask
+from twowire.turns import FRAMES_PER_SECOND, Turn, from_mask, region_mask
 from twowire.types import Array
 
 STEP_FRAMES = 5  # of the resegmentation
-SPEAKER_LIMIT = 20
 
 
 @dataclass(frozen=True)
-class Diarizer:
+class FrameDiarizer:
     """The trained parts. `within` (R,) is the diagonal W of `variability`, in the axes of `model`."""
 
     counter: VoiceCounter
@@ -29,14 +30,9 @@ class Diarizer:
     within: Array
 
     def diarize(self, mfcc: Array, num_speakers: int | None = None, regions: Array | None = None) -> list[Turn]:
-        """Return the turns in raw MFCCs (T, D), in time order. Turns overlap where people talk at once.
-
-        Speakers are named "1", "2", ... as they first appear; they are counted unless `num_speakers` is given.
-        With `regions` (T,) bool, only those frames are heard.
-        """
-        if num_speakers is not None and not 1 <= num_speakers <= SPEAKER_LIMIT:
-            raise InputError(f"the number of speakers must lie between 1 and {SPEAKER_LIMIT}, not {num_speakers}")
-        heard = np.arange(len(mfcc)) if regions is None else np.flatnonzero(regions)
+        """As `Diarizer.diarize`, from raw MFCCs (T, D)."""
+        check_count(num_speakers)
+        heard = np.arange(len(mfcc)) if regions is None else np.flatnonzero(region_mask(regions, len(mfcc)))
         if len(heard) == 0:
             return []
         if mfcc.shape[1] < self.ubm.dim:
@@ -64,3 +60,20 @@ class Diarizer:
         scores = np.column_stack([frames.scores(ivector) for ivector in fit.speakers.means])
         steps = subdivide(phrases, STEP_FRAMES)
         return np.repeat(resegment(scores, overlap_odds, steps, np.isin(steps[:-1], phrases)), np.diff(steps), axis=0)
+
+
+@dataclass(frozen=True)
+class IvectorDiarizer:
+    """The `Diarizer` of a trained system: its models, and the features that they were trained on."""
+
+    options: MfccOptions
+    models: FrameDiarizer
+
+    @property
+    def rate(self) -> int:
+        return self.options.rate
+
+    def diarize(
+        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None
+    ) -> list[Turn]:
+        return self.models.diarize(mfcc_of_call(samples, rate, self.options), num_speakers, regions)

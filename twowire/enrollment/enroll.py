@@ -46,6 +46,7 @@ class Enrollment:
     status: Status = "ok"
     left_out: Sequence[str] = ()
     alternative: Voice | None = None
+    system: str = ""  # identifies the models that made the vectors
 
     def doubt(self) -> str:
         """Say why the scores of this enrolment may be someone else's, or return "" if it is sound."""
@@ -74,7 +75,8 @@ def enroll(
     """Find the target among the sides of each recording.
 
     Samples are clean speech of the target, or of speakers known not to be it. They steer the choice, and are not
-    enrolled themselves. A call without sides is left out.
+    enrolled themselves. A call without sides is left out. A copy of a call must be dropped first, by `find_copies`: in
+    two copies, both speakers would recur.
     """
     names = sorted(name for name in calls if calls[name])
     sides = [sorted(calls[name], key=lambda side: side.name) for name in names]

@@ -9,6 +9,9 @@ from typing import Annotated, Literal
 import numpy as np
 
 from twowire.errors import InputError
+from twowire.features.resample import to_rate
+from twowire.seeding import rng_for
+from twowire.turns import FRAMES_PER_SECOND
 from twowire.types import Array
 
 BLOCK_FRAMES = 256  # a block's frames and spectra stay in the second-level cache
@@ -63,6 +66,10 @@ class MfccOptions:
             raise InputError(f"--num-linear-ceps={self.num_linear_ceps} must lie between 0 and {LINEAR_BINS - 1}")
 
     @property
+    def rate(self) -> int:
+        return round(self.sample_frequency)
+
+    @property
     def dim(self) -> int:
         return self.num_ceps + self.num_linear_ceps
 
@@ -88,6 +95,12 @@ class MfccOptions:
         return (num_samples + self.shift_samples // 2) // self.shift_samples
 
 
+def check_frame_shift(options: MfccOptions) -> None:
+    """Turns and durations count frames at one fixed rate."""
+    if options.frame_shift * FRAMES_PER_SECOND != 1000:
+        raise InputError(f"--frame-shift={options.frame_shift:g}: the steps need frames 10 ms apart")
+
+
 def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:
     """Return float32 cepstra (frames, dim) of samples (n,) on the 16-bit scale; no rows if they are too few.
 
@@ -111,6 +124,11 @@ def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator
             measured = block if options.raw_energy else block @ shaping
             out[:, 0] = np.log(np.maximum(np.vecdot(measured, measured), max(LOG_FLOOR, options.energy_floor)))
     return cepstra
+
+
+def mfcc_of_call(samples: Array, rate: int, options: MfccOptions) -> Array:
+    """As `compute_mfcc`, from any rate. The dither is always the same, so a call's name cannot change its score."""
+    return compute_mfcc(to_rate(samples, rate, options.rate), options, rng_for(0, ""))
 
 
 def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:

@@ -33,3 +33,10 @@ def resample(blocks: Iterable[Array], source_rate: int, target_rate: int) -> Ite
             yield convert(pending)[: ready * up // down]
             pending = pending[ready:]
     yield convert(pending)
+
+
+def to_rate(samples: Array, source_rate: int, target_rate: int) -> Array:
+    """Resample a recording that is already in memory."""
+    if source_rate == target_rate:
+        return samples
+    return np.concatenate([*resample([samples], source_rate, target_rate)])

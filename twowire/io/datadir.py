@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from twowire.errors import InputError
-from twowire.io import journal, lists, tables
+from twowire.io import journal, lists, ownership, tables
 from twowire.io.log import warn
 from twowire.io.specifiers import read_script
 from twowire.io.text import read_keyed_lines
@@ -17,12 +17,12 @@ Table = dict[str, str]
 
 LEVELS: dict[str, Level] = {
     **dict.fromkeys(("wav.scp", "reco2num_spk", "reco2dur", "reco2file_and_channel", "reco2regions"), "recording"),
-    **dict.fromkeys(("segments", "utt2spk", "feats.scp", "vad.scp", "utt2origin", "text"), "utterance"),
-    **dict.fromkeys(("utt2dur", "utt2num_frames", "utt2session", "utt2uniq", "utt2lang"), "utterance"),
+    **dict.fromkeys(("segments", "utt2spk", "feats.scp", "vad.scp", "text"), "utterance"),
+    **dict.fromkeys(("utt2dur", "utt2num_frames", "utt2session", "utt2uniq", "utt2speed", "utt2lang"), "utterance"),
     **dict.fromkeys(("spk2gender", "cmvn.scp"), "speaker"),
     **dict.fromkeys(("model2reco", "model2gender"), "model"),
 }
-FEATURE_TABLES = ("feats.scp", "vad.scp", "utt2origin", "utt2num_frames", "cmvn.scp")
+FEATURE_TABLES = ("feats.scp", "vad.scp", "utt2num_frames", "cmvn.scp")
 
 
 @dataclass
@@ -69,7 +69,7 @@ class DataDir:
             tables.write_tokens(folder / name, table)
         tables.write_tokens(folder / "spk2utt", group(self.speakers))
         for name in LEVELS.keys() - everything.keys():
-            (folder / name).unlink(missing_ok=True)
+            ownership.remove_stale(folder / name)
 
     def split(self, count: int) -> list["DataDir"]:
         """Share out whole recordings, in order. A part may be empty."""

@@ -1,7 +1,7 @@
 """A record of the files that a piece of work read and wrote, and of the items that it skipped.
 
 The steps name a folder in TWOWIRE_JOURNAL, and each process adds a file of JSON lines to it. From that record
-`twowire.io.stamps` knows when work can be reused, so no step has to list its inputs by hand.
+`twowire.jobs.stamps` knows when work can be reused, so no step has to list its inputs by hand.
 """
 
 import functools
@@ -13,12 +13,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple, TextIO
 
+from twowire.io.content import file_digest, state
+
 Event = Literal["read", "wrote", "began", "skipped", "inherited", "warned", "key"]
 UNKNOWN = "unknown"
 
 
 class Entry(NamedTuple):
-    """An event, with a path and its state, or a skipped key and the reason."""
+    """An event, with a path and what `describe` said of it, or a skipped key and the reason."""
 
     event: Event
     subject: str
@@ -34,15 +36,6 @@ def in_parallel_job() -> bool:
     return bool(os.environ.get("TWOWIRE_JOB"))
 
 
-def state(path: str | Path) -> str:
-    """Describe a file so that any change to it changes the description."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return "absent"
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
 @functools.cache
 def _own_file(folder: str) -> TextIO:
     return open(Path(folder, f"{time.time():.6f}.{os.urandom(4).hex()}"), "a", encoding="ascii", buffering=1)
@@ -53,9 +46,22 @@ def record(event: Event, subject: str, detail: str = "") -> None:
         _own_file(os.environ["TWOWIRE_JOURNAL"]).write(json.dumps([event, subject, detail]) + "\n")
 
 
+def describe(path: str | Path) -> str:
+    return f"{file_digest(path)} {state(path)}"
+
+
+def is_unchanged(path: str, description: str) -> bool:
+    """Whether a file holds what it held. One that has not been touched need not be read."""
+    old_digest, _, old_state = description.partition(" ")
+    return old_state == state(path) or old_digest == file_digest(path)
+
+
 def note_file(event: Event, path: str | Path) -> None:
     if active():
-        record(event, os.path.abspath(path), state(path))
+        _note_once(event, os.path.abspath(path), describe(path) if event == "read" else "")
+
+
+_note_once = functools.lru_cache(maxsize=64)(record)  # a script opens its archive for every entry
 
 
 def exists(path: str | Path) -> bool:
@@ -74,13 +80,17 @@ def files_named_in(command: str) -> list[str]:
         return []
 
 
+def inputs_of(command: str) -> list[str]:
+    """Return the files that a command names, or none if it names only its program: then it is never reused."""
+    files = files_named_in(command)
+    return [] if files == command.split()[:1] else files
+
+
 def note_command(command: str) -> None:
-    """Take the files that a command names as its inputs. One that names none but its program is never reused."""
     if active():
-        files = files_named_in(command)
-        for path in files:
+        for path in (files := inputs_of(command)):
             note_file("read", path)
-        if files in ([], command.split()[:1]):
+        if not files:
             record("read", command, UNKNOWN)
 
 

@@ -1,6 +1,5 @@
 """Kaldi's places: a file, `file:offset`, `-`, `command |` and `| command`."""
 
-import filecmp
 import io
 import os
 import re
@@ -13,7 +12,8 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from twowire.errors import InputError
-from twowire.io import journal
+from twowire.io import journal, ownership
+from twowire.io.content import file_digest
 
 Place = str | Path  # a Path is always a plain file, whatever its name looks like
 BinaryFile = IO[bytes]
@@ -135,9 +135,7 @@ def _write_atomically(path: Path) -> Iterator[BinaryFile]:
             if path.exists():  # a power cut must not swap the only copy for an unwritten one
                 stream.flush()
                 os.fsync(stream.fileno())
-        filecmp.clear_cache()
-        # A file that comes out the same is left alone, so that the work which depends on it is not done again.
-        if not (journal.active() and path.exists() and filecmp.cmp(partial, path, shallow=False)):
+        if not journal.active() or _claim(path, file_digest(partial)):
             if path.exists():
                 partial.chmod(path.stat().st_mode)
             partial.replace(path)
@@ -148,3 +146,12 @@ def _write_atomically(path: Path) -> Iterator[BinaryFile]:
     finally:
         partial.unlink(missing_ok=True)
     journal.note_file("wrote", path)
+
+
+def _claim(path: Path, digest: str) -> bool:
+    """Make sure that a step may write this to a path, and say whether it has to."""
+    if file_digest(path) == digest:
+        return False
+    ownership.require_ours(path)
+    ownership.mark(path, digest)
+    return True

@@ -1,6 +1,6 @@
 """The memory and disk that a total-variability model of C Gaussians, D dimensions and R factors needs, in bytes."""
 
-from twowire.ivector.model import BATCH_SIZE
+from twowire.ivector.model import BATCH_SIZE, LARGE_BATCH_SIZE, has_large_grams
 from twowire.ivector.packed import packed_size
 
 _FLOAT = 4
@@ -19,10 +19,15 @@ def accumulator_bytes(num_gauss: int, dim: int, rank: int) -> int:
 
 def extraction_bytes(num_gauss: int, dim: int, rank: int) -> int:
     """The peak of a job that extracts i-vectors, however many."""
-    batch = BATCH_SIZE * (3 * stats_bytes(num_gauss, dim) + _FLOAT * packed_size(rank))
-    return _PROCESS + accumulator_bytes(num_gauss, dim, rank) + batch
+    if has_large_grams(num_gauss, rank):
+        return _PROCESS + _FLOAT * num_gauss * dim * rank + _batch_bytes(LARGE_BATCH_SIZE, num_gauss, dim, rank)
+    return _PROCESS + accumulator_bytes(num_gauss, dim, rank) + _batch_bytes(BATCH_SIZE, num_gauss, dim, rank)
 
 
 def training_bytes(num_gauss: int, dim: int, rank: int) -> int:
     """The peak of a job that accumulates, sums or estimates."""
-    return extraction_bytes(num_gauss, dim, rank) + accumulator_bytes(num_gauss, dim, rank)
+    return _PROCESS + 2 * accumulator_bytes(num_gauss, dim, rank) + _batch_bytes(BATCH_SIZE, num_gauss, dim, rank)
+
+
+def _batch_bytes(size: int, num_gauss: int, dim: int, rank: int) -> int:
+    return size * (3 * stats_bytes(num_gauss, dim) + _FLOAT * packed_size(rank))

@@ -16,6 +16,10 @@ LARGE_GRAMS = 1 << 28  # numbers; a gigabyte
 _GRAMS_AT_ONCE = 128
 
 
+def has_large_grams(num_gauss: int, rank: int) -> bool:
+    return num_gauss * packed.packed_size(rank) > LARGE_GRAMS
+
+
 @dataclass(frozen=True, eq=False)
 class TotalVariability:
     """R factors over C Gaussians in D dimensions, in float32.
@@ -33,20 +37,26 @@ class TotalVariability:
 
     @property
     def is_large(self) -> bool:
-        return len(self.means) * packed.packed_size(self.rank) > LARGE_GRAMS
+        return has_large_grams(len(self.means), self.rank)
+
+    @property
+    def batch_size(self) -> int:
+        """How many recordings are worth giving to `extract` at once."""
+        return LARGE_BATCH_SIZE if self.is_large else BATCH_SIZE
 
     def extract(self, stats: Array) -> Array:
         """Return the i-vectors (B, R): the posterior means (I + P)⁻¹ b. No frames give the prior's mean, zero."""
         self.check_stats(stats.shape[1:])
+        if self.is_large:
+            return self._extract_without_grams(stats)
         ivectors = np.empty((len(stats), self.rank), np.float32)
         for start in range(0, len(stats), BATCH_SIZE):
             batch = stats[start : start + BATCH_SIZE]
             ivectors[start : start + BATCH_SIZE] = self._solve(batch, self.precisions(batch))
         return ivectors
 
-    def extract_without_grams(self, stats: Array) -> Array:
-        """As `extract`, but building the grams a few at a time, which spares a large model gigabytes."""
-        self.check_stats(stats.shape[1:])
+    def _extract_without_grams(self, stats: Array) -> Array:
+        """Build the grams a few at a time, which spares a large model gigabytes."""
         precisions = np.zeros((len(stats), packed.packed_size(self.rank)), np.float32)
         grams = np.empty((_GRAMS_AT_ONCE, precisions.shape[1]), np.float32)
         for start in range(0, len(self.means), _GRAMS_AT_ONCE):

@@ -1,6 +1,5 @@
 """Stamps: the summary of a finished job's journal, from which a later run knows whether to do the job again."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from twowire.io import journal
 from twowire.io.journal import Entry
+from twowire.jobs.keys import work_key
 
 
 class Job:
@@ -17,15 +17,15 @@ class Job:
         self.script = Path(f"{base}.job")
         self.stamp = Path(f"{base}.{number}.done")
         self.journal = Path(f"{base}.{number}.journal")
-        self._key = Entry("key", hashlib.sha256(self.script.read_bytes()).hexdigest(), "")
+        self._key = Entry("key", work_key(number, [self.script]), "")
 
     def is_done(self) -> bool:
-        """Whether it finished with the same script, and no file that it read or wrote has changed since."""
+        """Whether it finished with the same script and code, and no file that it read or wrote has changed since."""
         if not self.stamp.exists():
             return False
         entries = journal.entries(self.stamp)
         return next(entries, None) == self._key and all(
-            journal.state(subject) == detail for event, subject, detail in entries if event in ("read", "wrote")
+            journal.is_unchanged(subject, detail) for event, subject, detail in entries if event in ("read", "wrote")
         )
 
     def begin(self) -> None:
@@ -43,7 +43,7 @@ class Job:
         entries = dict.fromkeys(entry for entry in journal.entries(self.journal) if entry.event not in ("began", "key"))
         written = {entry.subject for entry in entries if entry.event == "wrote"}
         kept = [entry for entry in entries if entry.event not in ("read", "wrote") or entry.subject not in written]
-        kept += [Entry("wrote", path, journal.state(path)) for path in sorted(written) if os.path.exists(path)]
+        kept += [Entry("wrote", path, journal.describe(path)) for path in sorted(written) if os.path.exists(path)]
         partial = self.journal / "stamp"
         partial.write_text("".join(json.dumps(entry) + "\n" for entry in (self._key, *kept)), encoding="ascii")
         partial.replace(self.stamp)

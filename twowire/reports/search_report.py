@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from twowire.enrollment.enroll import Enrollment
-from twowire.enrollment.matches import Match
+from twowire.enrollment.sides import Side
 from twowire.io.places import open_text_output, write_text
 from twowire.metrics.detection import DecisionOptions
-from twowire.reports.analyses import Analysis, Listed, audio_folder, read_listing
+from twowire.reports.listing import Listed
 from twowire.reports.pages import TEMPLATES, render_page
 from twowire.turns import Turn
 
@@ -30,13 +30,18 @@ class Row(NamedTuple):
     voice: int | None = None
 
     @classmethod
-    def scored(cls, listed: Listed, match: Match) -> "Row":
-        starts = "" if match.decision == "no" else _start_times(match.side.turns)
-        return cls(listed, match.score, match.decision, starts, match.side.name, match.voice)
+    def scored(cls, listed: Listed, score: float, decision: str, side: str, *, voice: int) -> "Row":
+        starts = "" if decision == "no" else _start_times(_side(listed, side).turns)
+        return cls(listed, score, decision, starts, side, voice)
 
     @classmethod
-    def unscored(cls, listed: Listed, reason: str) -> "Row":
-        return cls(listed, -math.inf, UNSCORED, reason)
+    def unscored(cls, listed: Listed) -> "Row":
+        return cls(listed, -math.inf, UNSCORED, listed.problem)
+
+
+def _side(listed: Listed, name: str) -> Side:
+    assert listed.call
+    return next(side for side in listed.call.sides if side.name == name)
 
 
 def _start_times(turns: Sequence[Turn]) -> str:
@@ -62,38 +67,42 @@ def write_matches(path: Path, rows: Iterable[Row]) -> None:
 
 
 def write_report(
-    path: Path, system: str, folders: tuple[Path, Path], enrollment: Enrollment, rows: list[Row], costs: DecisionOptions
+    path: Path,
+    system: str,
+    folders: tuple[Path, Path],
+    enrollment: Enrollment,
+    known: list[Listed],
+    rows: list[Row],
+    costs: DecisionOptions,
 ) -> None:
-    """`folders` are the analysed folders of the enrolment and of the search."""
-    enrolment_calls = list(read_listing(folders[0]))
-    given = [listed.load() for listed in enrolment_calls]
-    call_of = {side.name: analysis for analysis in given for side in analysis.call.sides}
+    """`folders` hold the audio of the `known` calls and of those searched."""
+    file_of = {side.name: listed for listed in known if listed.call for side in listed.call.sides}
     voices = [voice for voice in (enrollment.target, enrollment.alternative) if voice]
-    enrolled = {call_of[side.name].call.name for voice in voices for side in voice.sides}
-    entries = {listed.entry for listed in enrolment_calls}
+    enrolled = {file_of[side.name].name for voice in voices for side in voice.sides}
+    keys = {listed.key for listed in known}
 
     def card(row: Row) -> dict[str, Any]:
-        return _card(row.listed.load(), row.side) | {"row": row, "was_enrolled": row.listed.entry in entries}
+        return _card(row.listed, row.side) | {"row": row, "was_enrolled": row.listed.key in keys}
 
     ranked = _best_first(rows)
     found = [row for row in ranked if row.decision not in ("no", UNSCORED)]
     page = render_page(
         TEMPLATES / "search.html",
         status=enrollment.status,
-        voices=[(voice.posterior, [_card(call_of[side.name], side.name) for side in voice.sides]) for voice in voices],
-        left_out=[analysis for analysis in given if analysis.call.name not in enrolled],
+        voices=[(voice.posterior, [_card(file_of[side.name], side.name) for side in voice.sides]) for voice in voices],
+        left_out=[listed for listed in known if listed.name not in enrolled],
         num_searched=len(ranked),
         num_found=len(found),
         matches=[card(row) for row in found[:MATCHES_SHOWN]],
         misses=[card(row) for row in [row for row in ranked if row.decision == "no"][:MISSES_SHOWN]],
         unscored=[row for row in ranked if row.decision == UNSCORED],
         costs=costs,
-        system=Path(system).name,
-        enroll_dir=audio_folder(folders[0]).name,
-        search_dir=audio_folder(folders[1]).name,
+        system=system,
+        enroll_dir=folders[0].name,
+        search_dir=folders[1].name,
     )
     write_text(path, page)
 
 
-def _card(analysis: Analysis, side: str) -> dict[str, Any]:
-    return {"call": analysis.call, "side": side, "clips": analysis.clips}
+def _card(listed: Listed, side: str) -> dict[str, Any]:
+    return {"name": listed.name, "call": listed.call, "side": side, "clip": listed.clip(_side(listed, side))}

@@ -27,6 +27,7 @@ class AugmentOptions:
     speeds: Annotated[str, "speed of each copy, separated by commas; one may be repeated"] = "1,0.9,1.1"
     clip_seconds: Annotated[float, "length of a clip, pauses included"] = 30.0
     max_clips: Annotated[int, "most clips of one speaker in each copy"] = 8
+    rate: Annotated[int, "sample rate of the copies"] = RATE
 
     def __post_init__(self) -> None:
         low, high = SPEED_LIMITS
@@ -44,7 +45,7 @@ class AugmentOptions:
 
 
 class Clip(NamedTuple):
-    """Speech of one speaker at 8 kHz."""
+    """A stretch of one speaker's speech."""
 
     key: str
     session: str
@@ -60,16 +61,16 @@ class Copy(NamedTuple):
     samples: Array
 
 
-def cut_clips(utterances: Iterable[Clip], seconds: float, across_sessions: bool) -> Iterator[Clip]:
+def cut_clips(utterances: Iterable[Clip], seconds: float, across_sessions: bool, rate: int = RATE) -> Iterator[Clip]:
     """Join short utterances with those that follow them, and cut long ones evenly.
 
     A clip is named after its first utterance, and belongs to that one's session.
     """
     for _, neighbours in groupby(utterances, key=lambda utterance: across_sessions or utterance.session):
-        for run in _runs(neighbours, least_samples=0.8 * seconds * RATE):
+        for run in _runs(neighbours, least_samples=0.8 * seconds * rate):
             samples = np.concatenate([utterance.samples for utterance in run])
-            if len(samples) >= SHORTEST_SECONDS * RATE:
-                for number, part in enumerate(np.array_split(samples, max(round(len(samples) / RATE / seconds), 1)), 1):
+            if len(samples) >= SHORTEST_SECONDS * rate:
+                for number, part in enumerate(np.array_split(samples, max(round(len(samples) / rate / seconds), 1)), 1):
                     yield Clip(f"{run[0].key}-{number}", run[0].session, part.copy())  # a view would keep the whole
 
 
@@ -83,8 +84,8 @@ def augment(clips: Iterable[Clip], options: AugmentOptions, seed: int) -> Iterat
             clip = pool[index % len(pool)]
             key = f"{clip.key}-c{number + 1}"
             rng = rng_for(seed, key)
-            samples = _shorten(clip.samples, rng) if rng.random() < SHORTENED_SHARE else clip.samples
-            yield Copy(key, clip, speed, random_line(rng).transmit(change_speed(samples, speed), rng))
+            samples = _shorten(clip.samples, options.rate, rng) if rng.random() < SHORTENED_SHARE else clip.samples
+            yield Copy(key, clip, speed, random_line(rng, options.rate).transmit(change_speed(samples, speed), rng))
 
 
 def _runs(utterances: Iterable[Clip], least_samples: float) -> Iterator[list[Clip]]:
@@ -98,8 +99,8 @@ def _runs(utterances: Iterable[Clip], least_samples: float) -> Iterator[list[Cli
         yield run
 
 
-def _shorten(samples: Array, rng: "np.random.Generator") -> Array:
+def _shorten(samples: Array, rate: int, rng: "np.random.Generator") -> Array:
     """Keep a stretch around the loudest point, whose length is uniform on a logarithmic scale."""
-    length = round(len(samples) * (SHORTEST_SECONDS * RATE / len(samples)) ** rng.random())
+    length = round(len(samples) * (SHORTEST_SECONDS * rate / len(samples)) ** rng.random())
     start = np.clip(np.abs(samples).argmax() - length // 2, 0, len(samples) - length)
     return samples[start : start + length]

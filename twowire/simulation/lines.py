@@ -14,7 +14,6 @@ from twowire.types import Array
 
 RATE = 8000
 TAPS = 512
-FREQUENCIES = np.linspace(0, RATE / 2, TAPS + 1)
 FULL_SCALE = 32768
 REVERBERANT_SHARE = 0.3
 
@@ -29,7 +28,7 @@ class Line:
     level_db: float  # of the speech, relative to full scale
 
     def transmit(self, samples: Array, rng: "np.random.Generator", speech_samples: int | None = None) -> Array:
-        """Send (N,) samples at 8 kHz down the line; the result is (N,) float32 on the 16-bit scale.
+        """Send (N,) samples down the line; the result is (N,) float32 on the 16-bit scale.
 
         Level and noise are set against the speech alone when `speech_samples` says how much of the track it fills.
         """
@@ -41,13 +40,14 @@ class Line:
         return speech_gain * speech + level * 10 ** (-self.snr_db / 20) * noise
 
 
-def random_line(rng: "np.random.Generator") -> Line:
-    """Draw a line. Applying one line to two speakers puts them on the same microphone."""
-    band = _band_db(rng)
-    response = _minimum_phase(_microphone_db(rng) + band)
+def random_line(rng: "np.random.Generator", rate: int = RATE) -> Line:
+    """Draw a line as wide as the rate allows. Applying one line to two speakers puts them on the same microphone."""
+    hertz = np.linspace(0, rate / 2, TAPS + 1)
+    band = _band_db(rng, hertz)
+    response = _minimum_phase(_microphone_db(rng, hertz) + band)
     if rng.random() < REVERBERANT_SHARE:
-        response = np.convolve(response, _room(rng))
-    noise_slope = rng.uniform(-7, 1) * np.log2(1 + FREQUENCIES / rng.uniform(50, 800))
+        response = np.convolve(response, _room(rng, rate))
+    noise_slope = rng.uniform(-7, 1) * np.log2(1 + hertz / rng.uniform(50, 800))
     noise_response = _minimum_phase(noise_slope + _ripple_db(rng, 2.0) + band)
     return Line(response, noise_response, snr_db=rng.uniform(14, 40), level_db=rng.uniform(-32, -20))
 
@@ -73,9 +73,9 @@ def convolve(samples: Array, response: Array) -> Array:
     return filtered[:, :hop].ravel()[: len(samples)]
 
 
-def _microphone_db(rng: "np.random.Generator") -> Array:
+def _microphone_db(rng: "np.random.Generator", hertz: Array) -> Array:
     """A tilt, a gentle ripple, and a few resonances and notches."""
-    octaves = np.log2(np.maximum(FREQUENCIES, 50) / 1000)
+    octaves = np.log2(np.maximum(hertz, 50) / 1000)
     gain = rng.normal(0, 2.5) * octaves + _ripple_db(rng, rng.uniform(0.5, 3.5))
     for _ in range(rng.integers(1, 7)):
         centre, half_width = rng.uniform(-2.5, 2), 2 ** rng.uniform(-4, 0)
@@ -87,22 +87,23 @@ def _ripple_db(rng: "np.random.Generator", deviation: float) -> Array:
     """A random curve with the given standard deviation, whose finer detail is weaker."""
     orders = np.arange(1, 33)
     weights = orders**-0.7 / np.linalg.norm(orders**-0.7)
-    waves = np.cos(np.pi * np.outer(np.sqrt(2 * FREQUENCIES / RATE), orders))
+    waves = np.cos(np.pi * np.outer(np.sqrt(np.linspace(0, 1, TAPS + 1)), orders))
     return waves @ (np.sqrt(2) * deviation * weights * rng.standard_normal(len(orders)))
 
 
-def _band_db(rng: "np.random.Generator") -> Array:
+def _band_db(rng: "np.random.Generator", hertz: Array) -> Array:
     """The gain of a digital Butterworth band-pass filter with random edges and steepness."""
-    warped = np.tan(np.pi * np.clip(FREQUENCIES, 1, RATE / 2 - 1) / RATE)
-    low, high = np.tan(np.pi * np.array([rng.uniform(80, 400), rng.uniform(3100, 3900)]) / RATE)
+    rate = 2 * hertz[-1]
+    warped = np.tan(np.pi * np.clip(hertz, 1, rate / 2 - 1) / rate)
+    low, high = np.tan(np.pi * np.array([rng.uniform(80, 400), rng.uniform(3100, 3900) * rate / RATE]) / rate)
     order = rng.integers(2, 6)
     gain = -10 * np.log10((1 + (low / warped) ** (2 * order)) * (1 + (warped / high) ** (2 * order)))
     return np.maximum(gain, -70)
 
 
-def _room(rng: "np.random.Generator") -> Array:
+def _room(rng: "np.random.Generator", rate: int) -> Array:
     """The direct sound, then the decaying echoes of a small room."""
-    length = int(rng.uniform(0.1, 0.4) * RATE)
+    length = int(rng.uniform(0.1, 0.4) * rate)
     echoes = rng.standard_normal(length) * 10 ** (-3 * np.arange(length) / length)
     return np.r_[1.0, echoes * 10 ** (-rng.uniform(5, 20) / 20) / np.linalg.norm(echoes)]
 

@@ -68,7 +68,7 @@ def save_tree(path: Path, tree: CohortTree, origin: Origin) -> None:
 
 
 def load_tree(path: Path) -> tuple[CohortTree, Origin]:
-    """Map a tree into memory: only the parts that are used are read."""
+    """Map a tree into memory, so that the jobs on one machine share it."""
     file = store.load(path, TREE, version=VERSION)
     ancestors = file.arrays["ancestors"]
     nodes = [_stack(file, level) for level in range(ancestors.shape[1])]

@@ -12,6 +12,7 @@ from twowire.io import journal, tables
 from twowire.io.places import write_text
 from twowire.io.rttm import format_rttm
 from twowire.storage import store
+from twowire.storage.labels import write_label
 from twowire.turns import Turn
 
 KIND, FILE = "set of enrolments", "enrollments"
@@ -35,7 +36,7 @@ def save_enrollments(folder: Path, models: Mapping[str, Enrolled], system_id: st
         folder / "status",
         {name: [each.status, f"{each.target.posterior:.4f}", *each.left_out] for name, each in enrollments.items()},
     )
-    tables.write_tokens(folder / "system_id", {"system": system_id})
+    write_label(folder, system_id)
 
     sides: list[Side] = []
 
@@ -73,7 +74,7 @@ def load_enrollments(folder: Path, system_id: str) -> dict[str, Enrolled]:
     models = {}
     for record in stored.meta["models"]:
         target, *alternative = (voice(**each) for each in record["voices"])
-        enrollment = Enrollment(target, record["status"], record["left_out"], *alternative)
+        enrollment = Enrollment(target, record["status"], record["left_out"], next(iter(alternative), None))
         models[record["name"]] = Enrolled(record["gender"], enrollment)
     return models
 

@@ -3,17 +3,28 @@
 from itertools import count, takewhile
 from pathlib import Path
 
-from twowire.embedding.ivectors import Embedder, Stream
+from twowire.embedding.ivectors import IvectorExtractor, Stream
+from twowire.features.mfcc import MfccOptions, check_frame_shift
 from twowire.features.speaker import SpeakerFeatureOptions
 from twowire.io import journal
+from twowire.io.archives import blame
 from twowire.io.options import read_config
 from twowire.storage.total_variability import load_ubm_and_extractor
 
 
-def load_embedder(folder: Path) -> Embedder:
+def load_ivector_extractor(system: Path, gender: str) -> IvectorExtractor:
     """Read one gender's folder: final.conf, final.ubm and final.ie, then final.2.conf and so on for further streams."""
+    folder = system / gender
     further = takewhile(lambda stem: journal.exists(folder / f"{stem}.conf"), (f"final.{n}" for n in count(2)))
-    return Embedder(tuple(_load_stream(folder, stem) for stem in ("final", *further)))
+    streams = tuple(_load_stream(folder, stem) for stem in ("final", *further))
+    return IvectorExtractor(read_mfcc_options(system / "mfcc.conf"), streams)
+
+
+def read_mfcc_options(path: Path) -> MfccOptions:
+    options = read_config(path, MfccOptions())
+    with blame(path):
+        check_frame_shift(options)
+    return options
 
 
 def _load_stream(folder: Path, stem: str) -> Stream:

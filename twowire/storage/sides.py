@@ -1,49 +1,65 @@
-"""Reading a sides directory: each recording's sides, with their vectors, durations and turns."""
+"""A sides directory, the only stored form of analysed calls: their sides, with vectors, durations and turns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 
-from twowire.enrollment.sides import Side
+from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError
-from twowire.io import journal, vectors
-from twowire.io.rttm import read_rttm
+from twowire.io import journal, tables, vectors
+from twowire.io.places import open_text_output
+from twowire.io.rttm import format_rttm, read_rttm
 from twowire.io.text import read_keyed_lines, read_lines
-from twowire.storage.verifiers import Verifiers
+from twowire.storage.labels import write_label
 from twowire.turns import Turn
 
 
 @dataclass(frozen=True)
-class Calls:
+class SidesDir:
     """The sides of each usable recording, by gender and then by recording, and why each other one is not usable."""
 
     folder: Path
     by_gender: Mapping[str, Mapping[str, list[Side]]]
     unusable: Mapping[str, str]
+    seconds: Mapping[str, float]
 
     @property
     def recordings(self) -> list[str]:
         return list(next(iter(self.by_gender.values())))
+
+    def call(self, recording: str) -> dict[str, Call]:
+        """Return one call as the extractor of each gender describes it."""
+        seconds = self.seconds.get(recording, inf)
+        return {gender: Call(recording, seconds, own[recording]) for gender, own in self.by_gender.items()}
+
+    def samples(self) -> dict[str, dict[str, Side]]:
+        """Return the one side of each recording, by gender and then by recording."""
+        for recording, sides in next(iter(self.by_gender.values())).items():
+            if len(sides) > 1:
+                raise InputError(
+                    f"{self.folder}: the sample {recording} has {len(sides)} sides; make samples with "
+                    "steps/extract_sides.sh --summed false, from recordings of one speaker"
+                )
+        if not self.recordings:
+            raise InputError(f"{self.folder}: there is no usable sample in it")
+        return {gender: {name: sides[0] for name, sides in own.items()} for gender, own in self.by_gender.items()}
 
     def explain(self, recording: str) -> str:
         """Say why a recording has no sides."""
         return self.unusable.get(recording, f"not in {self.folder / 'reco2side'}")
 
 
-def read_calls(folder: Path, system: Verifiers, with_turns: bool = False) -> Calls:
-    """Read the sides for every gender of a system. side2dur and rttm may be missing."""
-    system.require_own(folder)
+def read_sides(folder: Path, dims: Mapping[str, int | None], with_turns: bool = False) -> SidesDir:
+    """Read the vectors of each gender in `dims`, which must have that dimension. Only they and reco2side are needed."""
     reco2side = {key: rest.split() for _, key, rest in read_keyed_lines(folder / "reco2side", allow_bare=True)}
     seconds = vectors.read_seconds(folder / "side2dur") if journal.exists(folder / "side2dur") else None
     turns = _read_turns(folder / "rttm") if with_turns and journal.exists(folder / "rttm") else {}
     unusable = {}
     if journal.exists(folder / "skipped"):
         unusable = dict(line.partition("\t")[::2] for _, line in read_lines(folder / "skipped"))
-    table_of = {
-        gender: vectors.read_all(vectors.find_script(folder / gender, folder), verifier.cohort.shape[1])
-        for gender, verifier in system.by_gender.items()
-    }
+    table_of = {gender: vectors.read_all(_vector_table(folder, gender), dim) for gender, dim in dims.items()}
     by_gender: dict[str, dict[str, list[Side]]] = {gender: {} for gender in table_of}
     for recording, names in sorted(reco2side.items()):
         if len(set(names)) < len(names):
@@ -53,7 +69,7 @@ def read_calls(folder: Path, system: Verifiers, with_turns: bool = False) -> Cal
         if lacking or not names:
             unusable.setdefault(recording, f"side {lacking[0]} has no vector" if lacking else "it has no sides")
             continue
-        for name in sorted(names):
+        for name in sorted(names, key=lambda name: (len(name), name)):
             if seconds is not None and name not in seconds:
                 raise InputError(f"{folder / 'side2dur'}: no line for {name}")
             # With a segments file, a call is an utterance while its turns belong to the recording around it.
@@ -61,7 +77,16 @@ def read_calls(folder: Path, system: Verifiers, with_turns: bool = False) -> Cal
             for gender, table in table_of.items():
                 side = Side(name, source, table[name], seconds[name] if seconds else inf, own_turns)
                 by_gender[gender].setdefault(recording, []).append(side)
-    return Calls(folder, by_gender, unusable)
+    lengths = vectors.read_seconds(folder / "reco2dur") if with_turns and journal.exists(folder / "reco2dur") else {}
+    return SidesDir(folder, by_gender, unusable, lengths)
+
+
+def _vector_table(folder: Path, gender: str) -> str:
+    """Ours are read from the archive, since the script of a directory that was copied points at the original."""
+    archive = folder / gender / "ivector.ark"
+    if journal.exists(folder / "reco2key") and journal.exists(archive):
+        return f"ark:{archive}"
+    return vectors.find_script(folder / gender, folder)
 
 
 def _read_turns(path: Path) -> dict[str, tuple[str, list[Turn]]]:
@@ -76,15 +101,28 @@ def _read_turns(path: Path) -> dict[str, tuple[str, list[Turn]]]:
     return sides
 
 
-def read_samples(folder: Path, system: Verifiers) -> dict[str, dict[str, Side]]:
-    """Read recordings of one speaker each, by gender and then by recording."""
-    calls = read_calls(folder, system)
-    for recording, sides in next(iter(calls.by_gender.values())).items():
-        if len(sides) > 1:
-            raise InputError(
-                f"{folder}: the sample {recording} has {len(sides)} sides; make samples with "
-                "steps/extract_sides.sh --summed false, from recordings of one speaker"
-            )
-    if not calls.recordings:
-        raise InputError(f"{folder}: there is no usable sample in it")
-    return {gender: {name: sides[0] for name, sides in own.items()} for gender, own in calls.by_gender.items()}
+def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: Iterable[Mapping[str, Call]]) -> int:
+    """Write calls, each as the extractor of every gender describes it, and return how many."""
+    count = 0
+    with ExitStack() as stack:
+        reco2side, reco2dur, side2dur, rttm = (
+            stack.enter_context(open_text_output(folder / name))
+            for name in ("reco2side", "reco2dur", "side2dur", "rttm")
+        )
+        archives = {
+            gender: stack.enter_context(tables.write_arrays(f"ark,scp:{stem}.ark,{stem}.scp"))
+            for gender in genders
+            for stem in [folder / gender / "ivector"]
+        }
+        for by_gender in calls:
+            call, count = by_gender[genders[0]], count + 1
+            print(call.name, *(side.name for side in call.sides), file=reco2side)
+            print(call.name, f"{call.seconds:.3f}", file=reco2dur)
+            for side in call.sides:
+                print(side.name, f"{side.seconds:.2f}", file=side2dur)
+                rttm.write(format_rttm(side.recording, (turn._replace(speaker=side.name) for turn in side.turns)))
+            for gender, archive in archives.items():
+                for side in by_gender[gender].sides:
+                    archive.write(side.name, side.vector)
+        write_label(folder, label)
+    return count

@@ -1,4 +1,4 @@
-"""The container for twowire's own models: named arrays with a kind, a format version and a content id.
+"""The container for twowire's own models: named arrays with a kind, a format version and a checksum, its id.
 
 A file is a line of JSON and then the raw little-endian arrays, each aligned so that it can be mapped into memory
 and shared between jobs. Nothing in it is executable.
@@ -9,12 +9,15 @@ import json
 import math
 import mmap
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from twowire.errors import InputError
+from twowire.io import ownership
+from twowire.io.content import digest
 from twowire.io.places import Place, open_input, open_output
 from twowire.types import Array
 
@@ -36,17 +39,38 @@ def _padding(size: int) -> int:
     return -size % _ALIGNMENT
 
 
+def _checksum(header: Mapping[str, Any], raw: Iterable[memoryview]) -> str:
+    """Hash the header, less its id, and the arrays. A header that names no checksum has the slower SHA-256."""
+    pieces: list[bytes | memoryview] = [json.dumps(header, sort_keys=True).encode(), *raw]
+    if "checksum" in header:
+        return digest(pieces)
+    total = hashlib.sha256()
+    for piece in pieces:
+        total.update(piece)
+    return total.hexdigest()[:16]
+
+
+def _bytes_of(arrays: Mapping[str, Array]) -> list[memoryview]:
+    return [array.reshape(-1).view(np.uint8).data for array in arrays.values()]
+
+
+def _is_stored(place: Place) -> bool:
+    if not os.path.isfile(place):
+        return False
+    with open(place, "rb") as file:
+        return file.read(len(MAGIC) + 1) == MAGIC + b"{"
+
+
 def save(place: Place, kind: str, arrays: Mapping[str, Array], *, version: int = 1, **meta: Any) -> str:
     """Write numeric arrays and JSON-able `meta`, and return the content id."""
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
-    raw = [array.reshape(-1).view(np.uint8).data for array in arrays.values()]
+    raw = _bytes_of(arrays)
     layout = [(name, array.dtype.str, array.shape) for name, array in arrays.items()]
-    header = {"kind": kind, "version": version, "arrays": layout, "meta": meta}
-    digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
-    for data in raw:
-        digest.update(data)
-    content_id = digest.hexdigest()[:16]
+    header = {"kind": kind, "version": version, "arrays": layout, "meta": meta, "checksum": "xxh3"}
+    content_id = _checksum(header, raw)
     line = MAGIC + json.dumps(header | {"id": content_id}).encode()
+    if _is_stored(place):
+        ownership.adopt(Path(place))
     with open_output(place) as out:
         out.write(line + b" " * _padding(len(line) + 1) + b"\n")
         for data in raw:
@@ -73,7 +97,7 @@ def parse(data: bytes | mmap.mmap, place: Place, kind: str | tuple[str, ...], *,
     offset = data.find(b"\n") + 1
     try:
         header = json.loads(data[len(MAGIC) : offset])
-        stored = Stored(header["kind"], int(header["version"]), header["id"], {}, header["meta"])
+        stored = Stored(header["kind"], int(header["version"]), header.pop("id"), {}, header["meta"])
         if stored.kind not in kinds:
             raise InputError(f"{place}: holds a {stored.kind}, not a {' or '.join(kinds)}")
         if stored.version > version:
@@ -84,8 +108,10 @@ def parse(data: bytes | mmap.mmap, place: Place, kind: str | tuple[str, ...], *,
             offset += array.nbytes + _padding(array.nbytes)
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, OverflowError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
         raise InputError(f"{place}: truncated or damaged") from error
     if offset != len(data):
         raise InputError(f"{place}: truncated or damaged")
+    if _checksum(header, _bytes_of(stored.arrays)) != stored.id:
+        raise InputError(f"{place}: damaged: its content does not match its checksum; restore it from a copy")
     return stored

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from twowire.diarization.sides import find_sides
+from twowire.embedding.masks import find_sides
 from twowire.errors import InputError
 from twowire.turns import Turn
 

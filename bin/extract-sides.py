@@ -1,0 +1,52 @@
+#!/usr/bin/env python3
+"""Split each call of a data directory into its speakers, the sides, and give each side a vector.
+
+Calls that <sides-dir> already holds, under any name, are not analysed again. The new ones go into <sides-dir>/parts,
+and <keys-out> lists them all for join-sides.py, which finishes the directory.
+
+Example:
+  extract-sides.py starter data/test exp/sides exp/keys && join-sides.py starter exp/sides exp/keys
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from twowire.cli import Progress, log, run
+from twowire.cli.parts import analyse_into_parts, find_analysed, key_of
+from twowire.io import tables
+from twowire.io.sources import Source, SourceOptions, list_sources, share_of
+from twowire.system import System
+
+
+def main(
+    system_dir: str,
+    data_dir: Path,
+    sides_dir: Path,
+    keys_out: Path,
+    *,
+    options: SourceOptions = SourceOptions(),
+    job: Annotated[int, "which share of the calls to take, from 1"] = 1,
+    num_jobs: Annotated[int, "number of shares"] = 1,
+) -> None:
+    system, analysed = System(system_dir), find_analysed(sides_dir)
+    sources = list(share_of(list_sources(data_dir, options), job, num_jobs))
+    wanted: dict[str, list[str]] = {}
+
+    def new_calls() -> Iterator[tuple[str, Source]]:
+        for source in sources:
+            key = key_of(system, source)
+            wanted[source.name] = [key, source.recording]
+            if key in analysed:
+                progress.add()
+            else:
+                yield key, source
+
+    with Progress("calls", len(sources)) as progress:
+        count = analyse_into_parts(system, new_calls(), sides_dir, progress)
+        tables.write_tokens(keys_out, wanted)
+        log(f"Analysed {count} new calls")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,22 @@
+#!/usr/bin/env python3
+"""Finish a sides directory with the calls that runs of extract-sides.py listed, and delete all others from it.
+
+Example:
+  join-sides.py starter exp/sides exp/keys.1 exp/keys.2
+"""
+
+from pathlib import Path
+
+from twowire.cli import log, run
+from twowire.cli.parts import join_parts
+from twowire.io import tables
+from twowire.system import System
+
+
+def main(system_dir: str, sides_dir: Path, *keys: Path) -> None:
+    wanted = {name: rest for path in keys for name, rest in tables.read_tokens(path).items()}
+    log(f"Done {join_parts(System(system_dir), wanted, sides_dir)} of {len(wanted)} calls")
+
+
+if __name__ == "__main__":
+    run(main)

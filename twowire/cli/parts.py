@@ -1,0 +1,84 @@
+"""A sides directory while it is being made, and the reuse of calls that are already in it.
+
+Jobs add small sides directories under `parts/`, so that a kill loses little, and at the end these are joined with
+whatever is still wanted from the last run. In each, `reco2key` gives the key of the work behind every call. It is
+written last and removed first, so a directory that has one is whole.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from twowire import analysis
+from twowire.cli.progress import Progress
+from twowire.enrollment.sides import Call
+from twowire.errors import InputError
+from twowire.io import journal, ownership, tables
+from twowire.io.sources import Source, source_reader
+from twowire.jobs.keys import work_key
+from twowire.storage.sides import SidesDir, read_sides, write_sides
+from twowire.system import System
+
+CALLS_IN_A_PART = 100
+_KEYS = "reco2key"
+
+
+def key_of(system: System, source: Source) -> str:
+    """Return the key of a call's analysis, which does not depend on what the call or its file is named."""
+    if (found := source.files()) is None:
+        return os.urandom(16).hex()
+    files, selection = found
+    for file in files:
+        journal.note_file("read", file)
+    return work_key((system.id, source.hints, selection), [*files, *system.diarizer_files])
+
+
+def find_analysed(folder: Path) -> dict[str, tuple[Path, str]]:
+    """Return, by key, the directory that holds each analysed call and its name there."""
+    whole = [path for path in (folder / _KEYS, *sorted(folder.glob(f"parts/*/{_KEYS}"))) if journal.exists(path)]
+    return {key: (path.parent, name) for path in whole for name, key in tables.read_map(path).items()}
+
+
+def analyse_into_parts(system: System, sources: Iterable[tuple[str, Source]], folder: Path, progress: Progress) -> int:
+    """Analyse calls, each given with its key, and return how many were usable. The others are reported."""
+    diarizer, extractors, rate, read = system.diarizer, system.extractors, system.rate, source_reader(system.rate)
+
+    def heard() -> Iterator[analysis.Heard]:
+        done = set()
+        for key, source in sources:
+            progress.add()
+            try:
+                if key not in done:
+                    yield analysis.hear(diarizer, extractors, key, read(source), rate, source.hints)
+                    done.add(key)
+            except InputError as error:
+                progress.skip(source.name, error)
+
+    calls, count = analysis.embed(extractors, heard()), 0
+    while batch := list(islice(calls, CALLS_IN_A_PART)):
+        keys = [call[system.genders[0]].name for call in batch]
+        part = folder / "parts" / os.urandom(8).hex()
+        count += write_sides(part, system.label, system.genders, batch)
+        tables.write_tokens(part / _KEYS, dict(zip(keys, keys, strict=True)))
+    return count
+
+
+def join_parts(system: System, wanted: Mapping[str, list[str]], folder: Path) -> int:
+    """Write the calls that were analysed of those `wanted`, each a name with its key and recording; drop the rest."""
+    analysed = find_analysed(folder)
+    keys = {name: key for name, (key, _) in sorted(wanted.items()) if key in analysed}
+    homes: dict[Path, SidesDir] = {
+        home: read_sides(home, dict.fromkeys(system.genders), with_turns=True)
+        for home in {analysed[key][0] for key in keys.values()}
+    }
+
+    def renamed(name: str) -> dict[str, Call]:
+        home, old_name = analysed[keys[name]]
+        return {gender: call.renamed(name, wanted[name][1]) for gender, call in homes[home].call(old_name).items()}
+
+    ownership.remove_stale(folder / _KEYS)
+    count = write_sides(folder, system.label, system.genders, map(renamed, keys))
+    tables.write_tokens(folder / _KEYS, keys)
+    ownership.remove(folder / "parts")
+    return count

@@ -1,0 +1,29 @@
+"""What every kind of diarizer offers."""
+
+from typing import Protocol
+
+from twowire.errors import InputError
+from twowire.turns import Turn
+from twowire.types import Array
+
+SPEAKER_LIMIT = 20
+
+
+class Diarizer(Protocol):
+    @property
+    def rate(self) -> int:
+        """The sample rate at which it listens."""
+
+    def diarize(
+        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None
+    ) -> list[Turn]:
+        """Return the turns in samples (n,) on the 16-bit scale, in time order. They overlap where people do.
+
+        Speakers are named "1", "2", ... as they first appear; they are counted unless `num_speakers` is given.
+        With `regions` (k, 2), nothing outside those stretches of seconds is heard.
+        """
+
+
+def check_count(num_speakers: int | None) -> None:
+    if num_speakers is not None and not 1 <= num_speakers <= SPEAKER_LIMIT:
+        raise InputError(f"the number of speakers must lie between 1 and {SPEAKER_LIMIT}, not {num_speakers}")

@@ -1,0 +1,137 @@
+"""The calls of a data directory: where each one's audio is, and what is already known about who speaks in it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from twowire.diarization.diarizer import SPEAKER_LIMIT
+from twowire.errors import InputError
+from twowire.io import datadir, journal
+from twowire.io.audio import ALL_CHANNELS, read_audio
+from twowire.io.lists import TO_THE_END, Segment, read_segments
+from twowire.io.places import Place, is_command, split_offset
+from twowire.io.rttm import read_rttm
+from twowire.io.specifiers import split_selection
+from twowire.io.text import parse_number, read_keyed_lines
+from twowire.turns import Turn
+from twowire.types import Array
+
+MAX_OVERSHOOT = 0.5  # seconds by which a segment may end late
+
+
+@dataclass(frozen=True)
+class SourceOptions:
+    summed: Annotated[bool, "false: each utterance is one speaker, and nothing is diarized"] = True
+    rttm: Annotated[str, "reference turns, to use instead of diarizing"] = ""
+    num_speakers: Annotated[int, "speakers in every call; 0 takes them from reco2num_spk, or counts them"] = 0
+    channel: Annotated[int, "channel to hear, from 0; -1 sums them all"] = ALL_CHANNELS
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Everything but the audio and the system that decides how a call is analysed."""
+
+    channel: int = ALL_CHANNELS
+    summed: bool = True
+    num_speakers: int | None = None
+    regions: list[list[float]] | None = None  # seconds outside which nothing is heard
+    turns: list[Turn] | None = None  # to use instead of diarizing
+    start: float = 0.0
+    end: float = TO_THE_END
+
+
+@dataclass(frozen=True)
+class Source:
+    """One call. Unless it is summed it may be a segment, whose turns keep the times of its `recording`."""
+
+    name: str
+    recording: str
+    place: str
+    hints: Hints
+
+    def files(self) -> tuple[list[str], str] | None:
+        """Return the files that hold the audio and what picks it out of them; None for a command that names none."""
+        place, selection = split_selection(self.place)
+        if not is_command(place):
+            path, offset = split_offset(place)
+            return [str(path)], f"{offset} {selection}"
+        files = journal.inputs_of(place)
+        return (files, self.place) if files else None
+
+
+def list_sources(folder: Path, options: SourceOptions) -> list[Source]:
+    """Return the calls in order of name. In summed calls, segments only say where to listen."""
+    data = datadir.read(folder, leave=datadir.FEATURE_TABLES)
+    places = data.tables["wav.scp"]
+    segments = read_segments(folder / "segments") if "segments" in data.tables else {}
+    if unknown := {segment.recording for segment in segments.values()} - places.keys():
+        raise InputError(f"{folder}/segments: the recording {min(unknown)} is not in wav.scp")
+    if not options.summed:
+        segments = segments or {key: Segment(key, 0, TO_THE_END) for key in places}
+        return [
+            Source(key, name, places[name], Hints(options.channel if n is None else n, False, start=start, end=end))
+            for key, (name, start, end, n) in sorted(segments.items())
+        ]
+    if any(segment.channel is not None for segment in segments.values()):
+        raise InputError(f"{folder}/segments: segments that name a channel are single speakers; use --summed false")
+    counts = read_speaker_counts(folder / "reco2num_spk") if "reco2num_spk" in data.tables else {}
+    regions: dict[str, list[list[float]]] = {}
+    for name, start, end, _ in segments.values():
+        regions.setdefault(name, []).append([start, np.inf if end == TO_THE_END else end])
+    if not segments and "reco2regions" in data.tables:
+        regions = {key: spans.tolist() for key, spans in read_regions(folder / "reco2regions").items()}
+    turns = read_rttm(Path(options.rttm)) if options.rttm else None
+
+    def hints(key: str) -> Hints:
+        own = None if turns is None else turns.get(key, [])
+        return Hints(options.channel, True, options.num_speakers or counts.get(key), regions.get(key), own)
+
+    return [Source(key, key, places[key], hints(key)) for key in sorted(data.keys("recording"))]
+
+
+def share_of(sources: list[Source], job: int, num_jobs: int) -> Iterator[Source]:
+    """Deal out whole recordings in turn, so that new calls, which often sort together, reach every job."""
+    if not 1 <= job <= num_jobs:
+        raise InputError("--job must lie between 1 and --num-jobs")
+    own = set(sorted({source.recording for source in sources})[job - 1 :: num_jobs])
+    return (source for source in sorted(sources, key=lambda source: source.recording) if source.recording in own)
+
+
+def source_reader(rate: int) -> Callable[[Source], Array]:
+    """Return a function from a call to its samples at `rate`."""
+    decode = lru_cache(maxsize=1)(read_audio)  # neighbouring segments share a recording
+
+    def read(source: Source) -> Array:
+        start, end = source.hints.start, source.hints.end
+        samples = decode(source.place, rate, source.hints.channel)
+        if end > (duration := len(samples) / rate) + MAX_OVERSHOOT:
+            raise InputError(f"it ends at {end:g} s, but {source.recording} lasts {duration:g} s")
+        return samples[round(start * rate) : None if end == TO_THE_END else round(end * rate)]
+
+    return read
+
+
+def read_speaker_counts(place: Place) -> dict[str, int]:
+    """Read reco2num_spk."""
+    counts = {}
+    for number, key, count in read_keyed_lines(place):
+        if count not in map(str, range(1, SPEAKER_LIMIT + 1)):
+            raise InputError(f"{place}, line {number}: expected 1 to {SPEAKER_LIMIT} speakers, found '{count}'")
+        counts[key] = int(count)
+    return counts
+
+
+def read_regions(place: Place) -> dict[str, Array]:
+    """Read lines of `recording start end start end...` as seconds (regions, 2). An end may be TO_THE_END."""
+    regions = {}
+    for number, key, rest in read_keyed_lines(place):
+        times = np.array([parse_number(field, place, number) for field in rest.split()])
+        times[1::2][times[1::2] == TO_THE_END] = np.inf
+        if len(times) % 2 or not np.all((times[::2] >= 0) & (times[::2] <= times[1::2])):
+            raise InputError(f"{place}, line {number}: expected pairs of a start and a later end, in seconds")
+        regions[key] = times.reshape(-1, 2)
+    return regions
