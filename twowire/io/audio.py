@@ -5,6 +5,8 @@ import shutil
 import struct
 import tempfile
 from collections.abc import Iterator, Mapping
+from itertools import tee
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,7 +22,8 @@ from twowire.types import Array
 if TYPE_CHECKING:
     import soundfile
 
-ALL_CHANNELS = -1
+ALL_CHANNELS = -1  # summed
+EACH_CHANNEL = -2  # kept apart, as (n, channels)
 FULL_SCALE = 32768
 MAX_HOURS = 12
 RATES = range(4000, 384001)
@@ -34,6 +37,7 @@ _PIPE_SLACK = 64  # bytes; sox estimates the length that it writes to a pipe
 class Audio(NamedTuple):
     samples: Array
     rate: int
+    note: str = ""  # what the listener should know, such as "cut short at 0:10"
 
 
 class _Recordings(archives.Decoder[Audio]):
@@ -51,10 +55,16 @@ class _Recordings(archives.Decoder[Audio]):
         return _load(entry.place, self.rate, int(entry.selection or self.channel))
 
 
-def read_audio(place: Place, rate: int, channel: int = ALL_CHANNELS) -> Array:
-    """Read a file, `file[channel]` or `command |` at `rate`. Channels are summed unless one is chosen."""
+def read_recording(place: Place, rate: int, channel: int = ALL_CHANNELS) -> Audio:
+    """Read a file, `file[channel]` or `command |` at `rate`. With EACH_CHANNEL the samples are always (n, channels)."""
     place, selection = split_selection(place) if isinstance(place, str) else (place, "")
-    return _load(place, rate, int(selection) if selection.isdecimal() else channel).samples
+    audio = _load(place, rate, int(selection) if selection.isdecimal() else channel)
+    return audio._replace(samples=audio.samples.reshape(len(audio.samples), -1)) if channel == EACH_CHANNEL else audio
+
+
+def read_audio(place: Place, rate: int, channel: int = ALL_CHANNELS) -> Array:
+    """Return only the samples of `read_recording`."""
+    return read_recording(place, rate, channel).samples
 
 
 def read_recordings(wav_rspecifier: str, rate: int, channel: int = ALL_CHANNELS) -> Iterator[tuple[str, Array]]:
@@ -116,10 +126,13 @@ def _decode(file: BinaryFile, rate: int | None, channel: int, slack: int = 0) ->
             containers.check_log(sound.extra_info)
             if sound.samplerate not in RATES:
                 raise InputError(f"a sample rate of {sound.samplerate} Hz is outside {RATES[0]} to {RATES[-1]}")
-            if not ALL_CHANNELS <= channel < sound.channels:
+            if not EACH_CHANNEL <= channel < sound.channels:
                 raise InputError(f"there is no channel {channel}: it has {sound.channels}, counted from 0")
             rate = rate or sound.samplerate
-            return Audio(np.concatenate([*resample(_blocks(sound, channel), sound.samplerate, rate)]), rate)
+            copies = tee(_blocks(sound, channel), sound.channels if channel == EACH_CHANNEL else 1)
+            columns = [resample(map(itemgetter(n), copy), sound.samplerate, rate) for n, copy in enumerate(copies)]
+            samples = np.concatenate([np.stack(blocks, axis=1) for blocks in zip(*columns, strict=True)])
+            return Audio(samples if channel == EACH_CHANNEL else samples[:, 0], rate)
     except soundfile.LibsndfileError as error:
         raise InputError(f"cannot be decoded as audio: {error.error_string}") from error
 
@@ -135,7 +148,9 @@ def _blocks(sound: "soundfile.SoundFile", channel: int) -> Iterator[Array]:
             raise InputError(f"longer than the limit of {MAX_HOURS} hours")
         if not np.isfinite(block).all():
             raise InputError("holds NaN or infinity")
-        yield (sum(block.T[1:], block.T[0]) if channel == ALL_CHANNELS else block[:, channel]) * np.float32(FULL_SCALE)
+        if channel != EACH_CHANNEL:
+            block = (sum(block.T[1:], block.T[0]) if channel == ALL_CHANNELS else block[:, channel])[:, None]
+        yield block.T * np.float32(FULL_SCALE)
     # The length of an MP3 file without an index is an estimate.
     if found < claimed * (0.98 if sound.format == "MP3" else 1):
         raise InputError(f"truncated: it holds {found} of the {claimed} samples that its header promises")
