@@ -20,7 +20,7 @@ need "$corpus" ${microphones:+"$microphones"} ${design:+"$design"}
 [[ $levels =~ ^[0-9\ ]*$ ]] || die "--levels: expected whole numbers separated by spaces, found '$levels'"
 begin "$work"
 # shellcheck disable=SC2086  # a list of numbers
-mapfile -t systems < <(printf 'cohort-%s\n' $levels "$level" | sort -u)
+read -ra systems <<<"$(printf 'cohort-%s\n' $levels "$level" | sort -u | tr '\n' ' ')"
 systems=(none-0 "${systems[@]}" "pooled-$level" "test-$level")
 
 prepare() {

@@ -142,3 +142,4 @@ if stage 5 "Putting the system together in $dir"; then
   once assemble assemble
 fi
 finish
+tell "Wrote the system $dir in $SECONDS s"

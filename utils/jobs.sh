@@ -11,7 +11,11 @@ parallel() {
   local _jobs=$nj _launcher
   read -ra _launcher <<<"$cmd"
   while [[ $1 == --* ]]; do
-    if [[ $1 == --jobs ]]; then _jobs=$2; else _launcher+=("$1" "$2"); fi
+    if [[ $1 == --jobs ]]; then
+      _jobs=$2
+    elif [[ $1 != --mem || ! "$cmd " =~ \ --mem(-per-[cg]pu)?[\ =] ]]; then # the user's own memory request wins
+      _launcher+=("$1" "$2")
+    fi
     shift 2
   done
   # Kaldi's launchers paste the name of the log into a shell command.
@@ -32,10 +36,9 @@ once() {
 
 # job_files ARRAY PATTERN: fill ARRAY with one name for each job.
 job_files() {
-  local -n _names=$1
-  local _job
-  _names=()
+  local _job _names=()
   for ((_job = 1; _job <= nj; _job++)); do _names+=("${2%JOB*}$_job${2##*JOB}"); done
+  eval "$1=(\"\${_names[@]}\")"
 }
 
 # split_table TABLE PATTERN: share the lines of a text table among the jobs. A share may be empty.
@@ -86,23 +89,42 @@ supervise() {
 _stop() {
   trap '' INT TERM HUP
   [[ -z ${_child:-} ]] || kill "$_child" 2>/dev/null || true
+  _hide_bar
   wait
   exit "$1"
 }
 trap '_stop 130' INT
 trap '_stop 143' TERM HUP
 
+# _show_bar JOBS: name the work that is starting. The outermost job on the terminal draws it, also for those within.
+_show_bar() {
+  [[ ${TWOWIRE_BAR:-} ]] || return 0
+  mkdir -p "$TWOWIRE_BAR"
+  rm -f "$TWOWIRE_BAR"/job.*
+  printf '%s %s\n' "$1" "${TWOWIRE_DOING:-Starting}${_doing:+ / $_doing}" >"$TWOWIRE_BAR/work"
+  [[ -t 2 ]] || return 0
+  show_progress.py -- "$TWOWIRE_BAR" "$$" &
+  _bar=$!
+}
+
+_hide_bar() {
+  [[ ${_bar:-} ]] || return 0
+  { kill "$_bar" && wait "$_bar"; } 2>/dev/null || true
+  printf '\r\033[K' >&2
+  _bar=
+}
+
 # _declare_used NAME: print a function and, recursively, what it mentions. `_declared` holds the names already seen.
 _declare_used() {
   local _text _word
-  [[ ! -v _declared[$1] ]] && _text=$(declare -f "$1") || return 0
-  _declared[$1]=
+  [[ $_declared != *" $1 "* ]] && declare -F "$1" >/dev/null || return 0
+  _text=$(declare -f "$1")
+  _declared+="$1 "
   printf '%s\n' "$_text"
-  # shellcheck disable=SC2013  # words, not lines
-  for _word in $(grep -oE '\b[a-z][a-z0-9_]*\b' <<<"$_text" | sort -u); do
-    [[ $_word =~ ^(cmd|stage|log_dir|once|parallel|supervise)$ ]] && continue
-    if [[ ! -v _declared[=$_word] ]]; then
-      _declared[=$_word]=
+  for _word in $(tr -cs A-Za-z0-9_ '\n' <<<"$_text" | sort -u); do
+    [[ $_word =~ ^[a-z][a-z0-9_]*$ && ! $_word =~ ^(cmd|stage|log_dir|once|parallel|supervise)$ ]] || continue
+    if [[ $_declared != *" =$_word "* ]]; then
+      _declared+="=$_word "
       declare -p "$_word" 2>/dev/null || true
     fi
     _declare_used "$_word"
@@ -111,11 +133,10 @@ _declare_used() {
 
 # _write_job NAME CALL FUNCTION ARGUMENTS...: NAME.job identifies the work, and NAME.sh is what a launcher runs.
 _write_job() {
-  local _base=$log_dir/$1
-  local -A _declared=()
+  local _base=$log_dir/$1 _declared=' '
   {
     printf 'cd %q\n' "$PWD"
-    printf 'set -euo pipefail\n. %q\n' "$TWOWIRE_ROOT/utils/jobs.sh"
+    printf 'set -eo pipefail\n((BASH_VERSINFO[0] < 5)) || set -u\n. %q\n' "$TWOWIRE_ROOT/utils/jobs.sh"
     declare -p nj
     _declare_used die
     _declare_used "$3"
@@ -127,6 +148,7 @@ _write_job() {
     printf 'export PATH=%q PYTHONPATH=%q\n' "$PATH" "$PYTHONPATH"
     printf '. %q\n' "$TWOWIRE_ROOT/path.sh"
     printf 'export cmd=%q log_dir=%q TWOWIRE_LOCKS=%q\n' "$cmd" "$log_dir" "$TWOWIRE_LOCKS"
+    echo 'unset TWOWIRE_LOG'
     # shellcheck disable=SC2016  # expanded by the job
     {
       echo 'export {OMP,OPENBLAS,MKL}_NUM_THREADS=${TWOWIRE_THREADS:-1}'
@@ -138,15 +160,30 @@ _write_job() {
 
 # _run_job NAME JOBS LAUNCHER...
 _run_job() {
-  local base=$log_dir/$1 jobs=$2 job variable=JOB
+  local base=$log_dir/$1 jobs=$2 job variable=JOB status=0
   if [[ ! -e $base.1.done ]] || ! reuse.py --check -- "$base" "$jobs"; then
     while [[ $base == *$variable* ]]; do variable+=X; done
     for ((job = 1; job <= jobs; job++)); do [[ -e $base.$job.done ]] || rm -f "$base.$job.log"; done
+    _show_bar "$jobs"
     supervise "${@:3}" "$variable=1:$jobs" "$base.$variable.log" bash "$base.sh" "$variable" 2>"$base.launcher" ||
-      _explain_failure "$base" "$jobs"
+      status=$?
+    _hide_bar
+    ((status == 0)) || _explain_failure "$base" "$jobs"
     rm -f "$base.launcher"
   fi
-  for ((job = 1; job <= jobs; job++)); do cp "$base.$job.done" "$TWOWIRE_JOURNAL/$EPOCHREALTIME.$job"; done
+  _note_stamps "$base" "$jobs"
+}
+
+# _note_stamps BASE JOBS: add the jobs' stamps to the journal, under a name that sorts after all that it holds so far.
+_note_stamps() {
+  local job file last=$TWOWIRE_JOURNAL/0 stamps=() deadline=$((SECONDS + 75))
+  for file in "$TWOWIRE_JOURNAL"/*; do [[ ! -e $file ]] || last=$file; done
+  for ((job = 1; job <= $2; job++)); do
+    # A network file system may be slow to show what another machine wrote.
+    while [[ ! -e $1.$job.done ]] && ((SECONDS < deadline)); do sleep 1; done
+    stamps+=("$1.$job.done")
+  done
+  cat "${stamps[@]}" >>"${last%.jobs}.jobs"
 }
 
 # _explain_failure BASE JOBS: show the cause from the first failed job's log, or else what the launcher said.

@@ -5,27 +5,41 @@
 # `--name=value`, or by a `name=value` line in `--config FILE`; the command line wins. A script that declares
 # `config` itself receives the file's name instead. The script's opening comment is its help text.
 
-# Progress is shown for the script that the user ran and for its own steps, but not for theirs.
-log() { ((${TWOWIRE_DEPTH:-0} > 1)) || printf 'LOG (%s) %s\n' "${0##*/}" "$*" >&2; }
+# log MESSAGE: say what is being done. Within a step it goes to the step's log, and beside the progress bar.
+log() {
+  if ((${TWOWIRE_DEPTH:-0})); then _doing=$*; else export TWOWIRE_DOING=$*; fi
+  if [[ ${TWOWIRE_LOG:-} ]]; then
+    printf 'LOG (%s) %s\n' "${0##*/}" "$*" >>"$TWOWIRE_LOG"
+  else
+    printf 'LOG (%s) %s\n' "${0##*/}" "$*" >&2
+  fi
+}
 
 die() {
   printf 'ERROR (%s) %s\n' "${0##*/}" "$*" >&2
   exit 1
 }
 
-_declarations() { sed -sn '/^\. /,$d; /^[a-z][a-z0-9_]*=/p' "$0" "${_option_files[@]}"; }
+_declarations() {
+  local file
+  for file in "$0" ${_option_file:+"$_option_file"}; do sed -n '/^\. /,$d; /^[a-z][a-z0-9_]*=/p' "$file"; done
+}
+
+# Each option's default is in _default_NAME, because macOS's bash 3.2 has no associative arrays.
+_is_option() { [[ $1 =~ ^[a-z0-9_]+$ ]] && declare -p "_default_$1" &>/dev/null; }
 
 _help() {
-  local line name seen=' '
+  local line name default seen=' '
   sed -n '1d; /^#/!q; /shellcheck/d; s/^# \{0,1\}//p' "$0"
   printf '\nOptions:\n'
   while IFS= read -r line; do
     name=${line%%=*}
     [[ $seen == *" $name "* || $line != *' # '* ]] && continue
     seen+="$name "
-    printf '  --%-22s %s%s\n' "${name//_/-}" "${line#* # }" "${_defaults[$name]:+ (default ${_defaults[$name]})}"
+    default=_default_$name
+    printf '  --%-22s %s%s\n' "${name//_/-}" "${line#* # }" "${!default:+ (default ${!default})}"
   done < <(_declarations)
-  [[ -v _defaults[config] ]] || printf '  --%-22s %s\n' config 'File of name=value lines; the command line overrides it'
+  _is_option config || printf '  --%-22s %s\n' config 'File of name=value lines; the command line overrides it'
 }
 
 # Stop because the arguments are wrong.
@@ -36,14 +50,14 @@ usage() {
 
 # _set_option NAME VALUE [WHERE]
 _set_option() {
-  local name=${1//-/_} flag=--${1//_/-}
-  [[ $name =~ ^[a-z0-9_]+$ && -v _defaults[$name] ]] || die "${3:-}unknown option $flag"
-  if [[ ${_defaults[$name]} =~ ^(true|false)$ ]]; then
+  local name=${1//-/_} flag=--${1//_/-} default=_default_${1//-/_}
+  _is_option "$name" || die "${3:-}unknown option $flag"
+  if [[ ${!default} =~ ^(true|false)$ ]]; then
     [[ $2 =~ ^(true|false)$ ]] || die "${3:-}$flag: expected true or false, found '$2'"
-  elif [[ ${_defaults[$name]} =~ ^-?[0-9.]+$ ]]; then
+  elif [[ ${!default} =~ ^-?[0-9.]+$ ]]; then
     [[ $2 =~ ^-?[0-9]*\.?[0-9]+(e-?[0-9]+)?$ ]] || die "${3:-}$flag: expected a number, found '$2'"
   fi
-  printf -v "$name" %s "$2"
+  eval "$name=\$2" # bash 3.2's printf -v cannot assign an empty string
 }
 
 # find_conf FILE: print its path. A conf/... that is not in the current folder is twowire's own.
@@ -62,14 +76,14 @@ _read_config() {
     [[ $line =~ ^[[:space:]]*(#|$) ]] && continue
     [[ $line =~ $setting ]] || die "$1, line $number: expected name=value"
     _set_option "${BASH_REMATCH[2]}" "${BASH_REMATCH[4]}${BASH_REMATCH[5]}${BASH_REMATCH[6]}" "$1, line $number: "
-  done < <(sed $'s/^\xef\xbb\xbf//; s/\r$//; s/\r/\\\n/g' "$file")
+  done < <(LC_ALL=C sed $'s/^\xef\xbb\xbf//; s/\r$//; s/\r/\\\n/g' "$file")
 }
 
 _parse_options() {
   local _line _name _given=()
   while IFS= read -r _line; do
     _name=${_line%%=*}
-    _defaults[$_name]=${!_name:-}
+    eval "_default_$_name=\${$_name:-}"
   done < <(_declarations)
   while (($#)); do
     case $1 in
@@ -78,7 +92,7 @@ _parse_options() {
       --*=*) _name=${1%%=*} && set -- "$_name" "${1#*=}" "${@:2}" ;;
       --*)
         (($# > 1)) || die "$1 needs a value"
-        if [[ $1 == --config && ! -v _defaults[config] ]]; then
+        if [[ $1 == --config ]] && ! _is_option config; then
           [[ -z $2 ]] || _read_config "$2"
         else
           _given+=("${1#--}" "$2")
@@ -95,7 +109,7 @@ _parse_options() {
   done
 }
 
-declare -A _defaults=()
+((BASH_VERSINFO[0] >= 5)) || set +u # older ones take an empty array for an unset variable
 _arguments=()
 _parse_options "$@"
 set -- "${_arguments[@]}"

@@ -17,7 +17,7 @@ from twowire.jobs.launcher import Request, launch
 
 def plan(request: Request) -> tuple[int, int]:
     """Return how many jobs run at once, and the threads of each."""
-    cores = len(os.sched_getaffinity(0))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     at_once = min(len(request.jobs), request.max_running, cores // request.threads)
     if request.memory:
         import psutil
@@ -50,9 +50,11 @@ def execute(request: Request) -> dict[int, str]:
                 job = waiting.pop()
                 process = subprocess.Popen(["bash", "-c", request.script(job, threads)])
                 running[process.pid] = job, process
-            job, process = running.pop(os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT).si_pid)  # type: ignore[union-attr]
-            if status := process.wait():
-                failures[job] = f"ended with status {status}"
+            pid, status = os.wait()
+            job, process = running.pop(pid)
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode:
+                failures[job] = f"ended with status {process.returncode}"
     except BaseException:
         stop_descendants()
         raise

@@ -1,14 +1,15 @@
 # shellcheck shell=bash
 # What every step shares: the environment, the common options, stages, and the list of what was skipped.
 # docs/development.md shows how a step is written.
-nj=${nj:-$(env -u OMP_NUM_THREADS nproc)} # Parallel jobs
-cmd=${cmd:-}                              # Job launcher, if not the one in cmd.sh
-stage=${stage:-0}                         # First stage to run; finished work is reused even without this
-max_skipped=${max_skipped:-0.1}           # Fail if more than one item, and more than this share, is skipped
+_cores=$(env -u OMP_NUM_THREADS nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+nj=${nj:-$_cores}               # Parallel jobs
+cmd=${cmd:-}                    # Job launcher, if not the one in cmd.sh
+stage=${stage:-0}               # First stage to run; finished work is reused even without this
+max_skipped=${max_skipped:-0.1} # Fail if more than one item, and more than this share, is skipped
 . "$(dirname "${BASH_SOURCE[0]}")/../path.sh"
 . "$(dirname "${BASH_SOURCE[0]}")/../cmd.sh"
 set -euo pipefail
-_option_files=("${BASH_SOURCE[0]}")
+_option_file=${BASH_SOURCE[0]}
 . "$(dirname "${BASH_SOURCE[0]}")/parse_options.sh"
 . "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
 cmd=${cmd:-$train_cmd}
@@ -17,32 +18,62 @@ cmd=${cmd:-$train_cmd}
 
 # begin DIR: start the work whose outputs, and logs, go to DIR.
 begin() {
-  local unmarked=false
   _step_dir=$1
   mkdir -p -- "$1/log"
-  log_dir=$(realpath -- "$1/log")
+  log_dir=$(CDPATH='' cd -P -- "$1/log" && pwd)
   # Logs without a lock are those of a run from before outputs were marked.
+  local unmarked=false
   [[ -e $log_dir/lock || -z $(find "$log_dir" -maxdepth 1 -name '*.job') ]] || unmarked=true
   _lock_out_dir
   _outer_journal=${TWOWIRE_JOURNAL:-}
   TWOWIRE_JOURNAL=$(mktemp -d "$log_dir/journal.XXXXXX")
   export TWOWIRE_JOURNAL
-  trap 'rm -rf "$TWOWIRE_JOURNAL"' EXIT
+  trap _end EXIT
+  if ((${TWOWIRE_DEPTH:-0} == 0)); then
+    export TWOWIRE_LOG=$log_dir/${0##*/}.log
+    : >"$TWOWIRE_LOG"
+    if [[ -t 2 ]]; then export TWOWIRE_BAR=$log_dir/bar; fi
+  fi
   if $unmarked; then outputs.py adopt -- "$1"; fi
+}
+
+# The step that the user ran ends with a result: its own, or else where its outputs are.
+_end() {
+  local status=$?
+  rm -rf "$TWOWIRE_JOURNAL"
+  ((${TWOWIRE_DEPTH:-0} == 0)) || return 0
+  rm -rf "$log_dir/bar"
+  [[ $status != 0 || ${_told:-} ]] || tell "Wrote $_step_dir in $SECONDS s"
+}
+
+# tell MESSAGE: give the user a short result. That of a step within a step goes to the log.
+tell() {
+  _told=true
+  if ((${TWOWIRE_DEPTH:-0})); then log "$*"; else printf '%s\n' "$*" >&2; fi
+}
+
+# tell_from NAME PATTERN: give as the result those LOG lines of the single job NAME that match a regular expression.
+tell_from() { tell "$(sed -n 's/^LOG ([^)]*) //p' "$log_dir/$1.1.log" | grep -aE -- "$2")"; }
+
+# open_lock FILE: open it on a free descriptor, whose number goes into `held`.
+open_lock() {
+  held=100
+  while [[ -e /dev/fd/$held ]]; do held=$((held + 1)); done
+  eval "exec $held>>\"\$1\""
 }
 
 # Keep other runs out until this one and its jobs are gone. A step within it may share the folder.
 _lock_out_dir() {
   [[ ${TWOWIRE_LOCKS:-} != *"<$log_dir>"* ]] || return 0
   local held status=0
-  exec {held}>>"$log_dir/lock"
+  open_lock "$log_dir/lock"
   outputs.py lock "$held" || status=$?
   ((status != 3)) || die "$_step_dir: another run is writing there; wait for it, or name another output folder"
-  export TWOWIRE_LOCKS+="<$log_dir>"
+  export TWOWIRE_LOCKS="${TWOWIRE_LOCKS:-}<$log_dir>"
   return $status
 }
 
-# stage NUMBER MESSAGE: succeed, and say so, unless --stage starts later.
+# stage NUMBER MESSAGE: succeed, and log it, unless --stage starts later.
 stage() { ((stage <= $1)) && log "Stage $1: $2"; }
 
 # step SCRIPT ARGUMENTS...: run another step, named from the root, with the common options.

@@ -34,6 +34,7 @@ def cluster(folder, environment):
         "SelectTypeParameters": "CR_CPU",
         "SlurmdParameters": "config_overrides",
         "SchedulerParameters": "batch_sched_delay=0,sched_min_interval=0,sched_interval=1",
+        "MaxArraySize": 4,
         "NodeName": f"{host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=16000",
         "PartitionName": "all Nodes=ALL Default=YES State=UP",
     }

@@ -1,9 +1,12 @@
 """The step library, through a small step that copies an archive in parallel and notes each job that really ran."""
 
 import os
+import pty
 import shutil
 import signal
 import subprocess
+import termios
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -187,3 +190,35 @@ def test_the_outputs_of_a_run_that_left_no_marks_can_be_replaced(step, tmp_path)
     step.table.write_text("a a\n")
     step()
     assert step.keys() == ["a"]
+
+
+def test_a_step_prints_its_result_and_logs_its_stages(step):
+    step()
+    assert step.said.startswith(f"Wrote {step.out} in ") and step.said.count("\n") == 1
+    assert "LOG (step.sh) Stage 1: Copying\n" in (step.out / "log/step.sh.log").read_text()
+
+
+def test_a_terminal_gets_a_bar_that_counts_the_items_of_all_jobs(step):
+    step.script.write_text(step.script.read_text().replace("\n}\n", "\n  until [[ -e go ]]; do sleep 0.1; done\n}\n"))
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    words, shown = [step.script, "--nj", "1", step.table, step.out], b""
+    with subprocess.Popen(words, cwd=step.table.parent, stderr=terminal) as process, suppress(OSError):
+        os.close(terminal)
+        while text := os.read(screen, 1000):
+            shown += text
+            if b"Copying: 2 matrices" in shown or len(shown) > 20000:
+                (step.table.parent / "go").touch()
+    os.close(screen)
+    assert process.returncode == 0 and b"100%|" in shown and b"Copying: 2 matrices" in shown
+    assert shown.rpartition(b"\r\033[K")[2].startswith(b"Wrote ")
+
+
+def test_the_memory_in_cmd_replaces_the_estimate_of_the_step(step, tmp_path):
+    step.script.write_text(step.script.read_text().replace("parallel copy", "parallel --mem 9G copy"))
+    launcher = tmp_path / "launcher.py"
+    launcher.write_text('#!/bin/bash\necho "$*" >asked\nexec run.py "$@"\n')
+    launcher.chmod(0o755)
+    for form, options, asked in [("ark", "", "--mem 9G"), ("ark,t", "--mem-per-cpu=1G", "--mem-per-cpu=1G")]:
+        step("--cmd", f"{launcher} {options}", "--form", form)
+        assert (tmp_path / "asked").read_text().startswith(f"{asked} JOB")

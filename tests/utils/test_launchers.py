@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -54,3 +55,38 @@ def test_slurm_receives_the_requests_and_reports_refusals(tmp_path, run, slurm):
     run("utils/slurm.py", "--mem", "1G", "--num-threads", "2", "JOB=3:3", tmp_path / "log", "printenv", *names)
     assert "\n1024\n2\n3\n" in (tmp_path / "log").read_text()
     assert "partition" in run("utils/slurm.py", "--partition", "none", tmp_path / "log", "true", ok=False).stderr
+
+
+def test_redirections_work_as_in_kaldi(tmp_path, run):
+    words = ["(", "echo", "JOB", ";", "echo", "a > b", ")", ">out.JOB", "2>/dev/null", "&&", "cat", "<out.JOB", ">>all"]
+    run("utils/run.py", "-V", "-pe", "smp", "2", "-tc", "1", "JOB=1:2", "JOB.log", *words, cwd=tmp_path)
+    assert (tmp_path / "out.2").read_text() == "2\na > b\n"
+    assert (tmp_path / "all").read_text() == "1\na > b\n2\na > b\n"
+
+
+def test_run_py_needs_no_call_that_macos_lacks(tmp_path, run, root):
+    code = "import os, runpy, sys; del os.sched_getaffinity, os.waitid; runpy.run_path(sys.argv.pop(1), {}, '__main__')"
+    run(sys.executable, "-c", code, root / "utils/run.py", "JOB=1:3", "JOB.log", "touch", "JOB", cwd=tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("?")) == ["1", "2", "3"]
+
+
+def test_an_array_above_the_limit_of_the_cluster_is_split(tmp_path, run, slurm):
+    job = "echo JOB; [ JOB != 7 ]"
+    said = run("utils/slurm.py", "--requeue", "JOB=3:7", tmp_path / "JOB.log", "sh", "-c", job, ok=False).stderr
+    assert "1 of 5 jobs failed" in said and "7.log ended with status 1" in said
+    assert all(f"\n{number}\n" in (tmp_path / f"{number}.log").read_text() for number in range(3, 8))
+
+
+def test_a_requeued_job_is_no_failure_and_a_cancelled_one_is(tmp_path, root, slurm):
+    """The first attempt fails on the signal, as a pre-empted job does, before Slurm ends the script around it."""
+    job = '[ -n "$SLURM_RESTART_COUNT" ] || { echo $SLURM_JOB_ID >id; exec sleep 100; }'
+    for action, status in [(["scontrol", "requeue"], 0), (["scancel"], 1)]:
+        (tmp_path / "id").write_text("")
+        with subprocess.Popen([root / "utils/slurm.py", "log", "sh", "-c", job], cwd=tmp_path) as process:
+            wait_until((tmp_path / "id").read_text)
+            number = (tmp_path / "id").read_text().strip()
+            next(tmp_path.glob("slurm.*/0")).joinpath("1.failed").write_text("143\n")
+            subprocess.run([*action, number], check=True)
+            restart = ["scontrol", "update", f"JobId={number}", "StartTime=now"]  # Slurm would wait two minutes
+            wait_until(lambda words=restart: subprocess.run(words, capture_output=True) and process.poll() is not None)
+        assert process.returncode == status

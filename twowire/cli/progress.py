@@ -1,14 +1,31 @@
-"""A progress bar on a terminal, and the count that closes every tool's log."""
+"""What a tool shows while it works: its log, a progress bar on a terminal, and the count that closes the log."""
 
+import logging
+import os
 import sys
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Self, TypeVar
 
 from twowire.errors import InputError
 from twowire.io import journal
-from twowire.io.log import log, num_skipped, skip
+from twowire.io.log import log, logger, num_skipped, skip
 
 T = TypeVar("T")
+REPORT_INTERVAL = 0.5  # seconds between a job's reports to the bar of its step
+
+
+def start_logging(program: str) -> None:
+    """Log to standard error. A tool that a step calls outside any job sends its LOG lines to the step's log instead."""
+    handlers: list[logging.Handler] = [logging.StreamHandler()]
+    if step_log := os.environ.get("TWOWIRE_LOG"):
+        handlers[0].setLevel(logging.WARNING)
+        handlers.append(logging.FileHandler(step_log, encoding="utf-8", errors="backslashreplace", delay=True))
+    logging.addLevelName(logging.INFO, "LOG")
+    logging.basicConfig(format=f"%(levelname)s ({program}) %(message)s", handlers=handlers)
+    logger.setLevel(logging.INFO)
 
 
 class Progress:
@@ -16,6 +33,7 @@ class Progress:
 
     def __init__(self, noun: str, total: int | None = None) -> None:
         self.noun, self.done = noun, 0
+        self._total, self._seen, self._reported = total, 0, 0.0
         self._bar = None
         if sys.stderr.isatty():
             from tqdm import tqdm
@@ -29,6 +47,7 @@ class Progress:
         if self._bar is not None:
             self._bar.close()
         if not failure:
+            self._report(self._seen)
             self._require_some()
             log(f"Done {self.done} {self.noun}, skipped {num_skipped()}")
 
@@ -36,6 +55,9 @@ class Progress:
         self.done += count
         if self._bar is not None:
             self._bar.update(count)
+        self._seen += count
+        if time.monotonic() > self._reported + REPORT_INTERVAL:
+            self._report(self._total)
 
     def over(self, items: Iterable[T]) -> Iterator[T]:
         """Count each item as done, unless `skip` is called for it."""
@@ -48,6 +70,14 @@ class Progress:
         """Report an item that was counted but could not be used."""
         self.done -= 1
         skip(key, reason)
+
+    def _report(self, total: int | None) -> None:
+        """Leave the count where utils/show_progress.py finds it. The work does not fail for want of a bar."""
+        self._reported = time.monotonic()
+        if folder := os.environ.get("TWOWIRE_BAR"):
+            with suppress(OSError):
+                name = f"job.{os.environ.get('TWOWIRE_JOB', 1)}.{os.getpid()}"
+                Path(folder, name).write_text(f"{self._seen} {total or 0} {self.noun}\n")
 
     def _require_some(self) -> None:
         # One job of a step may hold nothing but bad files; the step judges the share over all its jobs.

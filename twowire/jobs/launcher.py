@@ -9,9 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twowire.errors import InputError
+from twowire.jobs.launcher_options import Option, take_option
 
-_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>>", "2>&1"}
-_UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
+_OPERATORS = {"|", "||", "&&", ";", "(", ")"}
+_REDIRECTION = re.compile(r"(&>|\d?(?:>>|>&|>|<))(\S*)")
+_JOBS = re.compile(r"(\w+)=(\d+)(?::(\d+))?")
+_UNITS = {"K": 1 << 10, "M": 1 << 20, "": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,10 @@ class Request:
     jobs: range
     log_pattern: str
     words: list[str]
-    memory: int
+    memory: int | None
     threads: int
     max_running: int
-    options: dict[str, str]
+    options: list[Option]
 
     def _fill(self, text: str, job: int) -> str:
         return text.replace(self.variable, str(job)) if self.variable else text
@@ -33,51 +36,58 @@ class Request:
     def log(self, job: int) -> Path:
         return Path(self._fill(self.log_pattern, job)).absolute()
 
+    def _quote(self, word: str, job: int) -> str:
+        if redirection := _REDIRECTION.fullmatch(word):
+            return redirection[1] + (redirection[2] and shlex.quote(self._fill(redirection[2], job)))
+        return word if word in _OPERATORS else shlex.quote(self._fill(word, job))
+
     def script(self, job: int, threads: int) -> str:
-        """Return a bash script that runs one job into its log. Every word but an operator stays one literal word."""
-        command = " ".join(word if word in _OPERATORS else shlex.quote(self._fill(word, job)) for word in self.words)
+        """Return a bash script that runs one job into its log. Only operators and redirections are not literal."""
+        command = " ".join(self._quote(word, job) for word in self.words)
         return (
             f"exec >{shlex.quote(str(self.log(job)))} 2>&1 </dev/null\n"
             f"export TWOWIRE_THREADS={threads} {{OMP,OPENBLAS,MKL}}_NUM_THREADS={threads}\n"
             f"printf '# %s\\n' {shlex.quote(command)} \"Started on $HOSTNAME at $(date)\"\n"
-            f"(set -o pipefail; {command})\n"
+            f"(set -o pipefail; {command} )\n"
             'status=$?; echo "# Ended with status $status after $SECONDS s"; exit $status\n'
         )
 
 
 def _size(text: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?)([KMGT])B?", text.upper())
+    match = re.fullmatch(r"(\d+(?:\.\d+)?)([KMGT]?)B?", text.upper())
     if not match:
         raise InputError(f"--mem: expected a size such as 500M or 4G, found '{text}'")
     return int(float(match[1]) * _UNITS[match[2]])
 
 
-def _count(options: dict[str, str], name: str, default: int) -> int:
-    text = options.pop(name, str(default))
+def _count(name: str, text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise InputError(f"{name}: expected a whole number above 0, found '{text}'")
     return int(text)
 
 
 def parse(words: list[str]) -> Request:
-    options: dict[str, str] = {}
+    options: list[Option] = []
     variable, jobs = "", range(1, 2)
     while words:
-        if match := re.fullmatch(r"(\w+)=(\d+)(?::(\d+))?", words[0]):
+        if match := _JOBS.fullmatch(words[0]):
             variable, jobs, words = match[1], range(int(match[2]), int(match[3] or match[2]) + 1), words[1:]
-        elif words[0].startswith("--") and "=" in words[0]:
-            words = [*words[0].split("=", 1), *words[1:]]
-        elif words[0].startswith("-") and len(words) > 1:
-            options[words[0]], words = words[1], words[2:]
+        elif words[0].startswith("-"):
+            option, words = take_option(words)
+            options.append(option)
         else:
             break
     if len(words) < 2 or not jobs:
         raise InputError("expected [options] [JOB=1:n] <log> <command>...")
     if len(jobs) > 1 and variable not in words[0]:
         raise InputError(f"{words[0]}: the name of the log must contain {variable}")
-    memory = _size(options.pop("--mem")) if "--mem" in options else 0
-    threads, max_running = _count(options, "--num-threads", 1), _count(options, "--max-jobs-run", len(jobs))
-    return Request(variable, jobs, words[0], words[1:], memory, threads, max_running, options)
+    # The user's options, from cmd.sh, come before those that a script adds: so the first request for memory wins.
+    sizes = [_size(value or "") for name, value in options if name == "--mem"]
+    threads = [_count(name, value or "") for name, value in options if name == "--num-threads"]
+    limits = [_count(name, value or "") for name, value in options if name in ("--max-jobs-run", "-tc")]
+    others = [option for option in options if option.name not in ("--mem", "--num-threads", "--max-jobs-run", "-tc")]
+    memory, max_running = sizes[0] if sizes else None, min([len(jobs), *limits])
+    return Request(variable, jobs, words[0], words[1:], memory, max([1, *threads]), max_running, others)
 
 
 def launch(execute: Callable[[Request], Mapping[int, str]]) -> None:

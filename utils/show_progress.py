@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Draw a step's progress bar, until it is killed or the step's process is gone. utils/jobs.sh calls this.
+
+<folder>/work has the number of jobs and what they are doing. Each tool in them keeps `done total noun` in a file there.
+
+Example:
+  show_progress.py exp/enroll/log/bar 4242
+"""
+
+import os
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from twowire.cli import run
+
+INTERVAL = 0.2
+
+
+def read_counts(folder: Path) -> list[tuple[int, int, str]]:
+    """Return one count for each job: that of its tool which has come least far."""
+    jobs: dict[str, list[tuple[int, int, str]]] = {}
+    for path in folder.glob("job.*"):
+        done, total, noun = path.read_text().strip().split(maxsplit=2)
+        jobs.setdefault(path.stem, []).append((int(done), int(total), noun))
+    return [min(counts, key=lambda count: count[0] / count[1] if count[1] else 0.999) for counts in jobs.values()]
+
+
+def main(folder: Path, step_pid: str) -> None:
+    from tqdm import tqdm
+
+    bar = tqdm(total=1, bar_format="{percentage:3.0f}%|{bar:16}| {elapsed} {desc}", dynamic_ncols=True, delay=INTERVAL)
+    while os.getppid() == int(step_pid):
+        with suppress(OSError, ValueError):  # a file was caught half written
+            jobs, doing = (folder / "work").read_text(errors="replace").split(maxsplit=1)
+            counts = read_counts(folder)
+            items = f": {sum(count[0] for count in counts)} {counts[0][2]}" if counts else ""
+            room = max(shutil.get_terminal_size().columns - 32 - len(items), 10)
+            bar.n = min(sum(done / total for done, total, _ in counts if total) / int(jobs), 1)
+            bar.set_description_str(" ".join(doing.split())[:room] + items)
+        time.sleep(INTERVAL)
+
+
+if __name__ == "__main__":
+    run(main)
