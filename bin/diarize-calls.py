@@ -15,7 +15,7 @@ from twowire.cli import Progress, run, warn
 from twowire.errors import InputError
 from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm
-from twowire.io.sources import SourceOptions, list_sources, source_reader
+from twowire.io.sources import CHANNEL_HELP, SourceOptions, list_sources, source_reader
 from twowire.system import System
 
 
@@ -25,7 +25,7 @@ def main(
     rttm_out: str,
     *,
     num_speakers: Annotated[int, "speakers in every recording; 0 takes them from reco2num_spk, or counts them"] = 0,
-    channel: Annotated[int, "channel to hear, from 0; -1 sums them all"] = SourceOptions.channel,
+    channel: Annotated[str, CHANNEL_HELP] = SourceOptions.channel,
     job: Annotated[int, "which share of the recordings to take, from 1"] = 1,
     num_jobs: Annotated[int, "number of shares"] = 1,
 ) -> None:
@@ -37,7 +37,7 @@ def main(
     with Progress("recordings") as progress, open_text_output(rttm_out) as out:
         for source in progress.over(sources[len(sources) * (job - 1) // num_jobs : len(sources) * job // num_jobs]):
             try:
-                turns = find_turns(diarizer, read(source), diarizer.rate, source.hints)
+                turns = find_turns(diarizer, read(source).samples, diarizer.rate, source.hints)
             except InputError as error:
                 progress.skip(source.name, error)
                 continue

@@ -6,7 +6,7 @@
 # Usage: steps/diarize.sh [options] <system-dir> <data> <out>
 # Example: steps/diarize.sh starter data/test exp/diarize
 num_speakers=0 # Speakers in every recording, from 1 to 20; 0 if not known
-channel=-1     # Channel to hear, from 0; -1 sums them all
+channel=auto   # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 3)) || usage
 open_system "$1"

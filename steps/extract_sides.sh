@@ -8,7 +8,7 @@
 summed=true   # false: each utterance is one side, and nothing is diarized
 rttm=         # Reference turns, to use instead of diarizing
 num_speakers= # Speakers in every call, if known
-channel=-1    # Channel to hear, from 0; -1 sums them all
+channel=auto  # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 3)) || usage
 open_system "$1"

@@ -50,7 +50,8 @@ def analyse_into_parts(system: System, sources: Iterable[tuple[str, Source]], fo
             progress.add()
             try:
                 if key not in done:
-                    yield analysis.hear(diarizer, extractors, key, read(source), rate, source.hints)
+                    samples, _, note = read(source)
+                    yield analysis.hear(diarizer, extractors, key, samples, rate, source.hints, note)
                     done.add(key)
             except InputError as error:
                 progress.skip(source.name, error)

@@ -16,10 +16,10 @@ FURTHER_SHARE = 0.2  # of the best separation so far, which a further speaker ne
 FURTHER_SECONDS = 4.0  # less than this is more often a cough or a laugh than a third person
 
 
-def cluster(segments: Evidence, seconds: Array, num_speakers: int | None) -> Fit:
+def cluster(segments: Evidence, seconds: Array, num_speakers: int | None, usual: int = 2) -> Fit:
     """Share out M segments, which last `seconds` (M,), among that many speakers, or as many as can be told apart."""
     fit = next(iterate(segments, np.ones((len(seconds), 1))))
-    needed, least_seconds = SECOND_SPEAKER, 0.0
+    needed, least_seconds = (SECOND_SPEAKER, 0.0) if usual > 1 else (FURTHER_SPEAKER, FURTHER_SECONDS)
     strictness = np.clip((seconds.sum() / 90) ** 0.5, 1, 1.8)  # the longer a voice is heard, the more moods it shows
     for _ in range(1, min(num_speakers or MAX_SPEAKERS, len(seconds))):
         larger = add_speaker(segments, seconds, fit)

@@ -15,12 +15,13 @@ class Diarizer(Protocol):
         """The sample rate at which it listens."""
 
     def diarize(
-        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None
+        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
     ) -> list[Turn]:
         """Return the turns in samples (n,) on the 16-bit scale, in time order. They overlap where people do.
 
         Speakers are named "1", "2", ... as they first appear; they are counted unless `num_speakers` is given.
-        With `regions` (k, 2), nothing outside those stretches of seconds is heard.
+        With `regions` (k, 2), nothing outside those stretches of seconds is heard. A count departs from the `usual`
+        one only on good evidence.
         """
 
 

@@ -29,7 +29,9 @@ class FrameDiarizer:
     model: TotalVariability
     within: Array
 
-    def diarize(self, mfcc: Array, num_speakers: int | None = None, regions: Array | None = None) -> list[Turn]:
+    def diarize(
+        self, mfcc: Array, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
+    ) -> list[Turn]:
         """As `Diarizer.diarize`, from raw MFCCs (T, D)."""
         check_count(num_speakers)
         heard = np.arange(len(mfcc)) if regions is None else np.flatnonzero(region_mask(regions, len(mfcc)))
@@ -43,20 +45,22 @@ class FrameDiarizer:
             return []
         spoken = heard[speech]
         phrases = np.flatnonzero(np.diff(spoken, prepend=-2, append=spoken[-1] + 2) > 1)
-        active = self._assign(centre(cepstra, speech)[speech], overlap_odds[speech], phrases, num_speakers)
+        active = self._assign(centre(cepstra, speech)[speech], overlap_odds[speech], phrases, num_speakers, usual)
         masks = np.zeros((active.shape[1], len(mfcc)), dtype=bool)
         masks[:, spoken] = active.T
         ordered = sorted((mask for mask in masks if mask.any()), key=np.argmax)
         return sorted(turn for number, mask in enumerate(ordered, 1) for turn in from_mask(mask, str(number)))
 
-    def _assign(self, speech: Array, overlap_odds: Array, phrases: Array, num_speakers: int | None) -> Array:
+    def _assign(
+        self, speech: Array, overlap_odds: Array, phrases: Array, num_speakers: int | None, usual: int
+    ) -> Array:
         """Return who speaks in each frame of speech (T, D), as (T, S) bool. Pauses were cut out at `phrases`."""
         frames = AlignedFrames.align(self.ubm, self.model, speech)
         alone = 1 / (1 + np.exp(np.minimum(overlap_odds, 10)))
         edges = subdivide(phrases, SEGMENT_FRAMES)
         segments = frames.evidence(edges, alone)
         discount(segments, self.within)
-        fit = cluster(segments, np.add.reduceat(alone, edges[:-1]) / FRAMES_PER_SECOND, num_speakers)
+        fit = cluster(segments, np.add.reduceat(alone, edges[:-1]) / FRAMES_PER_SECOND, num_speakers, usual)
         scores = np.column_stack([frames.scores(ivector) for ivector in fit.speakers.means])
         steps = subdivide(phrases, STEP_FRAMES)
         return np.repeat(resegment(scores, overlap_odds, steps, np.isin(steps[:-1], phrases)), np.diff(steps), axis=0)
@@ -74,6 +78,6 @@ class IvectorDiarizer:
         return self.options.rate
 
     def diarize(
-        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None
+        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
     ) -> list[Turn]:
-        return self.models.diarize(mfcc_of_call(samples, rate, self.options), num_speakers, regions)
+        return self.models.diarize(mfcc_of_call(samples, rate, self.options), num_speakers, regions, usual)

@@ -29,12 +29,17 @@ def vectors_of(sides: Sequence[Side]) -> Array:
 
 @dataclass(frozen=True)
 class Call:
-    """A recording reduced to its speakers. `system` identifies the models that did it."""
+    """A recording reduced to its speakers. `system` identifies the models that did it.
+
+    `note` tells of a fault in the file. `recorded` has the stretches of seconds that were left out as recordings.
+    """
 
     name: str
     seconds: float
     sides: list[Side]
     system: str = ""
+    note: str = ""
+    recorded: Sequence[tuple[float, float]] = ()
 
     def renamed(self, name: str, recording: str = "") -> "Call":
         """Return the same call, with sides named <name>-1, <name>-2, ... whose turns lie in `recording`."""

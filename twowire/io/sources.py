@@ -1,6 +1,6 @@
 """The calls of a data directory: where each one's audio is, and what is already known about who speaks in it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 from twowire.diarization.diarizer import SPEAKER_LIMIT
 from twowire.errors import InputError
 from twowire.io import datadir, journal
-from twowire.io.audio import ALL_CHANNELS, read_audio
+from twowire.io.audio import ALL_CHANNELS, EACH_CHANNEL, Audio, read_recording
 from twowire.io.lists import TO_THE_END, Segment, read_segments
 from twowire.io.places import Place, is_command, split_offset
 from twowire.io.rttm import read_rttm
@@ -21,6 +21,7 @@ from twowire.turns import Turn
 from twowire.types import Array
 
 MAX_OVERSHOOT = 0.5  # seconds by which a segment may end late
+CHANNEL_HELP = "channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each"
 
 
 @dataclass(frozen=True)
@@ -28,20 +29,21 @@ class SourceOptions:
     summed: Annotated[bool, "false: each utterance is one speaker, and nothing is diarized"] = True
     rttm: Annotated[str, "reference turns, to use instead of diarizing"] = ""
     num_speakers: Annotated[int, "speakers in every call; 0 takes them from reco2num_spk, or counts them"] = 0
-    channel: Annotated[int, "channel to hear, from 0; -1 sums them all"] = ALL_CHANNELS
+    channel: Annotated[str, CHANNEL_HELP] = "auto"
 
 
 @dataclass(frozen=True)
 class Hints:
     """Everything but the audio and the system that decides how a call is analysed."""
 
-    channel: int = ALL_CHANNELS
+    channel: int = EACH_CHANNEL
     summed: bool = True
     num_speakers: int | None = None
     regions: list[list[float]] | None = None  # seconds outside which nothing is heard
     turns: list[Turn] | None = None  # to use instead of diarizing
     start: float = 0.0
     end: float = TO_THE_END
+    recorded: tuple[tuple[float, float], ...] = ()  # seconds that are recordings, and are not heard
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,18 @@ class Source:
         return (files, self.place) if files else None
 
 
+def parse_channel(channel: int | str) -> int:
+    """Return what `read_recording` takes, given a channel as users name it."""
+    if channel == "auto":
+        return EACH_CHANNEL
+    if str(channel) != str(ALL_CHANNELS) and not str(channel).isdecimal():
+        raise InputError(f"the channel must be auto, -1 or a number from 0, not '{channel}'")
+    return int(channel)
+
+
 def list_sources(folder: Path, options: SourceOptions) -> list[Source]:
     """Return the calls in order of name. In summed calls, segments only say where to listen."""
+    channel = parse_channel(options.channel)
     data = datadir.read(folder, leave=datadir.FEATURE_TABLES)
     places = data.tables["wav.scp"]
     segments = read_segments(folder / "segments") if "segments" in data.tables else {}
@@ -73,7 +85,7 @@ def list_sources(folder: Path, options: SourceOptions) -> list[Source]:
     if not options.summed:
         segments = segments or {key: Segment(key, 0, TO_THE_END) for key in places}
         return [
-            Source(key, name, places[name], Hints(options.channel if n is None else n, False, start=start, end=end))
+            Source(key, name, places[name], Hints(channel if n is None else n, False, start=start, end=end))
             for key, (name, start, end, n) in sorted(segments.items())
         ]
     if any(segment.channel is not None for segment in segments.values()):
@@ -88,7 +100,7 @@ def list_sources(folder: Path, options: SourceOptions) -> list[Source]:
 
     def hints(key: str) -> Hints:
         own = None if turns is None else turns.get(key, [])
-        return Hints(options.channel, True, options.num_speakers or counts.get(key), regions.get(key), own)
+        return Hints(channel, True, options.num_speakers or counts.get(key), regions.get(key), own)
 
     return [Source(key, key, places[key], hints(key)) for key in sorted(data.keys("recording"))]
 
@@ -101,16 +113,16 @@ def share_of(sources: list[Source], job: int, num_jobs: int) -> Iterator[Source]
     return (source for source in sorted(sources, key=lambda source: source.recording) if source.recording in own)
 
 
-def source_reader(rate: int) -> Callable[[Source], Array]:
-    """Return a function from a call to its samples at `rate`."""
-    decode = lru_cache(maxsize=1)(read_audio)  # neighbouring segments share a recording
+def source_reader(rate: int) -> Callable[[Source], Audio]:
+    """Return a function from a call to its audio at `rate`."""
+    decode = lru_cache(maxsize=1)(read_recording)  # neighbouring segments share a recording
 
-    def read(source: Source) -> Array:
+    def read(source: Source) -> Audio:
         start, end = source.hints.start, source.hints.end
-        samples = decode(source.place, rate, source.hints.channel)
+        samples, _, note = decode(source.place, rate, source.hints.channel)
         if end > (duration := len(samples) / rate) + MAX_OVERSHOOT:
             raise InputError(f"it ends at {end:g} s, but {source.recording} lasts {duration:g} s")
-        return samples[round(start * rate) : None if end == TO_THE_END else round(end * rate)]
+        return Audio(samples[round(start * rate) : None if end == TO_THE_END else round(end * rate)], rate, note)
 
     return read
 
@@ -135,3 +147,7 @@ def read_regions(place: Place) -> dict[str, Array]:
             raise InputError(f"{place}, line {number}: expected pairs of a start and a later end, in seconds")
         regions[key] = times.reshape(-1, 2)
     return regions
+
+
+def format_regions(regions: Iterable[tuple[float, float]]) -> str:
+    return " ".join(f"{start:.2f} {end:.2f}" for start, end in regions)

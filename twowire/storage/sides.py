@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from twowire.errors import InputError
 from twowire.io import journal, tables, vectors
 from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm, read_rttm
+from twowire.io.sources import format_regions, read_regions
 from twowire.io.text import read_keyed_lines, read_lines
 from twowire.storage.labels import write_label
 from twowire.turns import Turn
@@ -24,6 +25,8 @@ class SidesDir:
     by_gender: Mapping[str, Mapping[str, list[Side]]]
     unusable: Mapping[str, str]
     seconds: Mapping[str, float]
+    notes: Mapping[str, str] = field(default_factory=dict)
+    recorded: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)
 
     @property
     def recordings(self) -> list[str]:
@@ -32,7 +35,11 @@ class SidesDir:
     def call(self, recording: str) -> dict[str, Call]:
         """Return one call as the extractor of each gender describes it."""
         seconds = self.seconds.get(recording, inf)
-        return {gender: Call(recording, seconds, own[recording]) for gender, own in self.by_gender.items()}
+        note, recorded = self.notes.get(recording, ""), self.recorded.get(recording, ())
+        return {
+            gender: Call(recording, seconds, own[recording], "", note, recorded)
+            for gender, own in self.by_gender.items()
+        }
 
     def samples(self) -> dict[str, dict[str, Side]]:
         """Return the one side of each recording, by gender and then by recording."""
@@ -78,7 +85,14 @@ def read_sides(folder: Path, dims: Mapping[str, int | None], with_turns: bool = 
                 side = Side(name, source, table[name], seconds[name] if seconds else inf, own_turns)
                 by_gender[gender].setdefault(recording, []).append(side)
     lengths = vectors.read_seconds(folder / "reco2dur") if with_turns and journal.exists(folder / "reco2dur") else {}
-    return SidesDir(folder, by_gender, unusable, lengths)
+    notes = _read_optional(folder / "reco2note")
+    recorded = read_regions(folder / "reco2recorded") if with_turns and journal.exists(folder / "reco2recorded") else {}
+    stretches = {name: tuple(map(tuple, own.tolist())) for name, own in recorded.items()}
+    return SidesDir(folder, by_gender, unusable, lengths, notes, stretches)
+
+
+def _read_optional(path: Path) -> dict[str, str]:
+    return {key: rest for _, key, rest in read_keyed_lines(path)} if journal.exists(path) else {}
 
 
 def _vector_table(folder: Path, gender: str) -> str:
@@ -105,9 +119,9 @@ def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: 
     """Write calls, each as the extractor of every gender describes it, and return how many."""
     count = 0
     with ExitStack() as stack:
-        reco2side, reco2dur, side2dur, rttm = (
+        reco2side, reco2dur, reco2note, reco2recorded, side2dur, rttm = (
             stack.enter_context(open_text_output(folder / name))
-            for name in ("reco2side", "reco2dur", "side2dur", "rttm")
+            for name in ("reco2side", "reco2dur", "reco2note", "reco2recorded", "side2dur", "rttm")
         )
         archives = {
             gender: stack.enter_context(tables.write_arrays(f"ark,scp:{stem}.ark,{stem}.scp"))
@@ -118,6 +132,10 @@ def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: 
             call, count = by_gender[genders[0]], count + 1
             print(call.name, *(side.name for side in call.sides), file=reco2side)
             print(call.name, f"{call.seconds:.3f}", file=reco2dur)
+            if call.note:
+                print(call.name, call.note, file=reco2note)
+            if call.recorded:
+                print(call.name, format_regions(call.recorded), file=reco2recorded)
             for side in call.sides:
                 print(side.name, f"{side.seconds:.2f}", file=side2dur)
                 rttm.write(format_rttm(side.recording, (turn._replace(speaker=side.name) for turn in side.turns)))
