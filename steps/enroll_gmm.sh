@@ -51,6 +51,6 @@ finish "$work/features/utt2spk" # before the tree changes: a run that skipped to
 
 if stage 3 "Putting them in the tree"; then
   parallel --jobs 1 enrol enrol
-  tell_from enrol .
+  tell_from "$log_dir/enrol.1.log" .
 fi
 clear_tree_dir "$dir"

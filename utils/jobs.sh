@@ -138,6 +138,7 @@ _write_job() {
     printf 'cd %q\n' "$PWD"
     printf 'set -eo pipefail\n((BASH_VERSINFO[0] < 5)) || set -u\n. %q\n' "$TWOWIRE_ROOT/utils/jobs.sh"
     declare -p nj
+    [[ -z ${TWOWIRE_RAW_FORMAT:-} ]] || printf 'export TWOWIRE_RAW_FORMAT=%q\n' "$TWOWIRE_RAW_FORMAT"
     _declare_used die
     _declare_used "$3"
     printf '%s' "$2"

@@ -3,7 +3,8 @@
 #
 # Each `name=default  # help` line above the script's first `.` line is an option, set by `--name value`, by
 # `--name=value`, or by a `name=value` line in `--config FILE`; the command line wins. A script that declares
-# `config` itself receives the file's name instead. The script's opening comment is its help text.
+# `config` itself receives the file's name instead. An option that is false by default needs no value.
+# The script's opening comment is its help text.
 
 # log MESSAGE: say what is being done. Within a step it goes to the step's log, and beside the progress bar.
 log() {
@@ -27,6 +28,11 @@ _declarations() {
 
 # Each option's default is in _default_NAME, because macOS's bash 3.2 has no associative arrays.
 _is_option() { [[ $1 =~ ^[a-z0-9_]+$ ]] && declare -p "_default_$1" &>/dev/null; }
+
+_is_switch() {
+  local default=_default_${1//-/_}
+  _is_option "${1//-/_}" && [[ ${!default} == false ]]
+}
 
 _help() {
   local line name default seen=' '
@@ -89,8 +95,10 @@ _parse_options() {
     case $1 in
       -h | --help) _help && exit 0 ;;
       --) _arguments+=("${@:2}") && break ;;
-      --*=*) _name=${1%%=*} && set -- "$_name" "${1#*=}" "${@:2}" ;;
+      --config=*) set -- --config "${1#*=}" "${@:2}" ;;
+      --*=*) _name=${1%%=*} && _given+=("${_name#--}" "${1#*=}") && shift ;;
       --*)
+        if _is_switch "${1#--}" && [[ ! ${2:-} =~ ^([Tt]rue|[Ff]alse|yes|no|0|1)$ ]]; then set -- "$1" true "${@:2}"; fi
         (($# > 1)) || die "$1 needs a value"
         if [[ $1 == --config ]] && ! _is_option config; then
           [[ -z $2 ]] || _read_config "$2"

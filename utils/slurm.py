@@ -125,7 +125,8 @@ def outcome(folder: Path, task: int) -> str:
 def execute(request: Request) -> dict[int, str]:
     """More jobs than an array may hold are run as one array after another."""
     command, (bound, most) = sbatch_command(request), array_limits()
-    first_log, failures = request.log(request.jobs[0]), {}
+    first_log = request.log(request.jobs[0])
+    failures: dict[int, str] = {}
     with tempfile.TemporaryDirectory(prefix="slurm.", dir=first_log.parent, ignore_cleanup_errors=True) as scratch:
         name = f"{first_log.name.partition('.')[0]}{Path(scratch).suffix}"
         try:

@@ -2,10 +2,11 @@
 # What every step shares: the environment, the common options, stages, and the list of what was skipped.
 # docs/development.md shows how a step is written.
 _cores=$(env -u OMP_NUM_THREADS nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
-nj=${nj:-$_cores}               # Parallel jobs
-cmd=${cmd:-}                    # Job launcher, if not the one in cmd.sh
-stage=${stage:-0}               # First stage to run; finished work is reused even without this
-max_skipped=${max_skipped:-0.1} # Fail if more than one item, and more than this share, is skipped
+nj=${nj:-$_cores}                  # Parallel jobs
+cmd=${cmd:-}                       # Job launcher, if not the one in cmd.sh
+stage=${stage:-0}                  # First stage to run; finished work is reused even without this
+max_skipped=${max_skipped:-0.1}    # Fail if more than one item, and more than this share, is skipped
+raw_format=${TWOWIRE_RAW_FORMAT:-} # Coding and rate of .raw, .pcm and .vox files, such as s16le:8000
 . "$(dirname "${BASH_SOURCE[0]}")/../path.sh"
 . "$(dirname "${BASH_SOURCE[0]}")/../cmd.sh"
 set -euo pipefail
@@ -13,6 +14,7 @@ _option_file=${BASH_SOURCE[0]}
 . "$(dirname "${BASH_SOURCE[0]}")/parse_options.sh"
 . "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
 cmd=${cmd:-$train_cmd}
+export TWOWIRE_RAW_FORMAT=$raw_format
 [[ $nj =~ ^[1-9][0-9]*$ ]] || die "--nj: expected a whole number above 0, found '$nj'"
 [[ $stage =~ ^-?[0-9]+$ ]] || die "--stage: expected a whole number, found '$stage'"
 
@@ -52,8 +54,8 @@ tell() {
   if ((${TWOWIRE_DEPTH:-0})); then log "$*"; else printf '%s\n' "$*" >&2; fi
 }
 
-# tell_from NAME PATTERN: give as the result those LOG lines of the single job NAME that match a regular expression.
-tell_from() { tell "$(sed -n 's/^LOG ([^)]*) //p' "$log_dir/$1.1.log" | grep -aE -- "$2")"; }
+# tell_from LOG PATTERN: give as the result those LOG lines of a file that match a regular expression.
+tell_from() { tell "$(grep -aE -- "$2" "$1" | sed -n 's/^LOG ([^)]*) //p')"; }
 
 # open_lock FILE: open it on a free descriptor, whose number goes into `held`.
 open_lock() {
