@@ -68,6 +68,8 @@ def parse_wspecifier(specifier: str) -> Wspecifier:
         raise InputError(f"'{specifier}': a table is written to ark:FILE or ark,scp:ARK,SCP")
     if "scp" not in flags:
         return Wspecifier(place, None, "t" in flags, "f" in flags)
+    if specifier.index("scp") < specifier.index("ark"):
+        raise InputError(f"'{specifier}': write ark,scp:ARK,SCP, with the archive first in both places")
     # Splitting after `.ark` first lets folder names hold commas.
     match = re.fullmatch(r"(.+?\.ark),(.+)", place) or re.fullmatch(r"(.+?),(.+)", place)
     if not match or match[1] == "-" or is_command(match[1]):
