@@ -33,7 +33,9 @@ accumulate() { # JOB ITERATION
 update() { # ITERATION
   local accs
   job_files accs "$work/$1.JOB.acc"
-  gmm-global-sum-accs.py - "${accs[@]}" | gmm-global-est.py "$work/$(($1 - 1)).ubm" - "$work/$1.ubm"
+  gmm-global-sum-accs.py - "${accs[@]}" |
+    gmm-global-est.py --remove-low-count-gaussians=false --min-gaussian-occupancy=3 --min-gaussian-weight=0 \
+      --min-variance=0 --variance-floor=0.01 "$work/$(($1 - 1)).ubm" - "$work/$1.ubm"
 }
 
 split_table "$data/feats.scp" "$work/feats.JOB.scp"

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from twowire.gmm.model import DiagGmm
 from twowire.io import tables
-from twowire.storage.gmm import read_gmm
+from twowire.storage.gmm import read_gmm, write_gmm
 from twowire.storage.total_variability import load_extractor
 
 
@@ -59,6 +60,26 @@ def test_an_iteration_gives_kaldis_model(tool, kaldi):
     tool([kaldi / "gmm-global-acc-stats", "0.ubm", "scp:feats.scp", "kaldi.acc"])
     tool([kaldi / "gmm-global-est", "0.ubm", "kaldi.acc", "kaldi.1.ubm"])
     assert_same_gmm(tool.folder / "1.ubm", tool.folder / "kaldi.1.ubm", rtol=2e-3)
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["", "--remove-low-count-gaussians=false", "--update-flags=m", "--update-flags=vw", "--min-gaussian-weight=0.24"],
+)
+def test_starved_gaussians_and_tiny_variances_go_as_in_kaldi(tool, kaldi, options):
+    """Of three Gaussians, one gets 6 frames, and one gets frames that hardly vary."""
+    rng = np.random.default_rng(0)
+    frames = np.concatenate([rng.normal(-20, 1, (6, 2)), rng.normal(0, 0.01, (40, 2)), rng.normal(20, 1, (150, 2))])
+    with tables.write_arrays(f"ark:{tool.folder}/few.ark") as out:
+        out.write("u", frames.astype(np.float32))
+    write_gmm(tool.folder / "three", DiagGmm(np.full(3, 1 / 3), np.outer([-19, 0.5, 21], [1, 1]), np.ones((3, 2))))
+    for name, acc, est in [
+        ("ours", "gmm-global-acc-stats.py", "gmm-global-est.py"),
+        ("theirs", kaldi / "gmm-global-acc-stats", kaldi / "gmm-global-est"),
+    ]:
+        tool([acc, "three", "ark:few.ark", f"{name}.acc"])
+        tool([est, *options.split(), "three", f"{name}.acc", name])
+    assert_same_gmm(tool.folder / "ours", tool.folder / "theirs", rtol=2e-3)
 
 
 def test_models_pass_through_pipes_and_mix_up(tool):

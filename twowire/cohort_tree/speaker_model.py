@@ -8,7 +8,7 @@ from twowire.errors import InputError
 from twowire.features.deltas import add_deltas
 from twowire.features.vad import detect_speech
 from twowire.gmm.model import DiagGmm
-from twowire.gmm.training import accumulate, estimate, split
+from twowire.gmm.training import accumulate, estimate, keeping_all, split
 from twowire.turns import FRAMES_PER_SECOND
 from twowire.types import Array
 
@@ -34,11 +34,11 @@ def prepare_frames(utterances: Sequence[Array], least_seconds: float) -> Array:
 def train_lbg(frames: Array, rng: "np.random.Generator") -> DiagGmm:
     """Start from one Gaussian over frames (T, D), then double their number and re-estimate until there are 32."""
     gmm = DiagGmm(np.ones(1), frames.mean(axis=0, keepdims=True), np.ones((1, frames.shape[1])))
-    gmm = estimate(gmm, accumulate(gmm, frames), VARIANCE_FLOOR)
+    gmm = estimate(gmm, accumulate(gmm, frames), keeping_all(VARIANCE_FLOOR))
     while gmm.num_gauss < NUM_GAUSS:
         gmm = split(gmm, 2 * gmm.num_gauss, rng)
         for _ in range(_ITERATIONS):
-            gmm = estimate(gmm, accumulate(gmm, frames), VARIANCE_FLOOR)
+            gmm = estimate(gmm, accumulate(gmm, frames), keeping_all(VARIANCE_FLOOR))
     return gmm
 
 

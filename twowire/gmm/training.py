@@ -1,6 +1,7 @@
 """Maximum-likelihood training of a diagonal GMM: accumulate, sum, estimate, split."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -50,35 +51,65 @@ def accumulate(gmm: DiagGmm, frames: Array) -> GmmAccumulator:
     return GmmAccumulator(counts[:, 0], sums, centred_squares + (centred_sums + sums) * gmm.centre, log_likelihood)
 
 
-def estimate(
-    gmm: DiagGmm, accumulator: GmmAccumulator, variance_floor: float = VARIANCE_FLOOR, min_count: float = MIN_COUNT
-) -> DiagGmm:
-    """The M step. A Gaussian with under min_count frames keeps its mean and variance."""
-    if not 0 < variance_floor <= 1:
-        raise InputError(f"the variance floor is a share of the data's variance, above 0 and up to 1: {variance_floor}")
+@dataclass(frozen=True)
+class UpdateOptions:
+    """The options of Kaldi's gmm-global-est, with its defaults, and last one of our own."""
+
+    update_flags: Annotated[str, "what to update: any of m(eans), v(ariances) and w(eights)"] = "mvw"
+    min_gaussian_occupancy: Annotated[float, "frames that a Gaussian must exceed to be updated"] = 10.0
+    min_gaussian_weight: Annotated[float, "weight that it must exceed"] = 1e-5
+    remove_low_count_gaussians: Annotated[bool, "remove the others; if false they keep their mean and variance"] = True
+    min_variance: Annotated[float, "least variance"] = 0.001
+    variance_floor: Annotated[float, "least variance, as a share of the data's"] = 0.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.variance_floor <= 1 or max(self.variance_floor, self.min_variance) <= 0:
+            raise InputError(
+                f"the variance floor is a share of the data's variance, up to 1, not {self.variance_floor}; "
+                "it or --min-variance must be above 0"
+            )
+        if not set(self.update_flags) <= set("mvw"):
+            raise InputError(f"--update-flags: expected any of m, v and w, found '{self.update_flags}'")
+
+
+def keeping_all(variance_floor: float = VARIANCE_FLOOR) -> UpdateOptions:
+    """The update for models of a fixed size, on features of any scale."""
+    return UpdateOptions("mvw", MIN_COUNT, 0.0, False, 0.0, variance_floor)
+
+
+KEEPING_ALL = keeping_all()
+
+
+def estimate(gmm: DiagGmm, accumulator: GmmAccumulator, options: UpdateOptions = KEEPING_ALL) -> DiagGmm:
+    """The M step."""
     if accumulator.num_frames == 0:
         raise InputError("there are no frames to estimate the GMM from")
-    total = accumulator.counts.sum()
+    total, flags = accumulator.counts.sum(), options.update_flags
     overall_mean = accumulator.sums.sum(axis=0) / total
     overall_variance = accumulator.squares.sum(axis=0) / total - overall_mean**2
+    floor = _floor(overall_mean, overall_variance, options.variance_floor) if options.variance_floor else 0.0
     counts = np.maximum(accumulator.counts, 1e-10)[:, None]
-    means = accumulator.sums / counts
-    floor = _floor(overall_mean, overall_variance, variance_floor)
-    variances = np.maximum(accumulator.squares / counts - means**2, floor)
-    starved = counts < min_count
-    return DiagGmm(
-        counts[:, 0] / counts.sum(), np.where(starved, gmm.means, means), np.where(starved, gmm.variances, variances)
+    fed = (counts > options.min_gaussian_occupancy) & (counts / total > options.min_gaussian_weight)
+    centres = accumulator.sums / counts
+    means = np.where(fed & ("m" in flags), centres, gmm.means)
+    spreads = accumulator.squares / counts - centres**2 + (means - centres) ** 2
+    variances = np.where(
+        fed & ("v" in flags), np.maximum(spreads, np.maximum(floor, options.min_variance)), gmm.variances
     )
+    weights = np.maximum(counts[:, 0], options.min_gaussian_weight * total) if "w" in flags else gmm.weights
+    kept = fed[:, 0] | (not options.remove_low_count_gaussians)
+    kept[-1] |= not kept.any()
+    return DiagGmm(weights[kept] / weights[kept].sum(), means[kept], variances[kept])
 
 
-def split(gmm: DiagGmm, num_gauss: int, rng: "np.random.Generator") -> DiagGmm:
+def split(gmm: DiagGmm, num_gauss: int, rng: "np.random.Generator", distance: float = SPLIT_OFFSET) -> DiagGmm:
     """Halve the heaviest Gaussian, again and again, until there are num_gauss."""
     extra = max(0, num_gauss - gmm.num_gauss)
     weights = np.pad(gmm.weights, (0, extra))
     means, variances = (np.pad(array, ((0, extra), (0, 0))) for array in (gmm.means, gmm.variances))
     for new in range(gmm.num_gauss, num_gauss):
         old = weights.argmax()
-        offset = SPLIT_OFFSET * np.sqrt(variances[old]) * rng.choice([-1, 1], gmm.dim)
+        offset = distance * np.sqrt(variances[old]) * rng.choice([-1, 1], gmm.dim)
         weights[old] = weights[new] = weights[old] / 2
         means[old], means[new] = means[old] - offset, means[old] + offset
         variances[new] = variances[old]
@@ -104,10 +135,10 @@ def train_gmm(
     first_size = (num_gauss + 1) // 2 if growing_iters else num_gauss
     gmm = _start_at_frames(frames, first_size, rng)
     for size in np.linspace(first_size, num_gauss, growing_iters + 1)[1:]:
-        gmm = estimate(gmm, accumulate(gmm, frames), variance_floor)
+        gmm = estimate(gmm, accumulate(gmm, frames), keeping_all(variance_floor))
         gmm = split(_without_starved(gmm, len(frames)), round(size), rng)
     for _ in range(num_iters - growing_iters):
-        gmm = estimate(gmm, accumulate(gmm, frames), variance_floor)
+        gmm = estimate(gmm, accumulate(gmm, frames), keeping_all(variance_floor))
     return gmm
 
 

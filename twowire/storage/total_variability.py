@@ -30,7 +30,12 @@ def load_extractor(place: Place) -> TotalVariability:
 
 def load_ubm_and_extractor(ubm_place: Place, extractor_place: Place) -> tuple[DiagGmm, TotalVariability]:
     """Read both, and refuse them unless they belong together."""
-    ubm, model = read_gmm(ubm_place), load_extractor(extractor_place)
+    ubm = read_gmm(ubm_place)
+    return ubm, load_extractor_of(ubm, ubm_place, extractor_place)
+
+
+def load_extractor_of(ubm: DiagGmm, ubm_place: Place, extractor_place: Place) -> TotalVariability:
+    model = load_extractor(extractor_place)
     with blame(f"{extractor_place} and {ubm_place}"):
         model.check_ubm(ubm)
-    return ubm, model
+    return model
