@@ -1,5 +1,6 @@
 import io
 import struct
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -48,12 +49,61 @@ def test_every_format_arrives_on_one_scale(path, container, subtype):
 
 
 @pytest.mark.parametrize(("container", "subtype"), FORMS)
-@pytest.mark.parametrize("share", [0, 0.001, 0.6, 0.95])
-def test_a_truncated_file_is_reported_by_name(path, container, subtype, share):
-    data = encode(np.random.default_rng(0).normal(0, 0.1, 80000), 8000, container, subtype)
+@pytest.mark.parametrize("share", [0.6, 0.9])
+def test_a_file_that_is_cut_short_is_read_as_far_as_it_goes_and_says_so(path, container, subtype, share, caplog):
+    data = encode(np.random.default_rng(0).normal(0, 0.1, 160000), 8000, container, subtype)
+    path.write_bytes(data)
+    assert not audio.read_recording(path, 8000).note
     path.write_bytes(data[: int(len(data) * share)])
+    samples, _, note = audio.read_recording(path, 8000)
+    assert len(samples) / 8000 == pytest.approx(20 * share, abs=2.2)
+    assert note == f"cut short at 0:{len(samples) // 8000:02d}" and caplog.messages == [f"{path}: {note}"]
+    path.write_bytes(data[:20])
     with pytest.raises(InputError, match=r"a call\.snd: "):
         audio.read_audio(path, 8000)
+
+
+@pytest.mark.parametrize(
+    ("container", "subtype", "width"),
+    [
+        *((name, "PCM_16", 2) for name in ("WAV", "WAVEX", "AIFF", "AU", "RF64", "W64", "CAF", "NIST")),
+        ("WAV", "ALAW", 1),
+    ],
+)
+@pytest.mark.parametrize("updated_at", [0, 8000])
+def test_a_header_that_was_last_updated_early_loses_nothing(path, container, subtype, width, updated_at):
+    sound = np.concatenate([tone(seconds=1), np.zeros(800), tone(900, seconds=1)])
+    whole = encode(sound, 8000, container, subtype)
+    path.write_bytes(encode(sound[:updated_at], 8000, container, subtype) + whole[-width * (len(sound) - updated_at) :])
+    samples, _, note = audio.read_recording(path, 8000)
+    assert not note and np.array_equal(samples, soundfile.read(io.BytesIO(whole), dtype="int16")[0])
+
+
+@pytest.mark.parametrize("tail", [b"LIST\xe8\3\0\0", b"id3 \xe7\3\0\0", b"ID3\4\0\0\0\0"])
+def test_notes_after_the_sound_are_not_heard(path, tail):
+    path.write_bytes(encode(tone()) + tail + b"x" * 999 + b"\0")
+    assert len(audio.read_audio(path, 8000)) == 32000
+
+
+@pytest.mark.parametrize(("container", "subtype"), [form for form in FORMS if form[0] not in ("RF64", "W64")])
+def test_joined_files_are_read_whole_though_rate_and_channels_change(path, container, subtype):
+    second = tone(900, 16000) if subtype == "GSM610" else np.stack([tone(900, 16000) / 2] * 2, axis=1)
+    path.write_bytes(encode(tone(), 8000, container, subtype) + encode(second, 16000, container, subtype))
+    samples, _, note = audio.read_recording(path, 8000, audio.EACH_CHANNEL)
+    assert not note and samples.shape[1] == 1 and abs(len(samples) - 64000) < 2400
+    assert (amplitude(samples[:, 0], 440), amplitude(samples[36000:, 0], 900)) == pytest.approx((0.25, 0.25), rel=0.08)
+
+
+def test_memory_follows_the_length_at_the_target_rate(path):
+    with soundfile.SoundFile(path, "w", 96000, 8, "PCM_U8", format="WAV") as file:
+        for _ in range(60):
+            file.write(np.zeros((96000, 8), np.int16))
+    audio.read_audio(path, 8000)  # so that imports are not counted
+    tracemalloc.start()
+    assert len(audio.read_audio(path, 8000)) == 60 * 8000
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6  # the file holds 184 MB as floats
 
 
 @pytest.mark.parametrize("size", [0, 0x7FFFFFFF, 0xFFFFFFFF])
@@ -84,6 +134,8 @@ def test_stereo_is_summed_unless_a_channel_is_chosen(path):
     for place, channel, expected in [(path, -1, (0.25, 0.25)), (path, 1, (0, 0.25)), (f"{path}[0]", -1, (0.25, 0))]:
         samples = audio.read_audio(place, 8000, channel)
         assert (amplitude(samples, 440), amplitude(samples, 900)) == pytest.approx(expected, abs=1e-3)
+    each = audio.read_recording(path, 16000, audio.EACH_CHANNEL).samples
+    assert np.array_equal(each.T, [audio.read_audio(path, 16000, channel) for channel in (0, 1)])
     with pytest.raises(InputError, match="no channel 2"):
         audio.read_audio(path, 8000, 2)
 
@@ -113,6 +165,35 @@ def test_shorten_compressed_sphere(path):
     path.write_bytes(shorten(samples)[:5000])
     with pytest.raises(InputError, match=r"a call\.snd: "):
         audio.read_audio(path, 8000)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"sample_n_bytes -i 2\n", b""),
+        (b"sample_coding", b"other_coding"),
+        (b"sample_rate", b"speaker_name -s4 Zo\xeb \n; a comment\nempty\nsnr -r high\nsample_rate"),
+        (b"sample_rate -i 8000", b"sample_rate -i 8000.0"),
+        (b"sample_count -i 8000", b"sample_count -i 8000 "),
+        (b"   1024\n", b"   2048\n" + b"remark -s9 some text\n" * 60),
+    ],
+)
+@pytest.mark.parametrize("shortened", [False, True])
+def test_sphere_headers_that_sph2pipe_accepts(path, old, new, shortened):
+    samples = (tone(seconds=1) * 32768).astype(np.int16)
+    data = shorten(samples.astype(int)) if shortened else encode(samples, container="NIST")
+    assert old in data[:1024]
+    header = data[:1024].rstrip(b" \0").replace(old, new)
+    path.write_bytes(header.ljust(int(header.split()[1])) + data[1024:])
+    np.testing.assert_array_equal(audio.read_audio(path, 8000), samples)
+
+
+def test_an_scp_entry_without_its_offset_is_told_so(tmp_path):
+    with audio.write_recordings(f"ark:{tmp_path}/wav.ark") as out:
+        out.write("call", audio.Audio(tone(), 8000))
+    with pytest.raises(InputError, match="needs an offset, such as :5 for call"):
+        audio.read_audio(f"{tmp_path}/wav.ark", 8000)
+    assert len(audio.read_audio(f"{tmp_path}/wav.ark:5", 8000)) == 32000
 
 
 def test_unusable_contents_are_refused(path):

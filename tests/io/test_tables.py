@@ -209,3 +209,12 @@ def test_vectors_pass_through_kaldi(tmp_path, kaldi):
     pipe = f"{kaldi}/copy-vector ark:{tmp_path}/x.ark ark,t:- | copy-vector.py ark:- ark:- |"
     assert_same(tables.read_vectors(f"ark:{pipe}"), vectors)
     assert codec.encode_object(np.array([7], "i4")) == b"\0B\4\1\0\0\0\4\7\0\0\0"
+
+
+@pytest.mark.parametrize("flags", ["ark", "ark,t"])
+def test_an_scp_entry_without_its_offset_is_told_so(tmp_path, flags):
+    with tables.write_arrays(f"{flags}:{tmp_path}/a.ark") as out:
+        out.write("utt", np.ones((2, 2)))
+    (tmp_path / "a.scp").write_text("utt a.ark\n")
+    with pytest.raises(InputError, match=r"a\.ark: an archive, so its scp entry needs an offset, such as :4 for utt"):
+        list(tables.read_matrices(f"scp:{tmp_path}/a.scp"))

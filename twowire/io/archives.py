@@ -1,6 +1,7 @@
 """Archives and scripts of any kind of object: reading in order, reading by key, and writing."""
 
 import os
+import re
 import shutil
 import tempfile
 import weakref
@@ -16,6 +17,7 @@ from twowire.io.places import BinaryFile, open_file, open_input, open_output, op
 from twowire.io.specifiers import ScriptEntry, parse_rspecifier, parse_wspecifier, read_script
 
 T = TypeVar("T")
+_PEEK = 512
 
 
 class Decoder(Generic[T]):
@@ -37,6 +39,14 @@ def blame(culprit: object) -> Iterator[None]:
         if str(error).startswith((f"{culprit}:", f"{culprit},")):
             raise
         raise InputError(f"{culprit}: {error}") from error
+
+
+def refuse_archive(stream: BinaryFile, opening: bytes) -> None:
+    """Make sure that a stream holds one object, which begins like `opening`, and not a key and then the object."""
+    head = stream.peek(_PEEK)[:_PEEK]  # type: ignore[attr-defined]
+    if key := re.match(rb"([^\s\0\[]+) (?:%s)" % opening, head):
+        offset = f":{key.end(1) + 1} for {key[1].decode(errors='replace')}"
+        raise InputError(f"an archive, so its scp entry needs an offset, such as {offset}; or read it with ark:")
 
 
 def _keys(stream: BinaryFile, place: str) -> Iterator[str]:

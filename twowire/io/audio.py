@@ -1,37 +1,39 @@
-"""Audio of any common format, as one channel of float32 samples on the 16-bit scale."""
+"""Audio of any common format, as float32 samples on the 16-bit scale."""
 
 import io
+import os
 import shutil
 import struct
 import tempfile
-from collections.abc import Iterator, Mapping
-from itertools import tee
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import groupby, tee
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from twowire.errors import InputError
 from twowire.features.resample import resample
-from twowire.io import archives, codec, containers
-from twowire.io.places import BinaryFile, Place, is_command, open_input, open_output, split_offset
+from twowire.io import archives, codec, containers, decoders, headerless
+from twowire.io.containers import Part
+from twowire.io.decoders import Block
+from twowire.io.log import warn
+from twowire.io.places import BinaryFile, Place, is_command, open_file, open_input, open_output, split_offset
 from twowire.io.specifiers import ScriptEntry, split_selection
 from twowire.types import Array
-
-if TYPE_CHECKING:
-    import soundfile
 
 ALL_CHANNELS = -1  # summed
 EACH_CHANNEL = -2  # kept apart, as (n, channels)
 FULL_SCALE = 32768
-MAX_HOURS = 12
 RATES = range(4000, 384001)
-SUFFIXES = {".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".sph", ".aif", ".aiff", ".au", ".caf", ".w64"}
 
-_BLOCK = 1 << 20
-_UNKNOWN_LENGTH = 1 << 62
-_PIPE_SLACK = 64  # bytes; sox estimates the length that it writes to a pipe
+_MAX_NOTES = 3
+_ENDINGS = headerless.ENDINGS | {
+    *(".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".sph", ".aif", ".aiff", ".au", ".caf", ".w64"),
+    *(".m4a", ".aac", ".wma", ".amr", ".mp4", ".webm", ".3gp", ".mka"),
+}
 
 
 class Audio(NamedTuple):
@@ -50,7 +52,7 @@ class _Recordings(archives.Decoder[Audio]):
         return _decode(_archived_wav(stream), self.rate, self.channel)
 
     def from_entry(self, entry: ScriptEntry) -> Audio:
-        if entry.selection and not entry.selection.isdecimal():
+        if entry.selection and not (entry.selection.isdecimal() and len(entry.selection) < 5):
             raise InputError(f"{entry.place}: [{entry.selection}] is not a channel number")
         return _load(entry.place, self.rate, int(entry.selection or self.channel))
 
@@ -74,6 +76,38 @@ def read_recordings(wav_rspecifier: str, rate: int, channel: int = ALL_CHANNELS)
 
 def lookup_recordings(wav_rspecifier: str, rate: int | None, channel: int = ALL_CHANNELS) -> Mapping[str, Audio]:
     return archives.Lookup(wav_rspecifier, _Recordings(rate, channel))
+
+
+def is_named_as_audio(path: Path) -> bool:
+    return path.suffix.lower() in _ENDINGS
+
+
+def probe(path: Path) -> None:
+    """Raise an InputError unless a file opens as sound."""
+    with open_file(path) as file:
+        containers.require_content(file)
+        if not containers.has_header(file):
+            decoders.count_tracks(containers.inspect(file))
+
+
+def from_blocks(blocks: Iterable[Block], rate: int | None, channel: int) -> Audio:
+    """Mix and resample a block at a time, so that memory follows the length at `rate`, whatever the file's."""
+    pieces: list[Array] = []
+    for (own_rate, count), alike in groupby(blocks, lambda block: (block.rate, block.samples.shape[1])):
+        if own_rate not in RATES:
+            raise InputError(f"a sample rate of {own_rate} Hz is outside {RATES[0]} to {RATES[-1]}")
+        if not pieces:
+            _require_channel(channel, count)
+        rate, length = rate or own_rate, sum(map(len, pieces))
+        rows = tee((_mix(block.samples, channel) for block in alike), count if channel == EACH_CHANNEL else 1)
+        columns = [resample(map(itemgetter(number), row), own_rate, rate) for number, row in enumerate(rows)]
+        for each in zip(*columns, strict=True):
+            pieces.append(np.stack(each, axis=1))
+            length += len(pieces[-1])
+            decoders.require_within_limit(length / rate)
+    if not rate or not any(map(len, pieces)):
+        raise InputError("holds no samples")
+    return Audio(_join(pieces, channel), rate)
 
 
 def encode_audio(samples: Array, rate: int, subtype: str = "PCM_16", container: str = "WAV") -> bytes:
@@ -109,50 +143,95 @@ def _archived_wav(stream: BinaryFile) -> BinaryFile:
 
 def _load(place: Place, rate: int | None, channel: int) -> Audio:
     with archives.blame(place):
-        if is_command(place) or place == "-" or Path(place).is_fifo():
+        if is_command(place) or place == "-" or _is_pipe(place):
             with tempfile.TemporaryFile() as spool:
                 with open_input(place) as stream:
                     shutil.copyfileobj(stream, spool)
-                return _decode(spool, rate, channel, _PIPE_SLACK)
-        with open_input(place) as stream:
-            return _decode(_archived_wav(stream) if split_offset(place)[1] else stream, rate, channel)
+                audio = _decode(spool, rate, channel)
+        elif split_offset(place)[1]:
+            with open_input(place) as stream:
+                audio = _decode(_archived_wav(stream), rate, channel)
+        else:
+            with open_input(place) as stream:
+                archives.refuse_archive(stream, b"RIFF")
+                audio = _decode(stream, rate, channel, headerless.format_of(place))
+    if audio.note:
+        warn(f"{place}: {audio.note}")
+    return audio
 
 
-def _decode(file: BinaryFile, rate: int | None, channel: int, slack: int = 0) -> Audio:
-    import soundfile
-
-    try:
-        with containers.prepare(file, slack) as prepared, soundfile.SoundFile(prepared) as sound:
-            containers.check_log(sound.extra_info)
-            if sound.samplerate not in RATES:
-                raise InputError(f"a sample rate of {sound.samplerate} Hz is outside {RATES[0]} to {RATES[-1]}")
-            if not EACH_CHANNEL <= channel < sound.channels:
-                raise InputError(f"there is no channel {channel}: it has {sound.channels}, counted from 0")
-            rate = rate or sound.samplerate
-            copies = tee(_blocks(sound, channel), sound.channels if channel == EACH_CHANNEL else 1)
-            columns = [resample(map(itemgetter(n), copy), sound.samplerate, rate) for n, copy in enumerate(copies)]
-            samples = np.concatenate([np.stack(blocks, axis=1) for blocks in zip(*columns, strict=True)])
-            return Audio(samples if channel == EACH_CHANNEL else samples[:, 0], rate)
-    except soundfile.LibsndfileError as error:
-        raise InputError(f"cannot be decoded as audio: {error.error_string}") from error
+def _is_pipe(place: Place) -> bool:
+    return os.path.exists(place) and Path(place).is_fifo()
 
 
-def _blocks(sound: "soundfile.SoundFile", channel: int) -> Iterator[Array]:
-    claimed = sound.frames if sound.frames < _UNKNOWN_LENGTH else 0
-    found = 0
-    # Declared unseekable, so that soundfile does not seek after each block: that fails in streamed FLAC.
-    sound._info.seekable = False
-    while len(block := sound.read(min(_BLOCK, claimed or _BLOCK), dtype="float32", always_2d=True)):
-        found += len(block)
-        if max(claimed, found) > MAX_HOURS * 3600 * sound.samplerate:
-            raise InputError(f"longer than the limit of {MAX_HOURS} hours")
-        if not np.isfinite(block).all():
-            raise InputError("holds NaN or infinity")
+def _decode(file: BinaryFile, rate: int | None, channel: int, raw_format: str = "") -> Audio:
+    """Decode each recording in a file as far as it goes. One of several that cannot be decoded is only noted."""
+    pieces: list[Array] = []
+    notes: dict[str, None] = {}
+    errors: list[InputError] = []
+    recordings, seconds = containers.split(file), 0.0
+    raw = headerless.parse(raw_format) if raw_format and not containers.has_header(file) else None
+    for recording in recordings:
+        try:
+            part = Part(recording, raw=raw) if raw else containers.inspect(recording)
+            samples, rate, _ = _decode_part(part, rate, channel)
+        except InputError as error:
+            errors.append(error)
+            if not containers.is_tag(recording):
+                notes[f"a part at {_clock(seconds)} is left out: {error}"] = None
+            continue
+        pieces.append(samples.reshape(len(samples), -1))
+        decoders.require_within_limit(seconds := seconds + len(samples) / rate)
+        if part.is_cut_short:
+            notes[f"cut short at {_clock(seconds)}"] = None
+        elif part.is_damaged:
+            notes["damaged in places"] = None
+    if not rate or not pieces:
+        raise errors[-1]
+    return Audio(_join(pieces, channel), rate, "; ".join([*notes][:_MAX_NOTES]))
+
+
+def _decode_part(part: Part, rate: int | None, channel: int) -> Audio:
+    if decoders.suits_libsndfile(part):
+        with suppress(decoders.BeyondLibsndfileError):
+            return from_blocks(decoders.libsndfile(part), rate, channel)
+    if (count := decoders.count_tracks(part)) == 1:
+        return from_blocks(decoders.ffmpeg(part, 0), rate, channel)
+    # Some recorders give each speaker a track. Each track counts as one channel.
+    _require_channel(channel, count)
+    tracks = []
+    for number in range(count) if channel < 0 else [channel]:
+        samples, rate, _ = from_blocks(decoders.ffmpeg(part, number), rate, ALL_CHANNELS)
+        tracks.append(samples)
+    together = np.stack([np.pad(track, (0, max(map(len, tracks)) - len(track))) for track in tracks], axis=1)
+    return Audio(together if channel == EACH_CHANNEL else together.sum(axis=1), rate or 0)
+
+
+def _require_channel(channel: int, count: int) -> None:
+    if not EACH_CHANNEL <= channel < count:
+        raise InputError(f"there is no channel {channel}: it has {count}, counted from 0")
+
+
+def _mix(samples: Array, channel: int) -> Array:
+    """Return the channels to be heard as rows, on the 16-bit scale."""
+    rows = samples.T
+    with np.errstate(all="ignore"):
         if channel != EACH_CHANNEL:
-            block = (sum(block.T[1:], block.T[0]) if channel == ALL_CHANNELS else block[:, channel])[:, None]
-        yield block.T * np.float32(FULL_SCALE)
-    # The length of an MP3 file without an index is an estimate.
-    if found < claimed * (0.98 if sound.format == "MP3" else 1):
-        raise InputError(f"truncated: it holds {found} of the {claimed} samples that its header promises")
-    if not found:
-        raise InputError("holds no samples")
+            rows = (sum(rows[1:], rows[0]) if channel == ALL_CHANNELS else rows[min(channel, len(rows) - 1)])[None]
+        rows = rows * np.float32(FULL_SCALE)
+    if not np.isfinite(rows).all():
+        raise InputError("holds NaN or infinity")
+    return rows
+
+
+def _join(pieces: list[Array], channel: int) -> Array:
+    """Join arrays (n, channels) end to end. If the channels change on the way, they are summed."""
+    if len({piece.shape[1] for piece in pieces}) > 1:
+        pieces = [piece.sum(axis=1, keepdims=True) for piece in pieces]
+    samples = np.concatenate(pieces) if pieces[1:] else pieces[0]
+    return samples if channel == EACH_CHANNEL else samples[:, 0]
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02d}:{rest:02d}" if minutes >= 60 else f"{minutes}:{rest:02d}"

@@ -156,6 +156,8 @@ def _read_compressed(stream: BinaryFile, kind: str) -> Array:
 def _read_text(stream: BinaryFile) -> Array:
     if stream.peek(3)[:3] == b"PKL":  # type: ignore[attr-defined]
         raise InputError("a Python pickle, which could run code; refused unread")
+    if stream.peek(4)[:4] in (b"RIFF", b"fLaC", b"OggS", b"NIST"):  # type: ignore[attr-defined]
+        raise InputError("audio, where a Kaldi vector or matrix was expected")
     first = stream.readline()
     try:
         if not first.lstrip().startswith(b"["):

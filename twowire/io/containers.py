@@ -1,95 +1,233 @@
-"""Checks and repairs for the audio files that libsndfile would read short, or not at all, without a word."""
+"""What the decoders pass over without a word: recordings joined end to end, and headers that misstate the length."""
 
 import io
 import re
-import shutil
 import struct
-import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from twowire.errors import InputError
+from twowire.io import headerless, sphere
 from twowire.io.places import BinaryFile
 
-_STREAMED_SIZE = 0x7FFF0000  # a program that writes to a pipe puts this, or more, or zero, for the length
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+_STREAMED_SIZE = 0x7F000000  # a program that writes to a pipe puts this, or more, or zero, for the length
+_SLACK = 64  # bytes; sox estimates the length that it writes to a pipe
 _MAX_OGG_PAGE = 65307
+_SCAN = 1 << 20
+_TAGS = (b"ID3", b"TAG", b"APETAGEX")
+
+# How a recording begins, and how far into it that mark stands. None is short enough to occur in sound by chance.
+_OPENINGS = [
+    (re.compile(pattern, re.DOTALL), offset)
+    for pattern, offset in (
+        (rb"RIFF....WAVE", 0),
+        (rb"FORM....AIF[FC]", 0),
+        (rb"\.snd\0\0", 0),
+        (rb"NIST_1A\n", 0),
+        (rb"fLaC[\0\x80]\0\0\x22", 0),
+        (rb"OggS\0\x02\0{8}", 0),
+        (rb"#!AMR(?:-WB)?\n", 0),
+        (rb"ID3[\2-\4]\0[\0\x10\x40\x80][\0-\x0f][\0-\x7f]{3}", 0),
+        (rb"ftyp(?:M4A |isom|iso\d|mp4\d|3g[p2].|qt  |dash)", 4),
+        (rb"\x1a\x45\xdf\xa3.{1,8}\x42\x86", 0),  # Matroska and WebM
+        (rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11", 0),  # WMA
+    )
+]
 
 
-def prepare(file: BinaryFile, slack: int) -> BinaryFile:
-    """Return `file`, or a copy that libsndfile can read. A WAV file may be up to `slack` bytes short."""
-    size = file.seek(0, io.SEEK_END)
-    if not size:
+class _Chunks(NamedTuple):
+    """A format made of chunks, each a name and a length in `layout`, of which the one named `sound` has the samples."""
+
+    layout: str
+    first: int = 12
+    sound: bytes = b"data"
+    alignment: int = 2
+    own_size: int = 0  # of a chunk's header, where its length includes that
+
+
+_CHUNKED = {
+    b"RIFF": _Chunks("<4sI"),
+    b"RF64": _Chunks("<4sI"),
+    b"RIFX": _Chunks(">4sI"),
+    b"FORM": _Chunks(">4sI", sound=b"SSND"),
+    b"caff": _Chunks(">4sQ", first=8, alignment=1),
+    b"riff": _Chunks("<4s12xQ", first=40, alignment=8, own_size=24),
+}
+
+
+@dataclass
+class Part:
+    """One recording in a file. libsndfile may try one that is `simple`. The decoders add the faults that they find."""
+
+    file: BinaryFile
+    simple: bool = False
+    raw: headerless.Raw | None = None
+    is_cut_short: bool = False
+    is_damaged: bool = False
+
+
+class _Window(io.RawIOBase):
+    """A stretch of a file, with `patch` laid over the bytes at `patch_at`. It has no name for FFmpeg to go by."""
+
+    def __init__(self, file: BinaryFile, start: int, stop: int, patch: bytes = b"", patch_at: int = 0) -> None:
+        self._file, self._start, self._size, self._position = file, start, stop - start, 0
+        self._patch, self._patch_at = patch, patch_at
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = min(max(offset + (0, self._position, self._size)[whence], 0), 1 << 62)
+        return self._position
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        if self._position >= self._size:
+            return 0
+        view = memoryview(buffer).cast("B")
+        self._file.seek(self._start + self._position)
+        data = self._file.read(min(len(view), self._size - self._position))
+        view[: len(data)] = data
+        for place, byte in enumerate(self._patch, self._patch_at - self._position):
+            if 0 <= place < len(data):
+                view[place] = byte
+        self._position += len(data)
+        return len(data)
+
+
+def window(file: BinaryFile, start: int = 0, stop: int | None = None, patch: bytes = b"", at: int = 0) -> BinaryFile:
+    return cast(BinaryFile, _Window(file, start, _size(file) if stop is None else stop, patch, at))
+
+
+def require_content(file: BinaryFile) -> None:
+    if not _size(file):
         raise InputError("the file is empty")
-    file.seek(0)
-    magic = file.read(4)
-    if magic == b"RIFF":
-        file = _prepare_wav(file, size, slack)
-    elif magic == b"NIST":
-        file = _prepare_sphere(file, size)
-    elif magic == b"OggS":
-        _check_ogg(file, size)
-    file.seek(0)
-    return file
 
 
-def check_log(log: str) -> None:
-    """For AIFF, AU and the like, libsndfile notes a short file only in its log."""
-    for claimed, found in re.findall(r"(?:SSND|Data Size|riff|Riff size)\s*: (\d+) \(should be (\d+)\)", log):
-        if int(found) < int(claimed) < _STREAMED_SIZE:
-            raise _truncated(int(found), int(claimed))
+def split(file: BinaryFile) -> list[BinaryFile]:
+    """Return the recordings that were joined to make a file: usually just itself."""
+    require_content(file)
+    head = _read(file, 0, 32)
+    starts = [0]
+    for opening, offset in _OPENINGS:
+        if opening.match(head, offset):
+            starts = [place - offset for place in _find_all(file, opening) if place >= offset]
+    if head.startswith(b"OggS"):  # the first pages of sound and picture stand together
+        starts = [0, *(start for last, start in pairwise(starts) if _ogg_page_end(file, last) != start)]
+    return [window(file, start, stop) for start, stop in pairwise([*starts, _size(file)])]
 
 
-def _truncated(found: int, claimed: int) -> InputError:
-    return InputError(f"truncated: it holds {found} of the {claimed} bytes of audio that its header promises")
+def has_header(file: BinaryFile) -> bool:
+    """Whether a file surely begins as a recording, whatever its name says."""
+    head = _read(file, 0, 32)
+    return any(opening.match(head, offset) for opening, offset in _OPENINGS)
 
 
-def _prepare_wav(file: BinaryFile, size: int, slack: int) -> BinaryFile:
-    start = 12
-    while True:
-        file.seek(start)
-        if len(header := file.read(8)) < 8:
-            raise InputError("truncated: the WAV header is incomplete")
-        name, length = struct.unpack("<4sI", header)
-        start += 8
-        if name == b"data":
+def is_tag(file: BinaryFile) -> bool:
+    return _read(file, 0, 8).startswith(_TAGS)
+
+
+def inspect(file: BinaryFile) -> Part:
+    """Find out whether a recording is cut short, and mend a header that stops short of its end."""
+    magic = _read(file, 0, 4)
+    if magic in _CHUNKED:
+        return _inspect_chunks(file, magic)
+    if magic == b".snd":
+        start, length = struct.unpack(">II", _read(file, 4, 8).ljust(8))
+        return Part(window(file, patch=b"\xff" * 4, at=8), True, is_cut_short=_lacks(_size(file) - start, length))
+    if magic == sphere.MAGIC[:4]:
+        header = sphere.read_header(file)
+        if header.shortened:
+            return Part(sphere.unshorten(file, header), True)
+        return Part(window(file, header.start), True, header.raw, header.is_cut_short)
+    if magic == b"OggS":
+        return Part(file, True, is_cut_short=not _ogg_has_end(file))
+    return Part(file, magic == b"fLaC", is_cut_short=_is_short_mp3(file))
+
+
+def _size(file: BinaryFile) -> int:
+    return file.seek(0, io.SEEK_END)
+
+
+def _read(file: BinaryFile, start: int, size: int) -> bytes:
+    file.seek(start)
+    return file.read(size)
+
+
+def _find_all(file: BinaryFile, pattern: re.Pattern[bytes]) -> Iterator[int]:
+    for start in range(0, _size(file), _SCAN):
+        matches = pattern.finditer(_read(file, start, _SCAN + 32))
+        yield from (start + match.start() for match in matches if match.start() < _SCAN)
+
+
+def _lacks(found: int, promised: int) -> bool:
+    return found + _SLACK < promised < _STREAMED_SIZE
+
+
+def _walk(file: BinaryFile, form: _Chunks, place: int) -> Iterator[tuple[bytes, int, int]]:
+    """Yield the name, start and length of each chunk from `place` on, until what follows is no chunk."""
+    size, end = struct.calcsize(form.layout), _size(file)
+    while place + size <= end:
+        place += form.alignment == 2 and _read(file, place, 1) == b"\0"  # not every writer pads
+        name, length = struct.unpack(form.layout, _read(file, place, size).ljust(size))
+        if not re.fullmatch(rb"[\w(\xa9][ -~]{3}", name):
+            return
+        length = max(length - form.own_size, 0)
+        yield name, place + size, length
+        place += size + length + (-length % 8 if form.alignment == 8 else 0)
+
+
+def _inspect_chunks(file: BinaryFile, magic: bytes) -> Part:
+    form, size = _CHUNKED[magic], _size(file)
+    start, length = next((chunk[1:] for chunk in _walk(file, form, form.first) if chunk[0] == form.sound), (0, 0))
+    if not start:
+        return Part(file, True)
+    field = form.layout[0] + form.layout[-1]
+    field_at = start - struct.calcsize(field)
+    if magic == b"RF64":
+        field, field_at = "<Q", 28
+        length = int.from_bytes(_read(file, field_at, 8), "little")
+    held = size - start
+    if length <= held and _only_notes_follow(file, form, start + length):
+        return Part(file, True)
+    largest = (1 << 8 * struct.calcsize(field)) - 1
+    mended = window(file, patch=struct.pack(field, min(held + form.own_size, largest)), at=field_at)
+    return Part(mended, held < largest, is_cut_short=_lacks(held, length))  # FFmpeg reads on past 4 GiB
+
+
+def _only_notes_follow(file: BinaryFile, form: _Chunks, place: int) -> bool:
+    """Whether the rest of a file is chunks and tags, not sound that was added after the header was last updated."""
+    size, place = _size(file), place + (-place % 8 if form.alignment == 8 else 0)
+    for name, start, length in _walk(file, form, place):
+        if name == form.sound or (start + length > size and name != b"LIST"):
             break
-        start += length + length % 2
-    if size - start + slack < length < _STREAMED_SIZE:
-        raise _truncated(size - start, length)
-    if length:
-        return file
-    copy = tempfile.TemporaryFile()  # noqa: SIM115
-    file.seek(0)
-    shutil.copyfileobj(file, copy)
-    for position, value in ((4, size - 8), (start - 4, size - start)):
-        copy.seek(position)
-        copy.write(struct.pack("<I", min(value, 0xFFFFFFFF)))
-    return copy
+        place = start + length
+    return place + _SLACK >= size or _read(file, place, 9).removeprefix(b"\0").startswith(_TAGS)
 
 
-def _prepare_sphere(file: BinaryFile, size: int) -> BinaryFile:
-    import desphere
-
-    file.seek(0)
-    data = file.read()
-    if b"sample_count" not in data[:1024]:  # written to a pipe
-        return file
-    try:
-        header = desphere.SphereHeader.parse(data)
-        if "shorten" not in header.sample_coding:
-            if size - header.header_size < header.expected_data_bytes:
-                raise _truncated(size - header.header_size, header.expected_data_bytes)
-            return file
-        wave = desphere.transcode_bytes(data)
-    except desphere.DesphereError as error:
-        raise InputError(f"unreadable SPHERE file: {error}") from error
-    if len(wave) < 2 * header.sample_count * header.channel_count:
-        raise _truncated(len(wave), 2 * header.sample_count * header.channel_count)
-    return io.BytesIO(wave)
+def _is_short_mp3(file: BinaryFile) -> bool:
+    """Go by the size in the index that most encoders put in the first frame. FFmpeg's length may be a mere estimate."""
+    head = _read(file, 0, 10)
+    start = 10 + sum(byte << 7 * n for n, byte in enumerate(head[:5:-1])) if head.startswith(b"ID3") else 0
+    index = re.match(rb"\xff.{12,37}(?:Xing|Info)\0\0\0[\3\7\13\17]....(....)", _read(file, start, 64), re.DOTALL)
+    return index is not None and _lacks(_size(file), int.from_bytes(index[1]))
 
 
-def _check_ogg(file: BinaryFile, size: int) -> None:
+def _ogg_page_end(file: BinaryFile, start: int) -> int:
+    header = _read(file, start, 27 + 255).ljust(27 + 255, b"\0")
+    return start + 27 + header[26] + sum(header[27 : 27 + header[26]])
+
+
+def _ogg_has_end(file: BinaryFile) -> bool:
     """The last page must be whole, and must be marked as the end of the stream."""
-    file.seek(max(size - 2 * _MAX_OGG_PAGE, 0))
-    tail = file.read()
-    page = tail[max(tail.rfind(b"OggS\0"), 0) :]
-    if len(page) < 27 or not page[5] & 4 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]]):
-        raise InputError("truncated: the Ogg stream has no last page")
+    size = _size(file)
+    start = max(size - 2 * _MAX_OGG_PAGE, 0)
+    start += max(_read(file, start, size - start).rfind(b"OggS\0"), 0)
+    return _ogg_page_end(file, start) <= size and bool(_read(file, start + 5, 1)[0] & 4)

@@ -32,6 +32,7 @@ class _Arrays(archives.Decoder[Array]):
 
     def from_entry(self, entry: ScriptEntry) -> Array:
         with archives.blame(entry.place), open_input(entry.place) as stream:
+            archives.refuse_archive(stream, rb"\0B| *\[")
             array = self.from_stream(stream)
             return array[_slices(entry.selection, array.shape)] if entry.selection else array
 
@@ -47,7 +48,7 @@ def _slices(selection: str, shape: tuple[int, ...]) -> tuple[slice, ...]:
     parts = [part.strip() for part in selection.split(",")]
     slices = []
     for part, size, slack in zip(parts, shape, (_RANGE_OVERSHOOT, 0), strict=False):
-        match = re.fullmatch(r"(\d+):(\d+)", part)
+        match = re.fullmatch(r"(\d{1,18}):(\d{1,18})", part)
         if part in ("", ":"):
             slices.append(slice(None))
         elif match and int(match[1]) <= int(match[2]) < size + slack and int(match[1]) < size:

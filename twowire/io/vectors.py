@@ -110,13 +110,14 @@ class _Counts(archives.Decoder[int]):
             width, count = struct.unpack("<bi", codec.read_exactly(stream, 5))
         else:
             text = stream.readline().strip()
-            width, count = 4, int(text) if text.isdigit() else 0
+            width, count = 4, int(text) if text.isdigit() and len(text) < 10 else 0
         if width != 4 or count < 1:
             raise InputError("expected a count above 0")
         return int(count)
 
     def from_entry(self, entry: ScriptEntry) -> int:
-        with open_input(entry.place) as stream:
+        with archives.blame(entry.place), open_input(entry.place) as stream:
+            archives.refuse_archive(stream, rb"\0B|\d")
             return self.from_stream(stream)
 
 
