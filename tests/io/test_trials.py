@@ -19,7 +19,11 @@ PIECES = [
     " ",
     "\0",
     "Target",
+    "1 a b\n",
+    "a,b\n",
+    "model test\n",
 ]
+HEADS = ["", "", "m t\n", "0 m t\n", "m,t\n"]
 
 
 def outcome(read):
@@ -29,11 +33,11 @@ def outcome(read):
         return str(error)
 
 
-@settings(max_examples=300)
-@given(st.lists(st.sampled_from(PIECES), max_size=8), st.sampled_from([1, 9, 1000]))
-def test_blocks_hold_what_the_line_reader_finds(tmp_path_factory, pieces, size):
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from(PIECES), max_size=8), st.sampled_from([1, 9, 1000]), st.sampled_from(HEADS))
+def test_blocks_hold_what_the_line_reader_finds(tmp_path_factory, pieces, size, head):
     path = tmp_path_factory.getbasetemp() / "trials"
-    path.write_bytes("".join(pieces).encode())
+    path.write_bytes((head * trials._HEAD_LINES + "".join(pieces)).encode())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(trials, "BLOCK_CHARACTERS", size)
         blocks = outcome(lambda: [pair for block in trials.read_keys(path) for pair in zip(*block, strict=True)])

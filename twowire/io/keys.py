@@ -7,6 +7,7 @@ from itertools import count, islice
 import numpy as np
 
 from twowire.errors import InputError
+from twowire.io.ids import known_as
 from twowire.io.lists import read_scores, read_trials
 from twowire.io.places import Place
 from twowire.io.text import parse_number, read_rows
@@ -35,8 +36,8 @@ def read_labelled_scores(trials: Place, scores: Place) -> tuple[Array, Array]:
     Scores of trials that are not listed are ignored, so a subset of the trials can be measured.
     """
     codes = _TrialCodes()
-    wanted, is_target = _read_labels(trials, codes)
     scored, values = _read_values(scores, codes)
+    wanted, is_target = _read_labels(trials, codes)
     position = np.searchsorted(scored, wanted).clip(max=len(scored) - 1)
     missing = wanted[scored[position] != wanted]
     if len(missing):
@@ -73,7 +74,7 @@ def _label(place: Place, line: int, label: bool | None) -> bool:
 def _read_labels(place: Place, codes: _TrialCodes) -> tuple[Array, Array]:
     keys, labels = array("q"), array("b")
     for line, model, test, label in read_trials(place):
-        keys.append(codes.encode(model, test))
+        keys.append(codes.encode(known_as(model, codes.models), known_as(test, codes.tests)))
         labels.append(_label(place, line, label))
     return _sort(place, np.asarray(keys), np.asarray(labels).view(bool), codes)
 

@@ -1,13 +1,20 @@
-"""Lines of text as people save them: with a byte-order mark, any line ending, tabs and blank lines."""
+"""Lists and tables as people save them: with a byte-order mark, any line ending, blank lines, commas or a header."""
 
+import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from math import isfinite
+from pathlib import Path
 from typing import TextIO
 
 from twowire.errors import InputError
+from twowire.io.log import log
 from twowire.io.places import Place, open_input
+from twowire.io.sheets import HEAD, Layout, find_layout, split_cells
+
+_NOT_UTF8 = 'not UTF-8 text, but UTF-16 ("Unicode Text") or a legacy encoding; save it as UTF-8 ("CSV UTF-8")'
 
 
 @contextmanager
@@ -17,7 +24,7 @@ def open_text(place: Place) -> Iterator[TextIO]:
         try:
             yield text
         except UnicodeDecodeError as error:
-            raise InputError(f"{place}: not UTF-8 text; save it as UTF-8") from error
+            raise InputError(f"{place}: {_NOT_UTF8}") from error
         finally:
             if not stream.closed:
                 text.detach()
@@ -33,34 +40,119 @@ def clean_lines(lines: Iterable[str], place: Place, first: int = 1) -> Iterator[
     for number, raw in enumerate(lines, first):
         line = raw.lstrip("\ufeff").strip()  # files joined by `cat` keep their marks
         if "\0" in line:
-            raise InputError(f"{place}, line {number}: not UTF-8 text; save it as UTF-8")
+            raise InputError(f"{place}, line {number}: {_NOT_UTF8}")
         if line and not (line[0] == "#" and not line[1:2].strip()):
             yield number, line
 
 
-def read_rows(place: Place) -> Iterator[tuple[int, list[str]]]:
-    """Yield the number and fields of each line."""
-    return ((number, line.split()) for number, line in read_lines(place))
+def read_rows(place: Place, columns: Sequence[str] = ()) -> Iterator[tuple[int, list[str]]]:
+    """Yield the number and fields of each line. A list whose `columns` are given may come from a spreadsheet."""
+    layout, lines = peek_layout(read_lines(place), place, columns) if columns else (Layout(), read_lines(place))
+    yield from split_lines(lines, place, layout)
 
 
-def read_keyed_lines(place: Place, allow_bare: bool = False) -> Iterator[tuple[int, str, str]]:
+def peek_layout(
+    lines: Iterator[tuple[int, str]], place: Place, columns: Sequence[str]
+) -> tuple[Layout, Iterator[tuple[int, str]]]:
+    """Return the layout of a list, and all its lines again."""
+    head = list(islice(lines, HEAD))
+    try:
+        layout = find_layout(head, columns)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+    if layout.header_line:
+        log(f"{place}: line {layout.header_line} is a header")
+    return layout, chain(head, lines)
+
+
+def split_lines(
+    lines: Iterable[tuple[int, str]], place: Place, layout: Layout, num_ids: int | None = None
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield the fields of each line below the header. The first `num_ids` of them, or all, may hold no blanks."""
+    plain = not (layout.delimiter or layout.order)
+    for number, line in lines:
+        if number <= layout.header_line:
+            continue
+        if plain:
+            yield number, line.split()
+            continue
+        try:
+            fields = layout.fields(line)
+        except InputError as error:
+            raise InputError(f"{place}, line {number}: {error}") from error
+        if spaced := [field for field in fields[:num_ids] if len(field.split()) > 1]:
+            raise InputError(f"{place}, line {number}: '{spaced[0]}' holds a blank, which an id cannot")
+        if fields:
+            yield number, fields
+
+
+def read_keyed_lines(
+    place: Place, allow_bare: bool = False, columns: Sequence[str] = ()
+) -> Iterator[tuple[int, str, str]]:
     """Yield each line's number, key and remainder. A repeated key is refused."""
+    name = Path(place).name
+    columns = columns or (("key", "path") if ".scp" in name else name.partition(".")[0].split("2"))
+    layout, lines = (Layout(), read_lines(place)) if allow_bare else peek_layout(read_lines(place), place, columns)
+    if layout.delimiter or layout.order:
+        lines = ((number, " ".join(fields)) for number, fields in split_lines(lines, place, layout, 1))
     first_seen: dict[str, int] = {}
-    for number, line in read_lines(place):
+    for number, line in lines:
+        if number <= layout.header_line:
+            continue
         key, *rest = line.split(maxsplit=1)
         if first_seen.setdefault(key, number) != number:
             raise InputError(f"{place}, lines {first_seen[key]} and {number}: duplicate key {key}")
         if not (rest or allow_bare):
-            raise InputError(f"{place}, line {number}: nothing follows the key {key}; separate fields with spaces")
+            raise InputError(f"{place}, line {number}: nothing follows the key {key}")
         yield number, key, "".join(rest)
+
+
+def read_table(place: Place, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the line number and the cells, by heading, of each row of a table with commas, semicolons or tabs.
+
+    The header is the first row that has the `required` headings, in any case; they come back as they are given here.
+    A required heading may have several names, as in "file|filename", and comes back under the first.
+    """
+    with open_text(place) as text:
+        try:
+            skipped, delimiter, headings = _find_header(text, required)
+            rows = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
+            for row in rows:
+                cells, number = [cell.strip() for cell in row] + [""] * len(headings), skipped + rows.line_num
+                if any(cells[len(headings) :]):
+                    raise InputError(f"line {number} has more cells than headings; quote one that holds '{delimiter}'")
+                if any(cells):
+                    yield number, {heading: cell for heading, cell in zip(headings, cells, strict=False) if heading}
+        except csv.Error as error:
+            raise InputError(f"{place}: a cell's quotes are not balanced ({error})") from error
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from error
+
+
+def _find_header(text: Iterable[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
+    aliases = {name.lower(): names.partition("|")[0] for names in required for name in names.split("|")}
+    for number, line in enumerate(islice(text, HEAD), 1):
+        if "\0" in line:
+            raise InputError(_NOT_UTF8)
+        for delimiter in sorted(",;\t", key=line.count, reverse=True):
+            headings = [aliases.get(cell.lower(), cell) for cell in split_cells(line.rstrip("\n"), delimiter)]
+            if any(headings) and set(aliases.values()) <= set(headings):
+                if repeated := [heading for heading in headings if heading and headings.count(heading) > 1]:
+                    raise InputError(f"line {number} has two columns for '{repeated[0]}'")
+                return number, delimiter, headings
+    raise InputError(f"expected a header row with {' and '.join(dict.fromkeys(aliases.values())) or 'headings'}")
 
 
 def parse_number(field: str, place: Place, line: int) -> float:
     try:
         value = float(field)
     except ValueError:
-        hint = "; write decimals with a point" if "," in field else ""
+        hint = "; write decimals with a point" if "," in field else header_hint(line)
         raise InputError(f"{place}, line {line}: '{field}' is not a number{hint}") from None
     if not isfinite(value):
         raise InputError(f"{place}, line {line}: '{field}' is not a finite number")
     return value
+
+
+def header_hint(line: int) -> str:
+    return "; if this is a title or a header, delete it" if line == 1 else ""

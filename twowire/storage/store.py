@@ -103,12 +103,12 @@ def parse(data: bytes | mmap.mmap, place: Place, kind: str | tuple[str, ...], *,
         if stored.version > version:
             raise InputError(f"{place}: format version {stored.version} needs a newer twowire")
         for name, dtype, shape in header["arrays"]:
-            array = np.frombuffer(data, np.dtype(dtype), math.prod(shape), offset).reshape(shape)
+            array = np.frombuffer(data, np.dtype(dtype), math.prod(map(int, shape)), offset).reshape(shape)
             stored.arrays[name] = array
             offset += array.nbytes + _padding(array.nbytes)
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError, SyntaxError) as error:
         raise InputError(f"{place}: truncated or damaged") from error
     if offset != len(data):
         raise InputError(f"{place}: truncated or damaged")
