@@ -1,3 +1,5 @@
+import os
+import subprocess
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -33,6 +35,20 @@ def test_kaldi_conventions():
     )
 
 
+def test_a_value_may_follow_its_option_as_the_next_word():
+    assert parse("--floor", "-1", "--fast", "false", "x", "--kind", "b", "2") == parse(
+        "--floor=-1", "--kind=b", "x", "2"
+    )
+    assert parse("--fast", "x", "2") == parse("--fast=true", "x", "2")
+
+
+def test_help_ends_quietly_when_its_reader_has_gone():
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert not subprocess.run(["copy-feats.py", "--help"], stdout=writer, stderr=subprocess.PIPE).stderr
+    os.close(writer)
+
+
 def test_a_config_file_loses_to_the_command_line(tmp_path):
     (tmp_path / "c").write_bytes(b"\xef\xbb\xbf--num-gauss=2 # few\r\n#--floor=3\r\n\r\n--floor = 0.1\r\n")
     assert parse("--num-gauss=4", f"--config={tmp_path}/c", "x", "1")[1]["sizes"] == Sizes(4, 0.1)
@@ -46,7 +62,7 @@ def test_a_config_file_loses_to_the_command_line(tmp_path):
     ("words", "message"),
     [
         (["--speed=2", "x"], "unknown option --speed"),
-        (["--num-gauss", "4", "x"], "write --num-gauss=VALUE"),
+        (["--num-gauss", "--fast", "x"], "--num-gauss needs a value"),
         (["--floor=nan", "x"], "expected float"),
         (["--fast=maybe", "x"], "expected bool"),
         (["--kind=c", "x"], r"expected a\|b"),

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable
+from itertools import takewhile
 
 from twowire.cli.progress import Progress
 from twowire.errors import InputError
@@ -22,9 +23,10 @@ def run(main: Callable[..., object]) -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
     program, words = os.path.basename(sys.argv[0]), sys.argv[1:]
     command_line = CommandLine(main)
-    asked = bool({"--help", "-h"} & set(words))
+    asked = bool({"--help", "-h"} & set(takewhile("--".__ne__, words)))
     if asked or (not words and command_line.arguments):
         usage = command_line.usage(program, sys.modules[main.__module__].__doc__ or "")
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `--help | head` ends quietly
         print(usage, file=sys.stdout if asked else sys.stderr)
         sys.exit(0 if asked else 1)
 

@@ -9,6 +9,7 @@ import inspect
 import math
 import textwrap
 import typing
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -87,7 +88,7 @@ def _convert(options: Mapping[str, Option], name: str, text: str | None) -> dict
             return {}
         raise InputError(f"unknown option --{name.replace('_', '-')}")
     if text is None and options[name].kind is not bool:
-        raise InputError(f"{options[name].flag} needs a value: write {options[name].flag}=VALUE")
+        raise InputError(f"{options[name].flag} needs a value")
     return {name: options[name].convert(text or "")}
 
 
@@ -137,22 +138,32 @@ class CommandLine:
         positional: list[str] = []
         from_files: dict[str, Any] = {}
         given: dict[str, Any] = {}
-        remaining = iter(words)
-        for word in remaining:
+        remaining = deque(words)
+        while remaining:
+            word = remaining.popleft()
             if word == "--":
                 positional += remaining
-            elif not word.startswith("--"):
+                break
+            if not word.startswith("--"):
                 positional.append(word)
-            else:
-                name, text = _split(word)
-                if name == "config":
-                    from_files |= _read_config(text, self.options) if text else {}
-                    if text is None:
-                        raise InputError("--config needs a value: write --config=FILE")
-                else:
-                    given |= _convert(self.options, name, text)
+                continue
+            name, text = _split(word)
+            if text is None and remaining and self._takes(name, remaining[0]):
+                text = remaining.popleft()
+            if name != "config":
+                given |= _convert(self.options, name, text)
+            elif text is None:
+                raise InputError("--config needs a value")
+            elif text:
+                from_files |= _read_config(text, self.options)
         keywords = {p.name: _build(p.name, p.default, from_files | given) for p in self.keywords}
         return self._bind(program, positional), keywords
+
+    def _takes(self, name: str, word: str) -> bool:
+        """Whether the word after `--name` is its value. A switch may stand alone."""
+        if self.options[name].kind is bool if name in self.options else name == "print_args":
+            return word.lower() in ("true", "false")
+        return word.isdecimal() if name == "verbose" and name not in self.options else not word.startswith("--")
 
     def _bind(self, program: str, words: list[str]) -> list[Any]:
         least = sum(p.default is p.empty for p in self.arguments)
