@@ -2,7 +2,8 @@
 """Print the diarization error rate and its parts, as percentages of speaker time, by the rules of NIST's md-eval.
 
 The defaults are the strictest protocol. Telephone results are usually quoted with the options of the example.
-Without --uem, a recording is scored from its first reference turn to its last.
+Without --uem, a recording is scored from its first reference turn to its last. Channels are scored apart if both
+files have several for a recording; otherwise the recording is taken for their sum.
 
 Example:
   compute-der.py --collar=0.25 --score-overlap=false data/test/ref.rttm exp/diarize/rttm
@@ -12,9 +13,20 @@ from typing import Annotated
 
 from twowire.cli import Progress, run, warn
 from twowire.errors import InputError
-from twowire.io.keys import read_uem
-from twowire.io.rttm import read_rttm
+from twowire.io.rttm import Channels, join_channels, read_channels, read_uem
 from twowire.metrics.diarization import add_errors, diarization_errors
+from twowire.turns import Turn
+
+Spans = list[tuple[float, float]]
+
+
+def parts(
+    truth: Channels, found: Channels, regions: dict[int, Spans]
+) -> list[tuple[list[Turn], list[Turn], Spans | None]]:
+    """Return the reference, the output and the regions of each part of a recording that is scored by itself."""
+    if len(truth) > 1 and len(found) > 1:
+        return [(truth.get(number, []), found.get(number, []), regions.get(number)) for number in regions or truth]
+    return [(join_channels(truth), join_channels(found), [span for own in regions.values() for span in own] or None)]
 
 
 def main(
@@ -27,8 +39,8 @@ def main(
 ) -> None:
     if not 0 <= collar <= 60:
         raise InputError("--collar must lie between 0 and 60 seconds")
-    reference, output = read_rttm(reference_rttm), read_rttm(output_rttm)
-    regions = read_uem(uem) if uem else dict.fromkeys(reference)
+    reference, output = read_channels(reference_rttm), read_channels(output_rttm)
+    regions = read_uem(uem) if uem else {name: {} for name in reference}
     for names, fate in [
         ((regions.keys() & reference.keys()) - output.keys(), "have no output: counted as missed"),
         ((output.keys() | reference.keys()) - regions.keys(), f"are not in {uem or reference_rttm}: not scored"),
@@ -37,8 +49,9 @@ def main(
             warn(f"{len(names)} recordings, such as {min(names)}, {fate}")
     with Progress("recordings", len(regions)) as progress:
         total = add_errors(
-            diarization_errors(reference.get(name, []), output.get(name, []), collar, score_overlap, regions[name])
+            diarization_errors(truth, found, collar, score_overlap, spans)
             for name in progress.over(regions)
+            for truth, found, spans in parts(reference.get(name, {}), output.get(name, {}), regions[name])
         )
         if not total.speech:
             raise InputError(f"{reference_rttm}: none of its speech is left to score")

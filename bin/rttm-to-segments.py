@@ -11,16 +11,17 @@ Example:
 from twowire.cli import log, run
 from twowire.io import tables
 from twowire.io.lists import Segment, format_segment
-from twowire.io.rttm import read_rttm
+from twowire.io.rttm import first_channel, read_channels
 
 
 def main(rttm: str, segments_out: str, utt2spk_out: str) -> None:
     segments, utt2spk = {}, {}
-    for recording, turns in read_rttm(rttm).items():
-        for start, end, name in turns:
+    for recording, channels in read_channels(rttm).items():
+        for number, (start, end, name) in ((number, turn) for number, own in channels.items() for turn in own):
+            channel = number - first_channel(channels) if len(channels) > 1 else None
             speaker = name if name.startswith(f"{recording}-") else f"{recording}-{name}"
             key = f"{speaker}-{1000 * start:08.0f}-{1000 * end:08.0f}"
-            segments[key], utt2spk[key] = format_segment(Segment(recording, start, end)), speaker
+            segments[key], utt2spk[key] = format_segment(Segment(recording, start, end, channel)), speaker
     tables.write_tokens(segments_out, segments)
     tables.write_tokens(utt2spk_out, utt2spk)
     log(f"Done {len(segments)} segments")

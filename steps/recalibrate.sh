@@ -17,6 +17,6 @@ begin "$dir"
 if stage 0 "Recalibrating"; then
   once recalibrate recalibrate_system.py --backend="$backend" --snorm="$snorm" \
     -- "$system" "$enrolled" "$sides" "$trials" "$dir"
-  grep -h 'Cllr' "$log_dir/recalibrate.1.log" >&2
+  tell_from "$log_dir/recalibrate.1.log" Cllr
 fi
 finish "$trials"

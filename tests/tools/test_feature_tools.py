@@ -128,3 +128,8 @@ def test_each_unusable_speech_decision_is_reported(run, tmp_path):
     assert result.stdout.split() == ["a", "[", "3", "4", "]"]
     for report in ("b: no speech", "c: 2 frames of features but 3 speech decisions", "d: not in ark:vad"):
         assert report in result.stderr
+
+
+def test_copy_feats_counts_frames(run, tmp_path):
+    run("copy-feats.py", f"--write-num-frames=ark,t:{tmp_path}/n", "ark:-", "ark,t:-", input="a [\n1 2\n3 4\n5 6 ]\n")
+    assert (tmp_path / "n").read_text() == "a 3\n"

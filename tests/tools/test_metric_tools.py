@@ -68,3 +68,15 @@ def test_wrong_sides_are_counted_by_model(run, tmp_path):
     (tmp_path / "speakers").write_text("m ann\nn bob\n")
     counts = figures(run("count-wrong-sides.py", "calls", "speakers", "ref", "target", cwd=tmp_path))
     assert counts == {"wrong-0": 1, "wrong-1": 1, "wrong-2": 0, "all-right%": 50}
+
+
+def test_the_channels_of_a_recording_are_scored_apart_as_by_md_eval(run, program, tmp_path):
+    files = {"ref": ["1 0 6 a", "2 2 8 a", "2 10 2 b"], "out": ["1 0 9 x", "2 4 8 x"]}
+    for name, turns in files.items():
+        rows = map(str.split, turns)
+        (tmp_path / name).write_text("".join(f"SPEAKER r {c} {t} {d} <NA> <NA> {s} <NA> <NA>\n" for c, t, d, s in rows))
+    theirs = run(program("sctk"), "md-eval", "-r", "ref", "-s", "out", cwd=tmp_path).stdout
+    assert "DIARIZATION ERROR = 25.00 percent" in theirs
+    assert run("compute-der.py", "ref", "out", cwd=tmp_path).stdout.startswith("DER% 25.00")
+    run("rttm-to-segments.py", "ref", "segments", "utt2spk", cwd=tmp_path)
+    assert [line.split()[-1] for line in (tmp_path / "segments").read_text().splitlines()] == ["0", "1", "1"]
