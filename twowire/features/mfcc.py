@@ -1,7 +1,7 @@
-"""Mel-frequency cepstra with Kaldi's options and Kaldi's results."""
+"""Mel filter banks and cepstra with Kaldi's options and Kaldi's results."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Literal
@@ -110,25 +110,42 @@ def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator
     cepstra = np.empty((options.num_frames(len(samples)), options.dim), np.float32)
     if len(cepstra) == 0:
         return cepstra
-    frames = _cut_frames(samples, options, rng)
-    shaping, fourier, filters, dct = _matrices(options)
-    for start in range(0, len(cepstra), BLOCK_FRAMES):
-        out = cepstra[start : start + BLOCK_FRAMES]
-        block = frames[start : start + len(out)].copy()
-        if options.remove_dc_offset:
-            block -= np.einsum("tn->t", block)[:, None] / block.shape[1]
-        spectra = block @ fourier
-        spectra *= spectra
-        out[:] = np.log(np.maximum(spectra @ filters, LOG_FLOOR)) @ dct
+    shaping, *_, dct = _matrices(options)
+    for rows, block, banks in _analyse(samples, options, rng):
+        out = cepstra[rows]
+        out[:] = banks @ dct
         if options.use_energy:
             measured = block if options.raw_energy else block @ shaping
             out[:, 0] = np.log(np.maximum(np.vecdot(measured, measured), max(LOG_FLOOR, options.energy_floor)))
     return cepstra
 
 
+def compute_fbank(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:
+    """As `compute_mfcc`, but stop at the log mel energies (frames, num_mel_bins), as Kaldi's compute-fbank-feats."""
+    energies = np.empty((options.num_frames(len(samples)), options.num_mel_bins), np.float32)
+    if len(energies):
+        for rows, _, banks in _analyse(samples, options, rng):
+            energies[rows] = banks[:, : options.num_mel_bins]
+    return energies
+
+
 def mfcc_of_call(samples: Array, rate: int, options: MfccOptions) -> Array:
     """As `compute_mfcc`, from any rate. The dither is always the same, so a call's name cannot change its score."""
     return compute_mfcc(to_rate(samples, rate, options.rate), options, rng_for(0, ""))
+
+
+def _analyse(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Iterator[tuple[slice, Array, Array]]:
+    """Yield, for each block of frames, its rows, its samples and the log energy in each filter."""
+    frames = _cut_frames(samples, options, rng)[: options.num_frames(len(samples))]
+    _, fourier, filters, _ = _matrices(options)
+    for start in range(0, len(frames), BLOCK_FRAMES):
+        rows = slice(start, start + BLOCK_FRAMES)
+        block = frames[rows].copy()
+        if options.remove_dc_offset:
+            block -= np.einsum("tn->t", block)[:, None] / block.shape[1]
+        spectra = block @ fourier
+        spectra *= spectra
+        yield rows, block, np.log(np.maximum(spectra @ filters, LOG_FLOOR))
 
 
 def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:

@@ -1,6 +1,7 @@
 """A system's manifest: the kinds of its parts, and checksums which show that its models belong together."""
 
 import hashlib
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from twowire.errors import InputError
 from twowire.io import journal
 from twowire.io.content import digest, file_digest
 from twowire.io.places import open_input
-from twowire.storage import store
+from twowire.storage import hub, neural, store
 
 STARTER = Path(__file__).parents[1] / "starter"
 GENDERS = ("any", "f", "m")
@@ -19,7 +20,7 @@ _VERSION1_HEAD = 1 << 20
 
 
 class Manifest(NamedTuple):
-    """`id` changes with whatever determines the speaker vectors, but not with the back ends or the diarizer."""
+    """`id` changes with whatever determines the speaker vectors and with either ONNX model, but not with back ends."""
 
     id: str
     genders: tuple[str, ...]
@@ -28,8 +29,24 @@ class Manifest(NamedTuple):
 
 
 def locate(name: str | Path) -> Path:
-    """Return the folder of a system. One of the user's own wins over the one that ships under the same name."""
-    return STARTER if name == "starter" and not journal.exists(Path(name, FILE)) else Path(name)
+    """Return the folder of a system. One of the user's own wins over the one that twowire provides under that name."""
+    if name not in ("starter", "neural") or journal.exists(Path(name, FILE)):
+        return Path(name)
+    if name == "starter":
+        return STARTER
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    path = cache / "twowire" / f"neural-{hub.EMBEDDING.sha256[:8]}-{hub.SEGMENTATION.sha256[:8]}"
+    if not (path / FILE).exists():
+        make_neural(path)
+    return path
+
+
+def make_neural(path: Path, embedding: Path | None = None, segmentation: Path | None = None) -> Manifest:
+    """Make a system of two ONNX files, fetching whichever is not given. It has no back ends."""
+    if any(file.suffix != ".onnx" for file in path.glob("*/final.*")):
+        raise InputError(f"{path}: holds a trained system; name another folder")
+    neural.save_models(path, embedding, segmentation)
+    return seal(path, ("any",), "neural", "neural")
 
 
 def seal(path: Path, genders: tuple[str, ...], diarizer: str = "ivector", extractor: str = "ivector") -> Manifest:
@@ -49,7 +66,9 @@ def seal(path: Path, genders: tuple[str, ...], diarizer: str = "ivector", extrac
 def read_manifest(path: Path) -> Manifest:
     """Read a manifest, and refuse the system unless its extractors are whole and are the ones that it names."""
     if not journal.exists(path / FILE):
-        raise InputError(f"{path}: not a finished system; train one with steps/train_system.sh, or use `starter`")
+        raise InputError(
+            f"{path}: not a finished system; train one with steps/train_system.sh, or use `starter` or `neural`"
+        )
     stored = store.load(path / FILE, KIND, version=VERSION)
     manifest = Manifest(stored.meta["system_id"], tuple(stored.meta["genders"]))
     if stored.version == 1:
@@ -67,6 +86,7 @@ def read_manifest(path: Path) -> Manifest:
 
 def _extractor_files(path: Path, genders: tuple[str, ...]) -> dict[str, Path]:
     files = [path / "mfcc.conf", *(file for gender in genders for file in sorted((path / gender).glob("final.*")))]
+    files += path.glob(neural.SEGMENTATION)  # unlike our own formats, it carries no checksum
     return {file.relative_to(path).as_posix(): file for file in files if journal.exists(file)}
 
 

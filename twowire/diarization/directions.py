@@ -1,0 +1,60 @@
+"""Group unit vectors by speaker: split a group in two for as long as the halves are different people."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from twowire.features.embedder import unit
+from twowire.types import Array
+
+MAX_ROUNDS = 20
+
+
+def groupings(vectors: Array, seconds: Array) -> Iterator[Array]:
+    """Yield labels (N,) for vectors (N, D) in two groups, then three, and so on while any group can be split."""
+    weighted, labels = vectors * seconds[:, None], np.zeros(len(vectors), dtype=int)
+    while candidates := [_settle(weighted, start) for start in _splits(vectors, seconds, labels)]:
+        labels = max(candidates, key=lambda each: np.linalg.norm(_sums(weighted, each), axis=1).sum())
+        yield labels
+
+
+def separation(vectors: Array, seconds: Array, labels: Array) -> float:
+    """Return the cosine distance between the two nearest groups, as it would be if each had endless speech.
+
+    Noise lowers the mean cosine between two groups as it lowers that within each, so dividing by those removes it.
+    """
+    sums, totals = _sums(vectors * seconds[:, None], labels), np.bincount(labels, seconds)
+    own = np.diag(np.bincount(labels, seconds**2))  # each vector with itself
+    products, pairs = sums @ sums.T - own, np.outer(totals, totals) - own
+    several = np.bincount(labels) > 1
+    within = np.full(len(totals), np.trace(products) / np.trace(pairs) if several.any() else 1.0)
+    within[several] = np.diag(products)[several] / np.diag(pairs)[several]
+    first, second = np.triu_indices(len(totals), 1)
+    scale = np.sqrt(np.maximum(within, 1e-6))
+    return float(1 - np.max(products[first, second] / pairs[first, second] / (scale[first] * scale[second])))
+
+
+def _splits(vectors: Array, seconds: Array, labels: Array) -> Iterator[Array]:
+    """Yield labels with one more group, made by cutting a group across one of its two main axes."""
+    for group in range(labels.max(initial=-1) + 1):
+        own = np.flatnonzero(labels == group)
+        offsets = vectors[own] - np.average(vectors[own], axis=0, weights=seconds[own])
+        for axis in np.linalg.svd(offsets * seconds[own, None], full_matrices=False).Vh[:2]:
+            if 0 < len(leaving := own[offsets @ axis > 0]) < len(own):
+                split = labels.copy()
+                split[leaving] = labels.max() + 1
+                yield split
+
+
+def _settle(weighted: Array, labels: Array) -> Array:
+    """Spherical k-means, stopped short of emptying a group."""
+    for _ in range(MAX_ROUNDS):
+        nearest = np.argmax(weighted @ unit(_sums(weighted, labels)).T, axis=1)
+        if np.array_equal(nearest, labels) or len(np.unique(nearest)) <= labels.max():
+            break
+        labels = nearest
+    return labels
+
+
+def _sums(weighted: Array, labels: Array) -> Array:
+    return np.eye(labels.max() + 1)[labels].T @ weighted

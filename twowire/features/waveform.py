@@ -1,0 +1,24 @@
+"""A recording as rows of 10 ms, from which stretches can be picked without copying the rest."""
+
+import numpy as np
+
+from twowire.features.resample import to_rate
+from twowire.turns import FRAMES_PER_SECOND
+from twowire.types import Array
+
+_BLOCK_FRAMES = 4096
+
+
+def to_frames(samples: Array, rate: int, target_rate: int) -> Array:
+    """Return samples (n,) at `target_rate`, as float32 (T, target_rate / 100)."""
+    samples, size = np.asarray(to_rate(samples, rate, target_rate), np.float32), target_rate // FRAMES_PER_SECOND
+    return samples[: len(samples) // size * size].reshape(-1, size)
+
+
+def log_energy(frames: Array) -> Array:
+    """Return the natural log of the power in the 30 ms around each frame, (T,), over a floor of one 16-bit step."""
+    power = np.ones(len(frames))
+    for start in range(0, len(frames), _BLOCK_FRAMES):
+        power[start : start + _BLOCK_FRAMES] += frames[start : start + _BLOCK_FRAMES].var(axis=1)
+    padded = np.concatenate([power[:1], power, power[-1:]])
+    return np.log((padded[:-2] + padded[1:-1] + padded[2:]) / 3)
