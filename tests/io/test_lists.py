@@ -74,6 +74,7 @@ def test_a_header_says_which_column_is_which(saved, tmp_path):
     assert [trial[1:] for trial in lists.read_trials(path)] == [("m", "x", True), ("m", "y", False)]
     assert list(trials.read_keys(path)) == [(["m", "m"], ["x", "y"])]
     assert tables.read_map(saved("speaker\tutterance\ns\tu\n").rename(tmp_path / "utt2spk")) == {"u": "s"}
+    assert lists.read_segments(saved("file,utt,end,start,take\nr,u,2,1,1\n")) == {"u": ("r", 1, 2, None)}
     script = saved('key,path\na,/my calls/a.wav\nb,"/b,c.wav"\n')
     assert [entry.place for entry in specifiers.read_script(script)] == ["/my calls/a.wav", "/b,c.wav"]
 
@@ -135,6 +136,7 @@ def test_other_encodings_are_named_not_guessed(saved, encoding):
         ("trials", "m,a,target\nm,,target\n", "line 2: field 2 is empty"),
         ("trials", "Modell;Anruf;Antwort\nm;a;target\n", "line 1: .* a header, delete it"),
         ("trials", "1 a b\n" * 30 + "m a target\n", "line 31: expected `1|0 model test`"),
+        ("segments", "utt,reco,start,duration\nu,r,1,2\n", "line 2: expected `utterance recording start end"),
         ("trials", "m a maybe\n", "neither target nor nontarget"),
         ("rttm", "SPEAKER r 1 0 1 <NA> <NA> Speaker 1 <NA> <NA>\n", "8 to 10 fields"),
         ("rttm", "SPEAKER r 1 0 1 <NA> <NA> Speaker 2 <NA>\n", "names hold no blanks"),

@@ -18,9 +18,10 @@ _RECORDING = "recording recordings reco rec call calls"
 _UTTERANCE = "utterance utterances utt utts segment seg"
 _SPEAKER = "speaker spk spkr person"
 _FILE = "file files wav audio"
+# What a header may call each column, the likeliest names first.
 _NAMES = {
-    "reco": f"{_RECORDING} {_FILE}",
-    "utt": f"{_UTTERANCE} id key",
+    "reco": f"{_RECORDING} {_FILE} {_UTTERANCE}",
+    "utt": f"{_UTTERANCE} id key {_RECORDING} {_FILE}",
     "spk": _SPEAKER,
     "model": f"model enroll enrol enrollment enrolment {_SPEAKER}",
     "test": f"test {_RECORDING} {_UTTERANCE} {_FILE}",
@@ -28,12 +29,12 @@ _NAMES = {
     "path": f"path location command {_FILE}",
     "start": "start begin",
     "end": "end stop",
-    "channel": "channel",
+    "channel": "channel chan",
     "label": "label answer truth key type targettype target_type is_target",
     "score": "score llr",
     "other": "gender sex duration dur seconds count speakers num_spk num_speakers session sample samples",
 }
-_COLUMNS = {column: set(names.split()) for column, names in _NAMES.items()}
+_COLUMNS = {column: names.split() for column, names in _NAMES.items()}
 _KNOWN = set().union(*_COLUMNS.values())
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
 
@@ -103,12 +104,16 @@ def _find_order(names: Sequence[str], columns: Sequence[str]) -> tuple[int, ...]
     """Return where the columns are, unless they stand in order. Other columns, such as notes, are left out."""
     order: list[int] = []
     for column in columns:
-        places = [n for n, name in enumerate(names) if name in _COLUMNS.get(column, ()) and n not in order]
+        places = [n for wanted in _COLUMNS.get(column, ()) for n, name in enumerate(names) if name == wanted]
+        places = [n for n in places if n not in order]
         if not places:
             break
         order += places[:1]
-    others = [n for n in range(len(names)) if n not in order and names[n]]
     if len(order) < 2:
         return ()
-    order += [n for n in others if len(order) < len(columns) or names[n] in _COLUMNS[columns[-1]]]
+    others = [n for n, name in enumerate(names) if name and n not in order]
+    if len(columns) == 2:  # a key may have several calls
+        order += [n for n in others if names[n].rstrip("_0123456789") == names[order[1]]]
+    elif len(order) < len(columns) and columns[len(order)] != "channel":  # its heading is one that we do not know
+        order += [n for n in others if names[n] not in _KNOWN][:1]
     return () if order == list(range(len(names))) else tuple(order)

@@ -105,7 +105,9 @@ def read_map(table: Place) -> dict[str, str]:
     pairs = {}
     for number, key, rest in _token_lines(table):
         if len(rest.split()) != 1:
-            raise InputError(f"{table}, line {number}: expected 2 fields, found {1 + len(rest.split())}")
+            raise InputError(
+                f"{table}, line {number}: expected 2 fields, found {1 + len(rest.split())}; ids hold no blanks"
+            )
         pairs[key] = rest
     return pairs
 
