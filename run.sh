@@ -13,5 +13,5 @@ if (($#)); then
   exec "$root/local/run_librispeech.sh" --config "$root/conf/small.conf" -- "$1" "$root/exp/librispeech"
 fi
 corpus=$root/data/synthetic
-[[ -e $corpus/SPEAKERS.TXT ]] || make-synthetic-corpus.py -- "$corpus"
+[[ -e $corpus/SPEAKERS.TXT ]] || TWOWIRE_LOG=/dev/null make-synthetic-corpus.py -- "$corpus"
 exec "$root/local/run_librispeech.sh" --config "$root/conf/tiny.conf" -- "$corpus" "$root/exp/synthetic"

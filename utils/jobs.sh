@@ -46,6 +46,7 @@ split_table() {
   local parts
   job_files parts "$2"
   split_table.py -- "$1" "${parts[@]}"
+  [[ -z ${TWOWIRE_BAR:-} ]] || export TWOWIRE_ITEMS="$(($(wc -l <"$1")))"
 }
 
 # merge_tables PATTERN TABLE: join the jobs' text tables in order.
@@ -101,7 +102,8 @@ _show_bar() {
   [[ ${TWOWIRE_BAR:-} ]] || return 0
   mkdir -p "$TWOWIRE_BAR"
   rm -f "$TWOWIRE_BAR"/job.*
-  printf '%s %s\n' "$1" "${TWOWIRE_DOING:-Starting}${_doing:+ / $_doing}" >"$TWOWIRE_BAR/work"
+  printf '%s %s %s\n' "$1" "${TWOWIRE_ITEMS:-0}" "${TWOWIRE_DOING:-Starting}${_doing:+ / $_doing}" \
+    >"$TWOWIRE_BAR/work"
   [[ -t 2 ]] || return 0
   show_progress.py -- "$TWOWIRE_BAR" "$$" &
   _bar=$!

@@ -48,7 +48,7 @@ def main(
     for event, subject, detail in entries:
         journal.record("inherited" if event == "skipped" else event, subject, detail)
     total = sum(1 for _ in read_lines(Path(items))) if items and own else 0
-    if total and too_many(len(own), total, max_skipped):
+    if total and max_skipped <= 1 and too_many(len(own), total, max_skipped):  # above 1, the calling step judges
         key, reason = next(iter(own.items()))
         limit = f", more than --max-skipped {max_skipped:g} allows" if len(own) < total else ""
         sys.exit(f"ERROR ({step}) skipped {len(own)} of {total}{limit}; see {skipped_out}. First, {key}: {reason}")

@@ -1,14 +1,15 @@
 #!/usr/bin/env python3
 """Draw a step's progress bar, until it is killed or the step's process is gone. utils/jobs.sh calls this.
 
-<folder>/work has the number of jobs and what they are doing. Each tool in them keeps `done total noun` in a file there.
+<folder>/work has the number of jobs, that of their items or 0, and what they are doing. Each tool in them keeps
+`done total noun` in a file there, with a total of 0 if it knows none.
 
 Example:
   show_progress.py exp/enroll/log/bar 4242
 """
 
+import math
 import os
-import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -30,15 +31,16 @@ def read_counts(folder: Path) -> list[tuple[int, int, str]]:
 def main(folder: Path, step_pid: str) -> None:
     from tqdm import tqdm
 
-    bar = tqdm(total=1, bar_format="{percentage:3.0f}%|{bar:16}| {elapsed} {desc}", dynamic_ncols=True, delay=INTERVAL)
+    columns = os.get_terminal_size(2).columns or 80
+    bar = tqdm(total=1, bar_format="{percentage:3.0f}%|{bar:16}| {elapsed} {desc}", ncols=columns - 1, nrows=9, delay=1)
     while os.getppid() == int(step_pid):
         with suppress(OSError, ValueError):  # a file was caught half written
-            jobs, doing = (folder / "work").read_text(errors="replace").split(maxsplit=1)
+            jobs, items, doing = (folder / "work").read_text(errors="replace").split(maxsplit=2)
             counts = read_counts(folder)
-            items = f": {sum(count[0] for count in counts)} {counts[0][2]}" if counts else ""
-            room = max(shutil.get_terminal_size().columns - 32 - len(items), 10)
-            bar.n = min(sum(done / total for done, total, _ in counts if total) / int(jobs), 1)
-            bar.set_description_str(" ".join(doing.split())[:room] + items)
+            guess = int(items) / int(jobs) or math.inf
+            bar.n = sum(min(done / (total or guess), 1) for done, total, _ in counts) / int(jobs)
+            tally = f": {sum(count[0] for count in counts)} {counts[0][2]}" if counts else ""
+            bar.set_description_str(" ".join(doing.split())[: max(columns - 33 - len(tally), 10)] + tally)
         time.sleep(INTERVAL)
 
 

@@ -31,6 +31,7 @@ begin() {
   TWOWIRE_JOURNAL=$(mktemp -d "$log_dir/journal.XXXXXX")
   export TWOWIRE_JOURNAL
   trap _end EXIT
+  unset TWOWIRE_ITEMS
   if ((${TWOWIRE_DEPTH:-0} == 0)); then
     export TWOWIRE_LOG=$log_dir/${0##*/}.log
     : >"$TWOWIRE_LOG"
@@ -54,8 +55,8 @@ tell() {
   if ((${TWOWIRE_DEPTH:-0})); then log "$*"; else printf '%s\n' "$*" >&2; fi
 }
 
-# tell_from LOG PATTERN: give as the result those LOG lines of a file that match a regular expression.
-tell_from() { tell "$(grep -aE -- "$2" "$1" | sed -n 's/^LOG ([^)]*) //p')"; }
+# tell_from LOG PATTERN: give as the result those LOG lines of a file that match a regular expression, but no counts.
+tell_from() { tell "$(grep -aE -- "$2" "$1" | sed -n '/) Done [0-9]/d; s/^LOG ([^)]*) //p')"; }
 
 # open_lock FILE: open it on a free descriptor, whose number goes into `held`.
 open_lock() {

@@ -5,7 +5,6 @@ import pty
 import shutil
 import signal
 import subprocess
-import termios
 from contextlib import suppress
 
 import psutil
@@ -201,7 +200,6 @@ def test_a_step_prints_its_result_and_logs_its_stages(step):
 def test_a_terminal_gets_a_bar_that_counts_the_items_of_all_jobs(step):
     step.script.write_text(step.script.read_text().replace("\n}\n", "\n  until [[ -e go ]]; do sleep 0.1; done\n}\n"))
     screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 80))
     words, shown = [step.script, "--nj", "1", step.table, step.out], b""
     with subprocess.Popen(words, cwd=step.table.parent, stderr=terminal) as process, suppress(OSError):
         os.close(terminal)
