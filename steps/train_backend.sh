@@ -7,12 +7,13 @@
 #
 # Example:
 #   steps/train_backend.sh --lda-dim 150 exp/xvectors_train exp/backend
-lda_dim=     # Dimensions kept by LDA; this and the next four default to what train-backends.py --help shows
-plda_dim=    # Dimensions kept for Gaussian PLDA, if not as many
-length_norm= # Normalise lengths between LDA and PLDA: true or false
-ridge=       # Least share of the mean variance added to the within-speaker covariance
-smoothing=   # How far PLDA's speaker variances are pulled to their mean
-held_out=    # Vectors of other speakers to calibrate on, instead of cross-validating
+lda_dim=         # Dimensions kept by LDA; this and the next five default to what train-backends.py --help shows
+plda_dim=        # Dimensions kept for Gaussian PLDA, if not as many
+length_norm=     # Normalise lengths between LDA and PLDA: true or false
+ridge=           # Least share of the mean variance added to the within-speaker covariance
+smoothing=       # How far PLDA's speaker variances are pulled to their mean
+speaker_factors= # If above 0, the paper's heavy-tailed PLDA: so many factors on the whole, untreated vectors
+held_out=        # Vectors of other speakers to calibrate on, instead of cross-validating
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 2)) || usage
 vectors=$1 dir=$2
@@ -22,7 +23,7 @@ begin "$dir"
 train() {
   train-backends.py ${lda_dim:+"--lda-dim=$lda_dim"} ${plda_dim:+"--plda-dim=$plda_dim"} \
     ${length_norm:+"--length-norm=$length_norm"} ${ridge:+"--ridge=$ridge"} ${smoothing:+"--smoothing=$smoothing"} \
-    --held-out="$held_out" -- "$vectors" "$dir"
+    ${speaker_factors:+"--speaker-factors=$speaker_factors"} --held-out="$held_out" -- "$vectors" "$dir"
 }
 
 if stage 0 "Training and calibrating the back ends"; then

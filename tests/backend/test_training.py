@@ -68,3 +68,17 @@ def test_scores_do_not_depend_on_the_order_of_the_training_vectors():
     for kind in one:
         scores = [own[kind].score_all([data.vectors[:3]], data.vectors) for own in (one, other)]
         np.testing.assert_allclose(*scores, atol=1e-3)
+
+
+def test_the_papers_heavy_tailed_plda_finds_its_factors_in_the_whole_vectors():
+    rng = np.random.default_rng(0)
+    loading, mixing = rng.normal(0, 1, (3, 12)), rng.normal(0, 0.2, (12, 12)) + np.eye(12)
+    speakers = np.repeat(np.arange(1500), 6)
+    noise = rng.normal(size=(9000, 12)) / np.sqrt(rng.gamma(3, 1 / 3, (9000, 1)))
+    vectors = 5 + (rng.normal(size=(1500, 3)) @ loading)[speakers] + noise @ mixing
+    backend = train_backends(vectors, speakers, BackendOptions(lda_dim=2, speaker_factors=3))["htplda"]
+    model, back = backend.model, np.linalg.inv(backend.model.gaussian.transform)
+    np.testing.assert_allclose(backend.preprocessing.apply(vectors), vectors - vectors.mean(axis=0), atol=1e-9)
+    assert len(model.psi) == 3 and 5 < model.residual_dof < 7
+    for found, true in [(back @ back.T, mixing.T @ mixing), (back * model.gaussian.psi @ back.T, loading.T @ loading)]:
+        assert np.linalg.norm(found - true) < 0.12 * np.linalg.norm(true)

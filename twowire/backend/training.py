@@ -26,11 +26,16 @@ class BackendOptions:
     length_norm: Annotated[bool, "normalise lengths between LDA and PLDA"] = True
     ridge: Annotated[float, "least share of the mean variance added to the within-speaker covariance"] = 0.05
     smoothing: Annotated[float, "how far PLDA's speaker variances are pulled to their mean, 0 to 1"] = 0.2
+    speaker_factors: Annotated[
+        int, "if above 0, the paper's heavy-tailed PLDA: so many factors on the whole, untreated vectors"
+    ] = 0
     num_iters: Annotated[int, "EM iterations of each PLDA"] = 10
 
     def __post_init__(self) -> None:
         if self.lda_dim < 1 or self.num_iters < 1 or (self.plda_dim is not None and self.plda_dim < 1):
             raise InputError("--lda-dim, --plda-dim and --num-iters must be at least 1")
+        if self.speaker_factors < 0:
+            raise InputError("--speaker-factors cannot be negative")
         if not (0 <= self.ridge <= 1 and 0 <= self.smoothing <= 1):
             raise InputError("--ridge and --smoothing must lie between 0 and 1")
 
@@ -61,12 +66,27 @@ def train_backends(
         return preprocessing, train_plda(reduced, options.num_iters, ridge)
 
     (narrow, start), (wide, gaussian) = reduce(options.lda_dim), reduce(plda_dim)
-    heavy = train_htplda(start, narrow.apply(vectors), voices, options.num_iters, ridge)
+    if options.speaker_factors:
+        heavy = _train_on_whole_vectors(vectors, voices, scatter, options)
+    else:
+        model = train_htplda(start, narrow.apply(vectors), voices, options.num_iters, ridge)
+        heavy = Backend(narrow, replace(model, gaussian=_smooth(model.gaussian, options.smoothing)))
     return {
         "lda": Backend(narrow, Cosine()),
         "plda": Backend(wide, _smooth(gaussian, options.smoothing)),
-        "htplda": Backend(narrow, replace(heavy, gaussian=_smooth(heavy.gaussian, options.smoothing))),
+        "htplda": heavy,
     }
+
+
+def _train_on_whole_vectors(vectors: Array, voices: Array, scatter: Scatter, options: BackendOptions) -> Backend:
+    """Kenny's model: a low-rank speaker part and a full residual, with no LDA, length normalisation or smoothing."""
+    dim = vectors.shape[1]
+    centring = Preprocessing(scatter.mean, np.eye(dim), length_norm=False)
+    # Only a corpus too small to give the residual's covariance gets a ridge.
+    ridge = 0.0 if scatter.within_dof >= 2 * dim else dim / (dim + scatter.within_dof)
+    start = train_plda(replace(scatter, means=scatter.means - scatter.mean), options.num_iters, ridge)
+    start = replace(start, psi=np.where(np.arange(dim) < options.speaker_factors, start.psi, 0))
+    return Backend(centring, train_htplda(start, vectors - scatter.mean, voices, options.num_iters, ridge))
 
 
 def _scatter(vectors: Array, voices: Array, speakers: Array) -> Scatter:
