@@ -11,13 +11,14 @@ fisher=                # LDC2004S13 and LDC2005S13, with the tables of LDC2004T1
 switchboard=           # Switchboard-2 and Switchboard Cellular
 sre04=                 # LDC2006S44
 sre05=                 # LDC2011S01 and LDC2011S04
-sre06=                 # LDC2011S09 and LDC2011S10
+sre06=                 # LDC2011S09, LDC2011S10 and LDC2012S01
 speaker_list=          # The speakers of SRE 2004 to 2006, from https://www.openslr.org/15
 train_data=            # A ready data directory to train on, with utt2spk and spk2gender
 gender=female          # Of the target speakers: female or male
 rttm=                  # Reference turns of the summed calls
-config=conf/paper.conf # Model sizes, as a file of options for steps/train_system.sh
+config=conf/paper.conf # Options of steps/train_system.sh: the paper's method, or conf/telephone.conf for ours
 check_only=false       # Stop after checking the inputs and estimating memory and disk
+telephone_only=true    # Keep only the 3conv-short3 trials that the key flags as telephone speech
 summed_trn=            # In place of <gender>/3summed.trn
 summed_trial_key=      # In place of NIST_SRE08_3summed-summed.trial.key
 summed_model_key=      # In place of NIST_SRE08_3summed.model.key
@@ -27,7 +28,7 @@ conv_model_key=        # In place of NIST_SRE08_3conv.model.key
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 1)) || usage
 work=$1
-data=$work/data
+data=$work/data tools=$TWOWIRE_ROOT/local/corpora
 corpora=$fisher$switchboard$sre04$sre05$sre06
 [[ $sre08_train && $sre08_test ]] || die "give the SRE 2008 discs with --sre08-train and --sre08-test"
 [[ $corpora || $train_data ]] || die "give --fisher, --switchboard, --sre04, --sre05, --sre06 or --train-data"
@@ -37,26 +38,28 @@ begin "$work"
 
 # size NAME: print the number that steps/train_system.sh will use for an option: the config's, or else its own.
 size() {
-  sed -snE "s/^[ -]*${1//_/[_-]} *= *[\"']?([0-9]+).*/\1/p" "$TWOWIRE_ROOT/steps/train_system.sh" "$config" | tail -n 1
+  cat -- "$TWOWIRE_ROOT/steps/train_system.sh" "$config" |
+    sed -nE "s/^[ -]*${1//_/[_-]} *= *[\"']?([0-9]+).*/\1/p" | tail -n 1
 }
 
 if stage 1 "Checking and preparing the corpora"; then
-  supervise "$TWOWIRE_ROOT/local/corpora/prepare_sre08.py" --gender="$gender" \
+  supervise "$tools/prepare_sre08.py" --gender="$gender" --telephone-only="$telephone_only" \
     --summed-trn="$summed_trn" --summed-trial-key="$summed_trial_key" --summed-model-key="$summed_model_key" \
     --conv-trn="$conv_trn" --conv-trial-key="$conv_trial_key" --conv-model-key="$conv_model_key" \
     -- "$sre08_train" "$sre08_test" "$data/task"
-  [[ -z $corpora ]] || supervise "$TWOWIRE_ROOT/local/corpora/prepare_telephone_corpora.py" --fisher="$fisher" --switchboard="$switchboard" \
-    --sre04="$sre04" --sre05="$sre05" --sre06="$sre06" --speaker-list="$speaker_list" \
+  [[ -z $corpora ]] || supervise "$tools/prepare_telephone_corpora.py" --fisher="$fisher" \
+    --switchboard="$switchboard" --sre04="$sre04" --sre05="$sre05" --sre06="$sre06" --speaker-list="$speaker_list" \
     --held-out="$data/task/key/model2spk" -- "$data/ldc"
   [[ -z $train_data ]] || validate_data_dir.py --speakers -- "$train_data"
   combine_data_dirs.py -- "$data/train" ${corpora:+"$data/ldc"} ${train_data:+"$train_data"}
-  "$TWOWIRE_ROOT/local/corpora/check_training_plan.py" --evaluation="$sre08_train:$sre08_test" --gender="${gender::1}" --num-jobs="$nj" \
+  "$tools/check_training_plan.py" --evaluation="$sre08_train:$sre08_test" --gender="${gender::1}" --num-jobs="$nj" \
     --num-gauss="$(size num_gauss)" --ivector-dim="$(size ivector_dim)" -- "$data/train" "$data/task" "$work"
+  tell_from "$TWOWIRE_LOG" '^LOG \((prepare_|check_)'
 fi
 
 if stage 2 "Finding the reference turns"; then
-  once reference "$TWOWIRE_ROOT/local/corpora/make_reference_turns.py" --rttm="$rttm" -- "$data/task"
-  grep -h 'have reference turns' "$work/log/reference.1.log" >&2
+  once reference "$tools/make_reference_turns.py" --rttm="$rttm" -- "$data/task"
+  tell_from "$log_dir/reference.1.log" 'have reference turns'
 fi
 
 if ! $check_only && stage 3 "Training the system"; then

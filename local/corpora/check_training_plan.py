@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Before a long run: refuse training data that holds evaluation audio, and print the memory and disk it will need.
 
-The estimate is for the paper's front end, without augmentation. A recording of unknown length counts as five minutes.
+The estimate is for the paper's method. A recording of unknown length counts as five minutes.
 
 Example:
   local/corpora/check_training_plan.py --evaluation=/corpora/LDC2011S08 data/train data/task exp
@@ -56,17 +56,24 @@ def main(
 ) -> None:
     data, task = datadir.read(train_data), read_task(task_dir)
     refuse_overlap(data, task, evaluation.split(":"))
+    if namesakes := set(data.speakers.values()) & set(task.model2spk.values()):
+        raise InputError(
+            f"{len(namesakes)} training speakers, such as {min(namesakes)}, have the PIN of an evaluation target; "
+            "remove them, or rename them if they are other people"
+        )
     genders, lengths = data.tables.get("spk2gender", {}), data.tables.get("utt2dur", {})
     sides = {key: speaker for key, speaker in data.speakers.items() if genders.get(speaker) == gender}
     if not sides:
         raise InputError(f"{train_data}/spk2gender: no training speaker has the gender {gender}")
     seconds = sum(float(lengths.get(key, USUAL_SECONDS)) for key in sides)
+    all_seconds = sum(float(lengths.get(key, USUAL_SECONDS)) for key in data.speakers)
     log(f"Training on {len(sides):,} sides of {len({*sides.values()}):,} speakers ({gender}), {seconds / 3600:,.1f} h")
 
     sizes = num_gauss, FEATURE_DIM, ivector_dim
     disk = {
         "features": seconds * (RAW_BYTES_A_SECOND + READY_BYTES_A_SECOND)
         + sum(map(len, task.audio.values())) * USUAL_SECONDS * RAW_BYTES_A_SECOND,
+        "the diarizer's features": all_seconds * 1.5 * RAW_BYTES_A_SECOND,
         "statistics": len(sides) * memory.stats_bytes(num_gauss, FEATURE_DIM),
         "accumulators": (num_jobs + 1) * memory.accumulator_bytes(*sizes),
         "models": KEPT_EXTRACTORS * 4 * num_gauss * FEATURE_DIM * ivector_dim,

@@ -9,13 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from twowire.errors import InputError
-from twowire.io import places
+from twowire.io import places, sphere
+from twowire.io.archives import blame
 from twowire.io.text import read_lines
 
 CHANNELS = {"a": 0, "b": 1}
 GENDERS = {"f": "female", "m": "male"}
-
-_HEADER_BYTES = 8192
 
 
 class Sphere(NamedTuple):
@@ -86,14 +85,8 @@ def read_csv(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 
 def _inspect(path: Path) -> Sphere:
-    import desphere
-
-    with places.open_file(path) as file:
-        try:
-            header = desphere.SphereHeader.parse(file.read(_HEADER_BYTES))
-        except desphere.DesphereError as error:
-            raise InputError(f"{path}: {error}") from error
-    compressed = "shorten" in header.sample_coding
-    if not compressed and path.stat().st_size < header.header_size + header.expected_data_bytes:
-        raise InputError(f"{path}: truncated: it is shorter than its header promises")
-    return Sphere(path, header.channel_count, header.sample_count / max(header.sample_rate, 1))
+    with blame(path), places.open_file(path) as file:
+        header = sphere.read_header(file)
+        if header.is_cut_short:
+            raise InputError("truncated: it is shorter than its header promises")
+    return Sphere(path, header.channels, header.seconds)

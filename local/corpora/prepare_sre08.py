@@ -23,11 +23,12 @@ def main(
     task_dir: Path,
     *,
     gender: Annotated[Literal["female", "male"], "of the target speakers"] = "female",
+    telephone_only: Annotated[bool, "keep only the 3conv-short3 trials flagged as telephone speech"] = True,
     overrides: Overrides = BY_NAME,
 ) -> None:
     with Progress("trials") as progress:
         discs = Discs(train_root, "--sre08-train"), Discs(test_root, "--sre08-test")
-        task = Sre08(*discs, gender[0], overrides).task()
+        task = Sre08(*discs, gender[0], overrides, telephone_only).task()
         task.check()
         counts = len(task.model2reco), len(task.audio["enroll"]), len(task.audio["test"]), len(task.trials)
         for (name, published), count in zip(paper.COUNTS.items(), counts, strict=True):

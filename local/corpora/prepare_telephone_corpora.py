@@ -13,6 +13,7 @@ from typing import Annotated
 
 from local.corpora import telephone
 from local.corpora.discs import Discs
+from local.corpora.sre08 import unknown_speaker
 from twowire.cli import Progress, log, run
 from twowire.errors import InputError
 from twowire.io import tables
@@ -26,14 +27,20 @@ def main(
     switchboard: Annotated[str, "Switchboard-2 and Switchboard Cellular"] = "",
     sre04: Annotated[str, "LDC2006S44"] = "",
     sre05: Annotated[str, "LDC2011S01 and LDC2011S04"] = "",
-    sre06: Annotated[str, "LDC2011S09 and LDC2011S10"] = "",
+    sre06: Annotated[str, "LDC2011S09, LDC2011S10 and LDC2012S01"] = "",
     speaker_list: Annotated[str, "the speakers of SRE 2004 to 2006, from https://www.openslr.org/15"] = "",
     held_out: Annotated[str, "a model2spk table, whose speakers are left out of the SRE corpora"] = "",
 ) -> None:
     years = {year: root for year, root in {2004: sre04, 2005: sre05, 2006: sre06}.items() if root}
     if years and not speaker_list:
         raise InputError("the SRE discs name no speakers: give --speaker-list, from https://www.openslr.org/15")
-    excluded = set(tables.read_map(held_out).values()) if held_out else set()
+    targets = tables.read_map(held_out) if held_out else {}
+    if years and (unknown := [model for model, speaker in targets.items() if speaker == unknown_speaker(model)]):
+        raise InputError(
+            f"the speakers of {len(unknown)} models, such as {unknown[0]}, are unknown, so they cannot be kept out of "
+            "SRE 2004 to 2006; give the whole 3summed model key with --summed-model-key, or leave those corpora out"
+        )
+    excluded = {pin.lstrip("0") for pin in targets.values()}
     seconds: dict[Labelled, float] = {}
     if fisher:
         discs = Discs(fisher, "--fisher")
@@ -43,8 +50,8 @@ def main(
         seconds |= telephone.locate(telephone.switchboard_sides(discs), discs, "swbd", "swbd")
     for year, root in years.items():
         corpus, sides = f"sre{year % 100:02d}", list(telephone.mixer_sides(Path(speaker_list), year))
-        kept = [side for side in sides if side.pin not in excluded]
-        if len(kept) < len(sides):
+        kept = [side for side in sides if side.pin.lstrip("0") not in excluded]
+        if targets:
             log(f"{corpus}: left out {len(sides) - len(kept)} sides whose speakers are evaluation targets")
         seconds |= telephone.locate(kept, Discs(root, f"--{corpus}"), corpus, "mixer")
     if not seconds:

@@ -10,7 +10,7 @@ from local.corpora import sre08_lists
 from local.corpora.discs import GENDERS, Discs, inside
 from local.corpora.sre08_lists import KeyedTrial, Segment
 from twowire.errors import InputError
-from twowire.io.log import skip, warn
+from twowire.io.log import log, skip, warn
 from twowire.io.task import Task
 
 MOST_MISSING = 0.1  # of the summed calls; more than this is a missing disc, not a bad file
@@ -31,6 +31,11 @@ class Overrides:
 BY_NAME = Overrides()
 
 
+def unknown_speaker(model: str) -> str:
+    """Name the speaker of a model that the model key lacks."""
+    return f"model-{model}"
+
+
 class NotFoundError(InputError):
     """A list that is not on the discs."""
 
@@ -38,13 +43,15 @@ class NotFoundError(InputError):
 class _Subtask(NamedTuple):
     models: dict[str, list[Segment]]
     trials: list[KeyedTrial]
+    key: Path
 
 
 class Sre08:
     """The training and test discs, for the targets of one gender."""
 
-    def __init__(self, train: Discs, test: Discs, gender: str, overrides: Overrides) -> None:
+    def __init__(self, train: Discs, test: Discs, gender: str, overrides: Overrides, telephone_only: bool) -> None:
         self.train, self.test, self.gender, self.overrides = train, test, gender, overrides
+        self.telephone_only = telephone_only
 
     def task(self) -> Task:
         """Return the task. Only the summed lists are required; without the others it has no two-channel part."""
@@ -81,7 +88,7 @@ class Sre08:
         trials = [trial for trial in sre08_lists.read_trial_key(key) if trial.model in models]
         if not trials:
             raise InputError(f"{key}: no trial has a model of {trn}; see --{prefix}-trial-key and --{prefix}-trn")
-        return _Subtask(models, trials)
+        return _Subtask(models, trials, key)
 
     def _add_summed(self, task: Task, summed: _Subtask) -> None:
         calls = {model: [name for name, _ in segments] for model, segments in summed.models.items()}
@@ -89,7 +96,7 @@ class Sre08:
         tests = _locate_calls(self.test, {trial.segment for trial in summed.trials}, "summed")
         task.model2reco = {model: own for model, own in calls.items() if enrolled.keys() >= {*own}}
         task.model2gender = dict.fromkeys(task.model2reco, self.gender)
-        task.model2spk = {model: f"model-{model}" for model in task.model2reco}  # until the model key says more
+        task.model2spk = {model: unknown_speaker(model) for model in task.model2reco}
         task.audio["enroll"] = {name: enrolled[name] for own in task.model2reco.values() for name in own}
         task.audio["test"] = tests
         for model, segment, _, is_target, _ in summed.trials:
@@ -99,10 +106,8 @@ class Sre08:
 
     def _add_two_channel(self, task: Task, two_channel: _Subtask, twin_of: dict[str, str]) -> None:
         trials_of = defaultdict(list)
-        only_telephone = any(trial.is_telephone for trial in two_channel.trials)  # short3 also holds interviews
-        for trial in two_channel.trials:
-            if trial.is_telephone or not only_telephone:
-                trials_of[trial.model].append(trial)
+        for trial in _telephone_trials(two_channel) if self.telephone_only else two_channel.trials:
+            trials_of[trial.model].append(trial)
         wanted = {(trial.segment, trial.channel) for twin in twin_of.values() for trial in trials_of[twin]}
         tests = _locate_sides(self.test, wanted, "short3")
         sides = _locate_sides(self.train, {s for twin in twin_of.values() for s in two_channel.models[twin]}, "3conv")
@@ -115,6 +120,20 @@ class Sre08:
             for trial in trials_of[twin]:
                 if (key := _side_key((trial.segment, trial.channel))) in tests:
                     task.trials_sides[model, key] = trial.is_target
+
+
+def _telephone_trials(subtask: _Subtask) -> list[KeyedTrial]:
+    """short3 also holds interviews, which the paper leaves out."""
+    unflagged = next((trial for trial in subtask.trials if trial.is_telephone is None), None)
+    kept = [trial for trial in subtask.trials if trial.is_telephone]
+    if unflagged or not kept:
+        cause = f"{unflagged.model},{unflagged.segment} lacks the eight Y/N flags" if unflagged else "no trial has it"
+        raise InputError(
+            f"{subtask.key}: the sixth flag marks telephone speech, but {cause}; "
+            "if all these trials are telephone speech, give --telephone-only false"
+        )
+    log(f"Kept {len(kept):,} of {len(subtask.trials):,} 3conv-short3 trials as telephone speech")
+    return kept
 
 
 def _pair_models(task: Task, two_channel: _Subtask, speakers: dict[str, str]) -> dict[str, str]:

@@ -25,7 +25,7 @@ class KeyedTrial(NamedTuple):
     segment: str
     channel: int | None
     is_target: bool
-    is_telephone: bool
+    is_telephone: bool | None  # None if the key does not say
 
 
 def read_training_list(path: Path) -> dict[str, list[Segment]]:
@@ -46,8 +46,8 @@ def read_trial_key(path: Path) -> list[KeyedTrial]:
                 raise InputError(f"{path}, line {number}: expected `model,segment,channel,target|nontarget`")
             continue
         segment, channel = parse_segment(row[1])
-        flags = row[status + 1 :]
-        is_telephone = len(flags) == _NUM_CONDITIONS and flags[_TELEPHONE_CONDITION] == "y"
+        flags = [field for field in row[status + 1 :] if field in ("y", "n")]
+        is_telephone = flags[_TELEPHONE_CONDITION] == "y" if len(flags) == _NUM_CONDITIONS else None
         trials.append(KeyedTrial(row[0], segment, CHANNELS.get(row[2], channel), LABELS[row[status]], is_telephone))
     return trials
 

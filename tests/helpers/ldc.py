@@ -115,6 +115,9 @@ def write_training(root, sound=converse, coding="ULAW"):
         for call, a, b, x, y in calls(disc + "/train/data/x{}.sph"):
             speakers += [f"{a} {x.lower()} sre{year} x{call} A", f"{b} {y.lower()} sre{year} x{call} B"]
     put(root / "speaker_list", speakers)
+    (root / "LDC2012S01/data").mkdir(parents=True)
+    for path in sorted((root / "LDC2011S09").rglob("*.sph"))[::2]:
+        path.rename(root / "LDC2012S01/data" / path.name)
 
 
 def training_options(root):
@@ -123,6 +126,6 @@ def training_options(root):
         f"--switchboard={root / 'swbd'}",
         f"--sre04={root / 'LDC2006S44'}",
         f"--sre05={root / 'LDC2011S01'}",
-        f"--sre06={root / 'LDC2011S09'}",
+        f"--sre06={root / 'LDC2011S09'}:{root / 'LDC2012S01'}",
         f"--speaker-list={root / 'speaker_list'}",
     ]

@@ -87,6 +87,27 @@ def test_interviews_are_left_out_of_the_two_channel_trials(prepare, discs):
     assert len(prepare()[0].trials_sides) == 512 - 16
 
 
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "cause"),
+    [(r"(,[YN]){8}", "", "lacks the eight"), (r"(t9951,.*),Y,Y,N", r"\1", "t9951 lacks"), (",Y", ",N", "no trial has")],
+)
+def test_a_key_that_cannot_tell_telephone_speech_stops_the_run(prepare, discs, pattern, replacement, cause):
+    edit(next(discs.rglob("*3conv-short3.trial.key")), pattern, replacement)
+    assert cause in prepare(ok=False)[1]
+    assert len(prepare("--telephone-only=false")[0].trials_sides) == 512
+
+
+@pytest.mark.parametrize("lost", [r"(?s).*", r"30003,.*\n"], ids=["the key", "a line"])
+def test_the_sre_corpora_are_not_trained_on_unless_every_target_is_known(run, prepare, discs, tmp_path, lost):
+    edit(key := next(discs.rglob("*3summed.model.key")), lost, "")
+    if not key.read_text():
+        key.unlink()
+    prepare()
+    options = f"--sre04={tmp_path}", "--speaker-list=list", f"--held-out={tmp_path / 'task/key/model2spk'}"
+    said = run("local/corpora/prepare_telephone_corpora.py", *options, tmp_path / "train", ok=False).stderr
+    assert f"speakers of {1 if key.exists() else 16} models" in said and "--summed-model-key" in said
+
+
 def test_a_truncated_file_costs_its_model_but_a_missing_disc_stops_everything(prepare, discs):
     path = next(discs.rglob("s0000.sph"))
     path.write_bytes(path.read_bytes()[:-20])
