@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from twowire.errors import InputError
-from twowire.io import audio, codec, datadir, keys, lists, rttm, specifiers, tables, text, trials, vectors
+from twowire.io import audio, codec, datadir, lists, rttm, specifiers, tables, text, trials, vectors
 from twowire.storage import store
 
 MATRIX = np.arange(30, dtype=np.float32).reshape(10, 3)
@@ -39,7 +39,7 @@ LISTS = {
     '"utt","spk"\n"u","s"\n': tables.read_map,
     "s f\nt male\n": datadir.read_genders,
     "u 1.5\nv 2\n": vectors.read_seconds,
-    "r 1 0 5\n": keys.read_uem,
+    "r 1 0 5\n": rttm.read_uem,
     "SPEAKER r 1 0 1.5 <NA> <NA> a <NA> <NA>\n": rttm.read_rttm,
     "a a.wav[1]\nb ~/b.ark:12[0:1]\n": lambda path: list(specifiers.read_script(path)),
     "a ARK:2[0:1,1:2]\n": lambda path: list(tables.read_matrices(f"scp:{path}")),

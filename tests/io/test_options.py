@@ -39,7 +39,7 @@ def test_a_value_may_follow_its_option_as_the_next_word():
     assert parse("--floor", "-1", "--fast", "false", "x", "--kind", "b", "2") == parse(
         "--floor=-1", "--kind=b", "x", "2"
     )
-    assert parse("--fast", "x", "2") == parse("--fast=true", "x", "2")
+    assert parse("--verbose", "2", "--fast", "--allow-downsample", "x", "2") == parse("--fast=true", "x", "2")
 
 
 def test_help_ends_quietly_when_its_reader_has_gone():

@@ -1,14 +1,13 @@
 """What every executable shares: options, logging, progress and the exit status."""
 
 import gc
-import logging
 import os
 import signal
 import sys
 from collections.abc import Callable
 from itertools import takewhile
 
-from twowire.cli.progress import Progress
+from twowire.cli.progress import Progress, start_logging
 from twowire.errors import InputError
 from twowire.io import journal
 from twowire.io.log import log, logger, skip, warn
@@ -30,9 +29,7 @@ def run(main: Callable[..., object]) -> None:
         print(usage, file=sys.stdout if asked else sys.stderr)
         sys.exit(0 if asked else 1)
 
-    logging.addLevelName(logging.INFO, "LOG")
-    logging.basicConfig(format=f"%(levelname)s ({program}) %(message)s")
-    logger.setLevel(logging.INFO)
+    start_logging(program)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinds, removing partial outputs
     gc.set_threshold(100_000)  # arrays hold no cycles, and collecting during imports is a tenth of a short run
     try:

@@ -1,4 +1,4 @@
-"""The answers that output is measured against: labelled trials, and the regions of a UEM file."""
+"""The answers that output is measured against: labelled trials."""
 
 from array import array
 from collections import defaultdict
@@ -10,7 +10,6 @@ from twowire.errors import InputError
 from twowire.io.ids import known_as
 from twowire.io.lists import read_scores, read_trials
 from twowire.io.places import Place
-from twowire.io.text import parse_number, read_rows
 from twowire.types import Array
 
 
@@ -48,21 +47,6 @@ def read_labelled_scores(trials: Place, scores: Place) -> tuple[Array, Array]:
 def read_answers(trials: Place) -> dict[tuple[str, str], bool]:
     """Return whether each (model, test) is a target trial."""
     return {(model, test): _label(trials, line, label) for line, model, test, label in read_trials(trials)}
-
-
-def read_uem(place: Place) -> dict[str, list[tuple[float, float]]]:
-    """Read NIST's lines of `recording channel start end`."""
-    regions = defaultdict(list)
-    for number, fields in read_rows(place):
-        if fields[0].startswith((";", "#")):
-            continue
-        if len(fields) != 4:
-            raise InputError(f"{place}, line {number}: expected `recording channel start end`")
-        start, end = (parse_number(field, place, number) for field in fields[2:])
-        if not 0 <= start <= end:
-            raise InputError(f"{place}, line {number}: a region cannot run from {start:g} to {end:g}")
-        regions[fields[0]].append((start, end))
-    return dict(regions)
 
 
 def _label(place: Place, line: int, label: bool | None) -> bool:

@@ -20,7 +20,8 @@ from twowire.io.text import read_lines
 T = TypeVar("T")
 
 _BOOLEANS = {"true": True, "t": True, "1": True, "": True, "false": False, "f": False, "0": False}
-_IGNORED = ("verbose", "print_args")  # every Kaldi program takes these
+# Every Kaldi program takes the first two, and many an mfcc.conf holds the others: audio is always resampled here.
+_IGNORED = ("verbose", "print_args", "allow_downsample", "allow_upsample")
 
 
 class Option(NamedTuple):
@@ -161,9 +162,8 @@ class CommandLine:
 
     def _takes(self, name: str, word: str) -> bool:
         """Whether the word after `--name` is its value. A switch may stand alone."""
-        if self.options[name].kind is bool if name in self.options else name == "print_args":
-            return word.lower() in ("true", "false")
-        return word.isdecimal() if name == "verbose" and name not in self.options else not word.startswith("--")
+        is_switch = self.options[name].kind is bool if name in self.options else name in _IGNORED and name != "verbose"
+        return word.lower() in ("true", "false") if is_switch else not word.startswith("--")
 
     def _bind(self, program: str, words: list[str]) -> list[Any]:
         least = sum(p.default is p.empty for p in self.arguments)
