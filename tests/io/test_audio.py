@@ -79,6 +79,23 @@ def test_a_header_that_was_last_updated_early_loses_nothing(path, container, sub
     assert not note and np.array_equal(samples, soundfile.read(io.BytesIO(whole), dtype="int16")[0])
 
 
+def test_flac_is_read_past_its_stated_length_and_wav_behind_a_tag(path):
+    stale = bytearray(encode(tone(), container="FLAC"))
+    stale[22:26] = (8000).to_bytes(4)
+    for data in (stale, b"ID3\3\0\0\0\0\1\0" + bytes(128) + encode(tone())):
+        path.write_bytes(data)
+        np.testing.assert_allclose(audio.read_audio(path, 8000), tone() * 32768, atol=1)
+
+
+@pytest.mark.parametrize(("container", "subtype"), [("OGG", "OPUS"), ("FLAC", "PCM_16"), ("MP3", "MPEG_LAYER_III")])
+def test_damage_in_the_middle_costs_only_that_stretch_and_is_noted(path, container, subtype):
+    data = bytearray(encode(np.concatenate([tone(seconds=16), tone(900)]), 8000, container, subtype))
+    data[len(data) // 3 : len(data) // 2] = np.random.default_rng(0).bytes(len(data) // 2 - len(data) // 3)
+    path.write_bytes(data)
+    samples, _, note = audio.read_recording(path, 8000)
+    assert note == "damaged in places" and amplitude(samples[-24000:], 900) == pytest.approx(0.25, rel=0.08)
+
+
 @pytest.mark.parametrize("tail", [b"LIST\xe8\3\0\0", b"id3 \xe7\3\0\0", b"ID3\4\0\0\0\0"])
 def test_notes_after_the_sound_are_not_heard(path, tail):
     path.write_bytes(encode(tone()) + tail + b"x" * 999 + b"\0")
@@ -140,19 +157,23 @@ def test_stereo_is_summed_unless_a_channel_is_chosen(path):
         audio.read_audio(path, 8000, 2)
 
 
-def shorten(samples):
-    """Encode 16-bit mono as version 2 of the shorten format, every block with the zero predictor."""
+def shorten(samples, ulaw=False):
+    """Encode 16-bit mono, or the ranks of µ-law codes, as version 2 of shorten, with the zero predictor."""
 
     def unsigned(value, low_bits):
         return "0" * (value >> low_bits) + "1" + (format(value % (1 << low_bits), f"0{low_bits}b") if low_bits else "")
 
-    bits = "".join(unsigned(v.bit_length(), 2) + unsigned(v, v.bit_length()) for v in (5, 1, 100, 0, 0, 0))
+    bits = "".join(
+        unsigned(v.bit_length(), 2) + unsigned(v, v.bit_length()) for v in (8 if ulaw else 5, 1, 100, 0, 0, 0)
+    )
     for block in samples.reshape(-1, 100).tolist():
         bits += unsigned(0, 2) + unsigned(12, 3) + "".join(unsigned(2 * v if v >= 0 else ~(2 * v), 13) for v in block)
     bits += unsigned(4, 2)
     bits += "0" * (-len(bits) % 32)
     fields = f"sample_count -i {len(samples)}\nsample_rate -i 8000\nchannel_count -i 1\nsample_n_bytes -i 2\n"
     fields += "sample_byte_format -s2 01\nsample_coding -s26 pcm,embedded-shorten-v2.00\n"
+    if ulaw:
+        fields = fields.replace("bytes -i 2", "bytes -i 1").replace("-s2 01", "-s1 1").replace("-s26 pcm", "-s27 ulaw")
     return (
         f"NIST_1A\n   1024\n{fields}end_head\n".encode().ljust(1024) + b"ajkg\2" + int(bits, 2).to_bytes(len(bits) // 8)
     )
@@ -162,6 +183,10 @@ def test_shorten_compressed_sphere(path):
     samples = (tone(seconds=1) * 32768).astype(int)
     path.write_bytes(shorten(samples))
     np.testing.assert_array_equal(audio.read_audio(path, 8000), samples)
+    raw = {"format": "RAW", "subtype": "ULAW", "samplerate": 8000, "channels": 1}
+    levels, _ = soundfile.read(io.BytesIO(bytes(range(256))), dtype="int16", **raw)
+    path.write_bytes(shorten(np.arange(-100, 100), ulaw=True))
+    np.testing.assert_array_equal(audio.read_audio(path, 8000), np.sort(levels)[28:228])
     path.write_bytes(shorten(samples)[:5000])
     with pytest.raises(InputError, match=r"a call\.snd: "):
         audio.read_audio(path, 8000)

@@ -69,6 +69,7 @@ class Part:
     raw: headerless.Raw | None = None
     is_cut_short: bool = False
     is_damaged: bool = False
+    promised: float = 0.0  # seconds, where the length has been taken out of the header
 
 
 class _Window(io.RawIOBase):
@@ -136,6 +137,8 @@ def is_tag(file: BinaryFile) -> bool:
 
 def inspect(file: BinaryFile) -> Part:
     """Find out whether a recording is cut short, and mend a header that stops short of its end."""
+    if (head := _read(file, 0, 10)).startswith(b"ID3"):
+        file = window(file, min(10 + sum(byte << 7 * n for n, byte in enumerate(head[:5:-1])), _size(file)))
     magic = _read(file, 0, 4)
     if magic in _CHUNKED:
         return _inspect_chunks(file, magic)
@@ -147,9 +150,13 @@ def inspect(file: BinaryFile) -> Part:
         if header.shortened:
             return Part(sphere.unshorten(file, header), True)
         return Part(window(file, header.start), True, header.raw, header.is_cut_short)
+    if magic == b"fLaC":  # libsndfile would stop at the stated length
+        fields = int.from_bytes(_read(file, 18, 8))
+        rate, frames = fields >> 44, fields % (1 << 36)
+        return Part(window(file, patch=(fields - frames).to_bytes(8), at=18), True, promised=frames / max(rate, 1))
     if magic == b"OggS":
         return Part(file, True, is_cut_short=not _ogg_has_end(file))
-    return Part(file, magic == b"fLaC", is_cut_short=_is_short_mp3(file))
+    return Part(file, is_cut_short=_is_short_mp3(file))
 
 
 def _size(file: BinaryFile) -> int:
@@ -214,9 +221,7 @@ def _only_notes_follow(file: BinaryFile, form: _Chunks, place: int) -> bool:
 
 def _is_short_mp3(file: BinaryFile) -> bool:
     """Go by the size in the index that most encoders put in the first frame. FFmpeg's length may be a mere estimate."""
-    head = _read(file, 0, 10)
-    start = 10 + sum(byte << 7 * n for n, byte in enumerate(head[:5:-1])) if head.startswith(b"ID3") else 0
-    index = re.match(rb"\xff.{12,37}(?:Xing|Info)\0\0\0[\3\7\13\17]....(....)", _read(file, start, 64), re.DOTALL)
+    index = re.match(rb"\xff.{12,37}(?:Xing|Info)\0\0\0[\3\7\13\17]....(....)", _read(file, 0, 64), re.DOTALL)
     return index is not None and _lacks(_size(file), int.from_bytes(index[1]))
 
 

@@ -35,10 +35,10 @@ _FORMATS = (
     "aac,ac3,act,aiff,amr,ape,asf,au,avi,avr,caf,dhav,dss,dts,dv,eac3,flac,flv,ilbc,ircam,loas,matroska,mov,mp3,mpc,mpc8,"
     "mpeg,mpegts,mxf,nut,ogg,oma,pvf,qcp,rm,shn,sox,tak,tta,voc,w64,wav,wtv,wv,xwma"
 )
-_TIMED = {"mov", "matroska", "asf", "flv"}  # they state their length, and the time of each packet
+_TIMED = {"mov", "matroska", "asf", "flv", "ogg", "flac"}  # they state their length, and the time of each packet
 _TAGGED_LENGTH = re.compile(r"(\d+):(\d+):(\d+\.?\d*)")
 _GAP_SECONDS = 0.2, 600  # a shorter gap between packets is rounding, and a longer one a new clock
-_SILENT_FRAME = 4096
+_SMALL_BLOCK = 4096
 _PAUSE_BYTES = 7  # AMR marks a pause with packets this small, which FFmpeg refuses
 _TOLERANCE = 0.5  # seconds that may be lost unremarked: a tag in mid-file costs a frame or two
 
@@ -74,11 +74,11 @@ def libsndfile(part: Part) -> Iterator[Block]:
         with soundfile.SoundFile(window(part.file), **layout) as sound:
             if sound.subtype.startswith("MPEG"):  # it would stop at its estimate of the length
                 raise BeyondLibsndfileError("MP3")
-            promised, found = sound.frames if sound.frames < _UNKNOWN_LENGTH else 0, 0
+            promised = sound.frames if sound.frames < _UNKNOWN_LENGTH else round(part.promised * sound.samplerate)
+            found = 0
             require_within_limit(promised / sound.samplerate)
-            # Declared unseekable, so that soundfile does not seek after each block: that fails in streamed FLAC.
-            sound._info.seekable = False
-            size = min(_BLOCK // sound.channels, promised or _BLOCK)
+            sound._info.seekable = False  # or soundfile would seek after each block, which fails in FLAC
+            size = min(_BLOCK // sound.channels, (promised or _BLOCK) + _SMALL_BLOCK)
             while len(samples := sound.read(size, dtype="float32", always_2d=True)):
                 found += len(samples)
                 yield Block(samples, sound.samplerate)
@@ -142,10 +142,10 @@ def _frames(container: "InputContainer", stream: "av.AudioStream", part: Part) -
     import av
 
     kind = container.format.name.partition(",")[0]
-    timed, promised = kind in _TIMED, _promised_seconds(container, stream, kind)
+    timed, promised = kind in _TIMED, part.promised or _promised_seconds(container, stream, kind)
     require_within_limit(promised)
     last, clock, gap = None, 0.0, 0.0
-    heard, good_bytes, bad_bytes, ends_badly = 0.0, 0, 0, False
+    heard, good_bytes, bad_bytes, bad_within, ends_badly = 0.0, 0, 0, 0, False
     for packet in _packets(container, stream, part):
         try:
             frames = stream.codec_context.decode(packet)
@@ -156,11 +156,12 @@ def _frames(container: "InputContainer", stream: "av.AudioStream", part: Part) -
                 bad_bytes += packet.size * ends_badly
             continue
         if packet:
-            good_bytes, ends_badly = good_bytes + packet.size, packet.is_corrupt
+            good_bytes, bad_within, ends_badly = good_bytes + packet.size, bad_bytes, packet.is_corrupt
         for frame in frames:
             time = frame.time if timed and frame.time is not None else clock + gap
             if last and _GAP_SECONDS[0] < time - clock < _GAP_SECONDS[1]:
                 gap = time - clock
+                part.is_damaged |= kind in ("ogg", "flac")  # these leave out no pauses
             last = Block(_to_array(frame), frame.sample_rate)
             yield from _silence(last, gap)
             yield last
@@ -170,14 +171,15 @@ def _frames(container: "InputContainer", stream: "av.AudioStream", part: Part) -
         raise InputError("cannot be decoded as audio: it is damaged or encrypted, or only looks like sound")
     if last:
         yield from _silence(last, gap)
-    ends_badly = ends_badly and (timed or kind in ("aac", "amr", "avi", "flac"))  # in others it may be a tag
+    # Where the stated length is reached, and in formats with no strict frames, a bad end may be just a tag.
+    ends_badly = ends_badly and (kind in ("mov", "aac", "amr", "avi") or (timed and not promised))
     part.is_cut_short |= ends_badly or clock + gap < promised - _TOLERANCE
-    part.is_damaged |= heard * bad_bytes > _TOLERANCE * good_bytes
+    part.is_damaged |= heard * bad_within > _TOLERANCE * good_bytes
 
 
 def _silence(like: Block, seconds: float) -> Iterator[Block]:
-    for left in range(round(seconds * like.rate), 0, -_SILENT_FRAME):
-        yield Block(np.zeros((min(left, _SILENT_FRAME), like.samples.shape[1]), np.float32), like.rate)
+    for left in range(round(seconds * like.rate), 0, -_SMALL_BLOCK):
+        yield Block(np.zeros((min(left, _SMALL_BLOCK), like.samples.shape[1]), np.float32), like.rate)
 
 
 def _packets(container: "InputContainer", stream: "av.AudioStream", part: Part) -> Iterator["av.Packet[Any] | None"]:
@@ -194,7 +196,7 @@ def _packets(container: "InputContainer", stream: "av.AudioStream", part: Part) 
 
 def _promised_seconds(container: "InputContainer", stream: "av.AudioStream", kind: str) -> float:
     """Return the length that the header states, or 0 where FFmpeg could only estimate it."""
-    if kind not in (*_TIMED, "flac", "ape", "wv", "tta"):
+    if kind not in (*_TIMED, "ape", "wv", "tta"):
         return 0.0
     alone = len(container.streams) == 1
     if stream.duration and stream.time_base and (alone or kind != "asf"):
