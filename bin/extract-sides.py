@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, log, run
+from twowire.cli.crashes import restart_after_crashes
 from twowire.cli.parts import analyse_into_parts, find_analysed, key_of
 from twowire.io import tables
 from twowire.io.sources import Source, SourceOptions, list_sources, share_of
@@ -29,6 +30,7 @@ def main(
     job: Annotated[int, "which share of the calls to take, from 1"] = 1,
     num_jobs: Annotated[int, "number of shares"] = 1,
 ) -> None:
+    restart_after_crashes()
     system, analysed = System(system_dir), find_analysed(sides_dir)
     sources = list(share_of(list_sources(data_dir, options), job, num_jobs))
     wanted: dict[str, list[str]] = {}

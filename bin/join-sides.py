@@ -6,6 +6,7 @@ Example:
 """
 
 from pathlib import Path
+from typing import Annotated
 
 from twowire.cli import log, run
 from twowire.cli.parts import join_parts
@@ -13,9 +14,12 @@ from twowire.io import tables
 from twowire.system import System
 
 
-def main(system_dir: str, sides_dir: Path, *keys: Path) -> None:
+def main(
+    system_dir: str, sides_dir: Path, *keys: Path, copies: Annotated[str, "table of `call first-of-its-copies`"] = ""
+) -> None:
     wanted = {name: rest for path in keys for name, rest in tables.read_tokens(path).items()}
-    log(f"Done {join_parts(System(system_dir), wanted, sides_dir)} of {len(wanted)} calls")
+    count = join_parts(System(system_dir), wanted, tables.read_map(Path(copies)) if copies else {}, sides_dir)
+    log(f"Done {count} of {len(wanted)} calls")
 
 
 if __name__ == "__main__":

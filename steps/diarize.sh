@@ -5,9 +5,12 @@
 #
 # Usage: steps/diarize.sh [options] <system-dir> <data> <out>
 # Example: steps/diarize.sh starter data/test exp/diarize
-num_speakers=0 # Speakers in every recording, from 1 to 20; 0 if not known
-channel=auto   # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+num_speakers=0      # Speakers in every recording, from 1 to 20; 0 if not known
+channel=auto        # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+remove_repeats=true # Leave out greetings and other recordings that the calls repeat
+known_repeats=      # The file `repeats` of other calls, whose recordings are left out too
 . "$(dirname "$0")/../utils/step.sh"
+. "$TWOWIRE_ROOT/utils/repeats.sh"
 (($# == 3)) || usage
 open_system "$1"
 data=$2 dir=$3
@@ -17,8 +20,8 @@ need "$data"
 begin "$dir"
 
 diarize() { # JOB
-  diarize-calls.py --num-speakers="$num_speakers" --channel="$channel" --job="$1" --num-jobs="$nj" \
-    -- "$system" "$data" "$dir/split/$1.rttm"
+  diarize-calls.py --num-speakers="$num_speakers" --channel="$channel" --recorded="$recorded" \
+    --job="$1" --num-jobs="$nj" -- "$system" "$data" "$dir/split/$1.rttm"
 }
 
 merge() {
@@ -27,6 +30,7 @@ merge() {
 }
 
 if stage 2 "Diarizing $data"; then
+  look_for_repeats "$remove_repeats"
   parallel --mem "$memory" diarize diarize
   once merge merge
 fi

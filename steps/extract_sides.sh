@@ -5,11 +5,15 @@
 #
 # Usage: steps/extract_sides.sh [options] <system-dir> <data> <out>
 # Example: steps/extract_sides.sh starter data/test exp/sides_test
-summed=true   # false: each utterance is one side, and nothing is diarized
-rttm=         # Reference turns, to use instead of diarizing
-num_speakers= # Speakers in every call, if known
-channel=auto  # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+summed=true         # false: each utterance is one side, and nothing is diarized
+rttm=               # Reference turns, to use instead of diarizing
+num_speakers=       # Speakers in every call, if known
+channel=auto        # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+remove_repeats=true # Leave out greetings and other recordings that the calls repeat
+known_repeats=      # The file `repeats` of other calls, whose recordings are left out too
+remember=false      # Keep the last calls' own fingerprints in `repeats`, for later calls to be compared with
 . "$(dirname "$0")/../utils/step.sh"
+. "$TWOWIRE_ROOT/utils/repeats.sh"
 (($# == 3)) || usage
 open_system "$1"
 data=$2 dir=$3
@@ -20,16 +24,18 @@ begin "$dir"
 
 extract() { # JOB
   extract-sides.py --summed="$summed" --rttm="$rttm" --num-speakers="${num_speakers:-0}" --channel="$channel" \
-    --job="$1" --num-jobs="$nj" -- "$system" "$data" "$dir" "$dir/split/keys.$1"
+    --recorded="$recorded" --job="$1" --num-jobs="$nj" -- "$system" "$data" "$dir" "$dir/split/keys.$1"
 }
 
 join() {
   merge_tables "$dir/split/keys.JOB" "$dir/split/keys"
-  join-sides.py -- "$system" "$dir" "$dir/split/keys"
+  join-sides.py --copies="$copies" -- "$system" "$dir" "$dir/split/keys"
 }
 
 if stage 2 "Finding the sides of the calls in $data"; then
   [[ -z $rttm ]] || once check_rttm check_rttm.py --max-skipped="$max_skipped" -- "$data" "$rttm"
+  [[ $summed == true && -z $rttm ]] || remove_repeats=false
+  look_for_repeats "$remove_repeats"
   parallel --mem "$memory" extract extract
   once join join
 fi

@@ -8,12 +8,16 @@ import numpy as np
 
 from twowire.diarization.channels import Track, mix, separate
 from twowire.diarization.diarizer import Diarizer
+from twowire.diarization.fingerprints import fingerprint
+from twowire.diarization.repeats import Stretches
 from twowire.embedding.extractor import Extractor, Speech
 from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError
 from twowire.io.sources import Hints
 from twowire.turns import FRAMES_PER_SECOND, Turn, region_mask, runs
 from twowire.types import Array
+
+ONLY_RECORDINGS = "it holds only recordings, such as a greeting"
 
 
 class Heard(NamedTuple):
@@ -24,7 +28,11 @@ class Heard(NamedTuple):
     start: float
     speech: Mapping[str, list[Speech]]
     note: str
-    recorded: tuple[tuple[float, float], ...]
+    recorded: Stretches
+
+
+def fingerprint_call(samples: Array, rate: int) -> Array:
+    return fingerprint(mix(samples), rate)
 
 
 def find_turns(diarizer: Diarizer, samples: Array, rate: int, hints: Hints) -> list[Turn]:
@@ -44,7 +52,7 @@ def hear(
     """Find a call's speakers, and let the extractor of each gender listen to them, each on their own channel."""
     tracks = _tracks(diarizer, samples, rate, hints)
     if hints.recorded and not any(turns for _, turns in tracks):
-        raise InputError("it holds only recordings, such as a greeting")
+        raise InputError(ONLY_RECORDINGS)
     speech = {gender: _listen(extractor, tracks, rate) for gender, extractor in extractors.items()}
     return Heard(name, len(samples) / rate, hints.start, speech, note, hints.recorded)
 

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from twowire import analysis
+from twowire.cli.crashes import attempt
 from twowire.cli.progress import Progress
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
@@ -26,12 +27,16 @@ _KEYS = "reco2key"
 
 def key_of(system: System, source: Source) -> str:
     """Return the key of a call's analysis, which does not depend on what the call or its file is named."""
+    return key_of_audio(source, (system.id, source.hints), system.diarizer_files)
+
+
+def key_of_audio(source: Source, options: object, models: Iterable[Path] = ()) -> str:
     if (found := source.files()) is None:
         return os.urandom(16).hex()
     files, selection = found
     for file in files:
         journal.note_file("read", file)
-    return work_key((system.id, source.hints, selection), [*files, *system.diarizer_files])
+    return work_key((options, selection), [*files, *models])
 
 
 def find_analysed(folder: Path) -> dict[str, tuple[Path, str]]:
@@ -50,8 +55,10 @@ def analyse_into_parts(system: System, sources: Iterable[tuple[str, Source]], fo
             progress.add()
             try:
                 if key not in done:
-                    samples, _, note = read(source)
-                    yield analysis.hear(diarizer, extractors, key, samples, rate, source.hints, note)
+                    with attempt(source.name):
+                        samples, _, note = read(source)
+                        call = analysis.hear(diarizer, extractors, key, samples, rate, source.hints, note)
+                    yield call
                     done.add(key)
             except InputError as error:
                 progress.skip(source.name, error)
@@ -65,7 +72,7 @@ def analyse_into_parts(system: System, sources: Iterable[tuple[str, Source]], fo
     return count
 
 
-def join_parts(system: System, wanted: Mapping[str, list[str]], folder: Path) -> int:
+def join_parts(system: System, wanted: Mapping[str, list[str]], copies: Mapping[str, str], folder: Path) -> int:
     """Write the calls that were analysed of those `wanted`, each a name with its key and recording; drop the rest."""
     analysed = find_analysed(folder)
     keys = {name: key for name, (key, _) in sorted(wanted.items()) if key in analysed}
@@ -76,7 +83,10 @@ def join_parts(system: System, wanted: Mapping[str, list[str]], folder: Path) ->
 
     def renamed(name: str) -> dict[str, Call]:
         home, old_name = analysed[keys[name]]
-        return {gender: call.renamed(name, wanted[name][1]) for gender, call in homes[home].call(old_name).items()}
+        return {
+            gender: call.renamed(name, wanted[name][1]).as_copy_of(copies.get(name, ""))
+            for gender, call in homes[home].call(old_name).items()
+        }
 
     ownership.remove_stale(folder / _KEYS)
     count = write_sides(folder, system.label, system.genders, map(renamed, keys))

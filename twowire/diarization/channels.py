@@ -23,7 +23,7 @@ EDGE_FRAMES = 5  # kept around a channel's own sounds, for their weak beginnings
 
 
 class Track(NamedTuple):
-    """Samples (n,) in which some of the speakers are heard, and the stretches of seconds (k, 2) that hold at most an echo."""
+    """Samples (n,) of some of the speakers, and the stretches of seconds (k, 2) that hold at most an echo."""
 
     samples: Array
     echoes: Array = np.zeros((0, 2))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -13,13 +14,17 @@ SAME_VECTOR = 1e-3  # of its length; two recordings of one person differ hundred
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """One speaker of one recording: a raw vector (D,), the seconds of speech behind it, and when they were spoken."""
+    """One speaker of one recording: a raw vector (D,), the seconds of speech behind it, and when they were spoken.
+
+    Calls that are known to be copies of each other give their sides one `original`.
+    """
 
     name: str
     recording: str
     vector: Array
     seconds: float = np.inf
     turns: Sequence[Turn] = ()
+    original: str = ""
 
 
 def vectors_of(sides: Sequence[Side]) -> Array:
@@ -41,22 +46,29 @@ class Call:
     note: str = ""
     recorded: Sequence[tuple[float, float]] = ()
 
-    def renamed(self, name: str, recording: str = "") -> "Call":
+    def renamed(self, name: str, recording: str = "") -> Self:
         """Return the same call, with sides named <name>-1, <name>-2, ... whose turns lie in `recording`."""
         sides = [replace(side, name=f"{name}-{n}", recording=recording or name) for n, side in enumerate(self.sides, 1)]
         return replace(self, name=name, sides=sides)
 
+    def as_copy_of(self, original: str) -> Self:
+        return replace(self, sides=[replace(side, original=original) for side in self.sides])
+
 
 def find_copies(calls: Mapping[str, Sequence[Side]]) -> dict[str, str]:
-    """Return each call whose sides are, to within rounding, those of an earlier one, with that one's name."""
-    originals: dict[str, Array] = {}
+    """Return each call that is a copy of a longer or an earlier one, with that one's name."""
+    originals: list[str] = []
     copies = {}
-    for name, sides in calls.items():
-        own = vectors_of(sides)
-        near = SAME_VECTOR * np.linalg.norm(own)
-        twins = (n for n, other in originals.items() if other.shape == own.shape and np.linalg.norm(other - own) < near)
-        if (twin := next(twins, None)) is None:
-            originals[name] = own
+    for name in sorted(calls, key=lambda name: -sum(side.seconds for side in calls[name])):
+        if (twin := next((other for other in originals if _same(calls[name], calls[other])), None)) is None:
+            originals.append(name)
         else:
             copies[name] = twin
     return copies
+
+
+def _same(one: Sequence[Side], other: Sequence[Side]) -> bool:
+    if one[0].original and one[0].original == other[0].original:
+        return True
+    ours, theirs = vectors_of(one), vectors_of(other)
+    return ours.shape == theirs.shape and bool(np.linalg.norm(ours - theirs) < SAME_VECTOR * np.linalg.norm(ours))

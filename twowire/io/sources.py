@@ -9,8 +9,9 @@ from typing import Annotated
 import numpy as np
 
 from twowire.diarization.diarizer import SPEAKER_LIMIT
+from twowire.diarization.repeats import Stretches
 from twowire.errors import InputError
-from twowire.io import datadir, journal
+from twowire.io import datadir, headerless, journal
 from twowire.io.audio import ALL_CHANNELS, EACH_CHANNEL, Audio, read_recording
 from twowire.io.lists import TO_THE_END, Segment, read_segments
 from twowire.io.places import Place, is_command, split_offset
@@ -22,6 +23,7 @@ from twowire.types import Array
 
 MAX_OVERSHOOT = 0.5  # seconds by which a segment may end late
 CHANNEL_HELP = "channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each"
+RECORDED_HELP = "table of `call start end start end...`, which are recordings and are not heard"
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class SourceOptions:
     rttm: Annotated[str, "reference turns, to use instead of diarizing"] = ""
     num_speakers: Annotated[int, "speakers in every call; 0 takes them from reco2num_spk, or counts them"] = 0
     channel: Annotated[str, CHANNEL_HELP] = "auto"
+    recorded: Annotated[str, RECORDED_HELP] = ""
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Hints:
     turns: list[Turn] | None = None  # to use instead of diarizing
     start: float = 0.0
     end: float = TO_THE_END
-    recorded: tuple[tuple[float, float], ...] = ()  # seconds that are recordings, and are not heard
+    recorded: Stretches = ()  # seconds that are recordings, and are not heard
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Source:
         place, selection = split_selection(self.place)
         if not is_command(place):
             path, offset = split_offset(place)
-            return [str(path)], f"{offset} {selection}"
+            return [str(path)], f"{offset} {selection} {headerless.format_of(path)}"
         files = journal.inputs_of(place)
         return (files, self.place) if files else None
 
@@ -96,11 +99,13 @@ def list_sources(folder: Path, options: SourceOptions) -> list[Source]:
         regions.setdefault(name, []).append([start, np.inf if end == TO_THE_END else end])
     if not segments and "reco2regions" in data.tables:
         regions = {key: spans.tolist() for key, spans in read_regions(folder / "reco2regions").items()}
-    turns = read_rttm(Path(options.rttm)) if options.rttm else None
+    turns = read_rttm(Path(options.rttm), channel) if options.rttm else None
+    recorded = read_stretches(Path(options.recorded)) if options.recorded else {}
 
     def hints(key: str) -> Hints:
         own = None if turns is None else turns.get(key, [])
-        return Hints(channel, True, options.num_speakers or counts.get(key), regions.get(key), own)
+        count = options.num_speakers or counts.get(key)
+        return Hints(channel, True, count, regions.get(key), own, recorded=recorded.get(key, ()))
 
     return [Source(key, key, places[key], hints(key)) for key in sorted(data.keys("recording"))]
 
@@ -147,6 +152,10 @@ def read_regions(place: Place) -> dict[str, Array]:
             raise InputError(f"{place}, line {number}: expected pairs of a start and a later end, in seconds")
         regions[key] = times.reshape(-1, 2)
     return regions
+
+
+def read_stretches(place: Place) -> dict[str, Stretches]:
+    return {key: tuple(map(tuple, regions.tolist())) for key, regions in read_regions(place).items()}
 
 
 def format_regions(regions: Iterable[tuple[float, float]]) -> str:

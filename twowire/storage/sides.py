@@ -11,7 +11,7 @@ from twowire.errors import InputError
 from twowire.io import journal, tables, vectors
 from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm, read_rttm
-from twowire.io.sources import format_regions, read_regions
+from twowire.io.sources import format_regions, read_stretches
 from twowire.io.text import read_keyed_lines, read_lines
 from twowire.storage.labels import write_label
 from twowire.turns import Turn
@@ -66,6 +66,7 @@ def read_sides(folder: Path, dims: Mapping[str, int | None], with_turns: bool = 
     unusable = {}
     if journal.exists(folder / "skipped"):
         unusable = dict(line.partition("\t")[::2] for _, line in read_lines(folder / "skipped"))
+    copies = _read_optional(folder / "reco2copy")
     table_of = {gender: vectors.read_all(_vector_table(folder, gender), dim) for gender, dim in dims.items()}
     by_gender: dict[str, dict[str, list[Side]]] = {gender: {} for gender in table_of}
     for recording, names in sorted(reco2side.items()):
@@ -82,13 +83,13 @@ def read_sides(folder: Path, dims: Mapping[str, int | None], with_turns: bool = 
             # With a segments file, a call is an utterance while its turns belong to the recording around it.
             source, own_turns = turns.get(name, (recording, []))
             for gender, table in table_of.items():
-                side = Side(name, source, table[name], seconds[name] if seconds else inf, own_turns)
+                spoken = seconds[name] if seconds else inf
+                side = Side(name, source, table[name], spoken, own_turns, copies.get(recording, ""))
                 by_gender[gender].setdefault(recording, []).append(side)
     lengths = vectors.read_seconds(folder / "reco2dur") if with_turns and journal.exists(folder / "reco2dur") else {}
     notes = _read_optional(folder / "reco2note")
-    recorded = read_regions(folder / "reco2recorded") if with_turns and journal.exists(folder / "reco2recorded") else {}
-    stretches = {name: tuple(map(tuple, own.tolist())) for name, own in recorded.items()}
-    return SidesDir(folder, by_gender, unusable, lengths, notes, stretches)
+    recorded = read_stretches(folder / "reco2recorded") if journal.exists(folder / "reco2recorded") else {}
+    return SidesDir(folder, by_gender, unusable, lengths, notes, recorded)
 
 
 def _read_optional(path: Path) -> dict[str, str]:
@@ -119,9 +120,9 @@ def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: 
     """Write calls, each as the extractor of every gender describes it, and return how many."""
     count = 0
     with ExitStack() as stack:
-        reco2side, reco2dur, reco2note, reco2recorded, side2dur, rttm = (
+        reco2side, reco2dur, reco2note, reco2recorded, reco2copy, side2dur, rttm = (
             stack.enter_context(open_text_output(folder / name))
-            for name in ("reco2side", "reco2dur", "reco2note", "reco2recorded", "side2dur", "rttm")
+            for name in ("reco2side", "reco2dur", "reco2note", "reco2recorded", "reco2copy", "side2dur", "rttm")
         )
         archives = {
             gender: stack.enter_context(tables.write_arrays(f"ark,scp:{stem}.ark,{stem}.scp"))
@@ -136,6 +137,8 @@ def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: 
                 print(call.name, call.note, file=reco2note)
             if call.recorded:
                 print(call.name, format_regions(call.recorded), file=reco2recorded)
+            if call.sides and call.sides[0].original:
+                print(call.name, call.sides[0].original, file=reco2copy)
             for side in call.sides:
                 print(side.name, f"{side.seconds:.2f}", file=side2dur)
                 rttm.write(format_rttm(side.recording, (turn._replace(speaker=side.name) for turn in side.turns)))

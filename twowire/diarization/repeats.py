@@ -1,0 +1,212 @@
+"""Recordings are not people: find greetings, announcements and music by their being played more than once.
+
+Two calls that share a stretch and differ elsewhere at the same moments have a recording in common. Two that never
+differ are copies of one call. Calls are compared a batch at a time, and what a batch reveals goes into a catalogue
+against which every call is matched, so time is linear in the collection and memory is bounded.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from twowire.diarization.fingerprints import FRAME_RATE, LEAST_PEAKS, Library, Match
+from twowire.turns import runs
+from twowire.types import Array
+
+BATCH_PEAKS = 2_000_000  # about 20 hours
+CATALOGUE_PEAKS = RECENT_PEAKS = 300_000
+OWN_PEAKS, OWN_SECONDS = 50, 2.5  # of unshared sound, and without a break, that tell one call from another
+SHORTEST_SECONDS = 1.5  # of a recording
+SAME_COLOUR = 0.7  # dB
+FEW_PIECES, BRIEF_SECONDS = 3, 60
+VOTES = (-0.5, 0.5, 1.0)  # of another call, by how many of the two signs in `_vote` it shows; a recording needs 1
+MANY_CALLS = 4, 15  # a stretch that half the calls share, within these limits, is a recording however they vote
+PAUSE_SECONDS, SNAP_SECONDS, MARGIN_SECONDS = 0.3, 0.7, 0.6
+
+Stretches = tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """The fingerprints of known recordings, and by name those of some `recent` calls, which later ones may repeat."""
+
+    recordings: Sequence[Array] = ()
+    recent: Mapping[str, Array] = field(default_factory=dict)
+
+    def __or__(self, other: "Repeats") -> "Repeats":
+        distinct = {_digest(peaks): peaks for peaks in (*self.recordings, *other.recordings)}
+        return Repeats(list(distinct.values()), {**self.recent, **other.recent})
+
+    def forget(self, names: Iterable[str]) -> "Repeats":
+        gone = set(names)
+        return Repeats(self.recordings, {name: peaks for name, peaks in self.recent.items() if name not in gone})
+
+
+class Survey(NamedTuple):
+    """All that is now known; the seconds of each call that are `recorded`; for each copy, the first of its `copies`."""
+
+    repeats: Repeats
+    recorded: dict[str, Stretches]
+    copies: dict[str, str]
+
+
+def survey(calls: Mapping[str, Array], known: Repeats = Repeats(), remember: bool = False) -> Survey:
+    """Compare the calls' fingerprints, which are read a few times over and not kept, unless to `remember` the last.
+
+    The result depends neither on the calls' names nor on their order.
+    """
+    twins: dict[str, list[str]] = defaultdict(list)
+    for name in sorted(calls):
+        if len(peaks := calls[name]) >= LEAST_PEAKS:
+            twins[_digest(peaks)].append(name)
+    names = [twins[digest][0] for digest in sorted(twins)]
+    catalogue, links = Library(known.recordings), [(own[0], twin) for own in twins.values() for twin in own[1:]]
+    earlier = [peaks for peaks in known.recent.values() if _digest(peaks) not in twins]
+    for batch in _batches(names, calls):
+        members = list(batch)
+        links += [(members[a], members[b]) for a, b in _learn(catalogue, list(batch.values()), earlier)]
+        if sum(map(len, catalogue.fingerprints)) > CATALOGUE_PEAKS:
+            catalogue = Library(_most_used(catalogue, batch.values()))
+    recorded: dict[str, Stretches] = {}
+    for own in twins.values():
+        if stretches := _stretches(peaks := calls[own[0]], _known(catalogue, peaks)):
+            recorded |= dict.fromkeys(own, stretches)
+    recent = _latest(known.recent, calls) if remember else {}
+    return Survey(Repeats(catalogue.fingerprints, recent), recorded, _firsts(links))
+
+
+def _learn(catalogue: Library, calls: list[Array], earlier: list[Array]) -> list[tuple[int, int]]:
+    """Add to the catalogue what repeats among some calls and `earlier` ones. Return the pairs that are copies."""
+    library, alike = Library(calls + earlier), []
+    for number, whole in enumerate(calls):
+        peaks = whole[~_known(catalogue, whole)]
+        by_call = defaultdict(list)
+        for match in library.match(peaks, number):
+            by_call[match.other].append(match)
+        votes, sharers = np.zeros((2, len(peaks)))
+        for other, matches in by_call.items():
+            shared = _covered(peaks, matches)
+            if other == number:
+                votes += shared * (_own(peaks[:, 0], ~shared) >= OWN_PEAKS)  # or the whole call is there twice
+            elif _differ(peaks, shared, library.fingerprints[other], matches):
+                votes += shared * _vote(peaks, shared, matches)
+                sharers += shared
+            elif other < len(calls):
+                alike.append((number, other, matches))
+        recorded = (votes >= 1) | (sharers >= np.clip(len(library.fingerprints) // 2, *MANY_CALLS))
+        pieces = (peaks[start:stop] for start, stop in runs(recorded) if stop - start >= LEAST_PEAKS)
+        if new := [piece for piece in pieces if np.ptp(piece[:, 0]) >= SHORTEST_SECONDS * FRAME_RATE]:
+            catalogue.extend(new)
+    # Someone who hangs up during the greeting leaves a call that differs from no other, and yet is no copy.
+    live = {number: calls[number][~_known(catalogue, calls[number])] for number in {each[0] for each in alike}}
+    return [(one, other) for one, other, matches in alike if _covered(live[one], matches).sum() >= OWN_PEAKS]
+
+
+def _differ(peaks: Array, shared: Array, theirs: Array, matches: list[Match]) -> bool:
+    """Whether, laid side by side, both calls have sound of their own where the other is running."""
+    offset = max(matches, key=lambda match: match.stop - match.start).offset
+    mirrored = [match._replace(start=match.start + match.offset, stop=match.stop + match.offset) for match in matches]
+    ours, their_frames = peaks[:, 0], theirs[:, 0] - offset
+    first, last = max(ours[0], their_frames[0]), min(ours[-1], their_frames[-1])
+    own = _own(ours, ~shared & (ours >= first) & (ours <= last))
+    their_own = _own(their_frames, ~_covered(theirs, mirrored) & (their_frames >= first) & (their_frames <= last))
+    return min(own, their_own) >= max(OWN_PEAKS, 0.03 * int(shared.sum()))
+
+
+def _own(frames: Array, unshared: Array) -> int:
+    """Count the unshared peaks, but for short runs of them, which a poor copy has too."""
+    return sum(int(b - a) for a, b in runs(unshared) if frames[b - 1] - frames[a] >= OWN_SECONDS * FRAME_RATE)
+
+
+def _vote(peaks: Array, shared: Array, matches: list[Match]) -> float:
+    """Weigh one other call's evidence. A recording comes down the same line, and in a few brief pieces.
+
+    Speech that two calls share otherwise is more likely a person's: cut again, or heard as an echo.
+    """
+    lengths = [match.stop - match.start for match in matches]
+    same_line = np.average([match.colour for match in matches], weights=lengths) <= SAME_COLOUR
+    pieces = _stretches(peaks, shared)
+    few = min(len(pieces), len({match.offset for match in matches})) <= FEW_PIECES
+    brief = few and sum(end - start for start, end in pieces) <= BRIEF_SECONDS
+    return VOTES[int(same_line) + int(brief)]
+
+
+def _known(catalogue: Library, peaks: Array) -> Array:
+    return _covered(peaks, catalogue.match(peaks) if catalogue.fingerprints else [])
+
+
+def _covered(peaks: Array, matches: Sequence[Match]) -> Array:
+    """Return which peaks lie in any of the matches, (N,) bool."""
+    covered = np.zeros(len(peaks), dtype=bool)
+    for start, stop in np.searchsorted(peaks[:, 0], [(match.start, match.stop) for match in matches]):
+        covered[start:stop] = True
+    return covered
+
+
+def _stretches(peaks: Array, covered: Array) -> Stretches:
+    """Return the seconds of the covered peaks. Ends move to the call's pauses, and so stay as the catalogue grows."""
+    if not covered.any():
+        return ()
+    times, covered = peaks[:, 0] / FRAME_RATE, covered.copy()
+    breaks = np.flatnonzero(np.diff(times, prepend=-np.inf, append=np.inf) > PAUSE_SECONDS)
+    for phrase in map(slice, breaks[:-1], breaks[1:]):
+        own, when = covered[phrase], times[phrase]
+        if own.any() and np.ptp(when[own]) < PAUSE_SECONDS and own.mean() < 0.5:
+            own[:] = False  # a chance hit or two, in the first word that follows
+        for start, stop in runs(~own) if own.any() else ():
+            own[start:stop] = when[stop - 1] - when[start] <= SNAP_SECONDS
+    for start, stop in runs(~covered):  # stray peaks between two stretches, or at an end of the call
+        covered[start:stop] = stop - start <= 3 and times[min(stop, len(times) - 1)] - times[max(start - 1, 0)] < 2
+    before = np.maximum(times - MARGIN_SECONDS, (times + np.r_[-times[0], times[:-1]]) / 2)
+    after = np.minimum(times + MARGIN_SECONDS, (times + np.r_[times[1:], np.inf]) / 2)
+    return tuple((round(float(before[a]), 2), round(float(after[b - 1]), 2)) for a, b in runs(covered))
+
+
+def _batches(names: list[str], calls: Mapping[str, Array]) -> Iterator[dict[str, Array]]:
+    batch, size = {}, 0
+    for name in names:
+        batch[name] = calls[name]
+        if (size := size + len(batch[name]) + OWN_PEAKS) >= BATCH_PEAKS:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
+
+
+def _most_used(catalogue: Library, calls: Iterable[Array]) -> list[Array]:
+    uses = Counter(other for peaks in calls for other in {match.other for match in catalogue.match(peaks)})
+    ranked = [peaks for _, peaks in sorted(enumerate(catalogue.fingerprints), key=lambda entry: -uses[entry[0]])]
+    return ranked[: np.searchsorted(np.cumsum([len(peaks) for peaks in ranked]), CATALOGUE_PEAKS, "right")]
+
+
+def _latest(recent: Mapping[str, Array], calls: Mapping[str, Array]) -> dict[str, Array]:
+    """Return the last of the calls, old and new, that fit in the memory, oldest first. Of a long one, its start."""
+    kept, size = {}, 0
+    new = dict.fromkeys(calls)
+    for name in reversed([*(name for name in recent if name not in new), *new]):
+        peaks = (calls[name] if name in new else recent[name])[: RECENT_PEAKS // 20]
+        if (size := size + len(peaks)) > RECENT_PEAKS:
+            break
+        if len(peaks) >= LEAST_PEAKS:
+            kept[name] = peaks
+    return dict(reversed(kept.items()))
+
+
+def _firsts(links: list[tuple[str, str]]) -> dict[str, str]:
+    """Return, for each name that is linked to others, the first of them all."""
+    groups: dict[str, set[str]] = {}
+    for pair in links:
+        small, large = sorted((groups.setdefault(name, {name}) for name in pair), key=len)
+        if small is not large:
+            large |= small
+            groups |= dict.fromkeys(small, large)
+    distinct = {id(group): group for group in groups.values()}.values()
+    return {name: first for group in distinct for first in [min(group)] for name in group}
+
+
+def _digest(peaks: Array) -> str:
+    return xxhash.xxh3_128_hexdigest(peaks.astype(np.int32).tobytes())
