@@ -1,18 +1,38 @@
 """Group unit vectors by speaker: split a group in two for as long as the halves are different people."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
+from twowire.diarization.clustering import FURTHER_SECONDS, MAX_SPEAKERS
 from twowire.features.embedder import unit
 from twowire.types import Array
 
+USUAL_SPEAKER, FURTHER_SPEAKER = 1 / 2, 3 / 4  # the separations needed, as shares of the distance to a stranger
+USUAL_SECONDS = 1.5  # the least speech of a speaker who is expected
 MAX_ROUNDS = 20
 
 
+def count_speakers(vectors: Array, seconds: Array, stranger: float, usual: int) -> Array:
+    """Return labels (N,) for as many speakers as can be told apart, where a `stranger` lies at that cosine distance.
+
+    Up to the `usual` number, two groups need only be more like strangers than like one voice.
+    """
+    finer = islice(groupings(vectors, seconds), MAX_SPEAKERS)
+    speakers = next(finer)
+    for count, labels in enumerate(finer, 2):
+        share, least = (USUAL_SPEAKER, USUAL_SECONDS) if count <= usual else (FURTHER_SPEAKER, FURTHER_SECONDS)
+        if separation(vectors, seconds, labels) < share * stranger or np.bincount(labels, seconds).min() < least:
+            break
+        speakers = labels
+    return speakers
+
+
 def groupings(vectors: Array, seconds: Array) -> Iterator[Array]:
-    """Yield labels (N,) for vectors (N, D) in two groups, then three, and so on while any group can be split."""
+    """Yield labels (N,) for vectors (N, D) in one group, then two, and so on while any group can be split."""
     weighted, labels = vectors * seconds[:, None], np.zeros(len(vectors), dtype=int)
+    yield labels
     while candidates := [_settle(weighted, start) for start in _splits(vectors, seconds, labels)]:
         labels = max(candidates, key=lambda each: np.linalg.norm(_sums(weighted, each), axis=1).sum())
         yield labels
@@ -32,6 +52,14 @@ def separation(vectors: Array, seconds: Array, labels: Array) -> float:
     first, second = np.triu_indices(len(totals), 1)
     scale = np.sqrt(np.maximum(within, 1e-6))
     return float(1 - np.max(products[first, second] / pairs[first, second] / (scale[first] * scale[second])))
+
+
+def leanings(vectors: Array, seconds: Array, labels: Array) -> Array:
+    """Return (N, groups): in a vector's own group, its lead over the next nearest, as a share of the mean lead."""
+    own = np.eye(labels.max() + 1)[labels]
+    cosines = vectors @ unit(_sums(vectors * seconds[:, None], labels)).T
+    leads = np.maximum(np.sum(cosines * own, axis=1) - np.max(cosines - 2 * own, axis=1), 1e-6)
+    return own * leads[:, None] / np.average(leads, weights=seconds)
 
 
 def _splits(vectors: Array, seconds: Array, labels: Array) -> Iterator[Array]:

@@ -5,21 +5,19 @@ from itertools import islice
 
 import numpy as np
 
-from twowire.diarization.clustering import FURTHER_SECONDS, MAX_SPEAKERS
 from twowire.diarization.diarizer import check_count
-from twowire.diarization.directions import groupings, separation
+from twowire.diarization.directions import count_speakers, groupings, leanings
 from twowire.diarization.pieces import cut_pieces, spread
 from twowire.diarization.windows import Segmenter
 from twowire.features.embedder import Embedder
 from twowire.features.resample import to_rate
-from twowire.features.vad import DECIBELS_PER_NEPER, NOISE_MARGIN
+from twowire.features.vad import DECIBELS_PER_NEPER, tidy
 from twowire.features.waveform import log_energy, to_frames
 from twowire.turns import FRAMES_PER_SECOND, Turn, from_mask, region_mask
 from twowire.types import Array
 
 SILENCE_KEPT = FRAMES_PER_SECOND // 2  # on each side of a sound
-USUAL_SPEAKER, FURTHER_SPEAKER = 1 / 2, 3 / 4  # the separations needed, as shares of `_stranger_distance`
-USUAL_SECONDS = 1.5  # the least speech of a speaker who is expected
+SOUND_MARGIN = 5  # dB over the floor; less than speech detection asks, since what is skipped is never heard
 PROBES = 3  # pieces that are slowed down
 
 
@@ -45,31 +43,25 @@ class NeuralDiarizer:
             return []
         windows = self.segmenter.windows(frames, heard)
         pieces = cut_pieces(windows, levels[heard])
-        speakers = self._identify(frames, [heard[start:stop] for start, stop in pieces], num_speakers, usual)
-        active = spread(windows, pieces, speakers)
+        rows = [heard[start:stop] for start, stop in pieces]
+        active = spread(windows, pieces, self._identify(frames, rows, num_speakers, usual))
         masks = np.zeros((active.shape[1], len(frames)), dtype=bool)
         masks[:, heard] = active.T
-        ordered = sorted((mask for mask in masks if mask.any()), key=np.argmax)
+        ordered = sorted((mask for mask in map(tidy, masks) if mask.any()), key=np.argmax)
         return sorted(turn for number, mask in enumerate(ordered, 1) for turn in from_mask(mask, str(number)))
 
     def _identify(self, frames: Array, pieces: list[Array], num_speakers: int | None, usual: int) -> Array:
-        """Return the speaker (N,) of each piece, which is a list of rows of `frames`."""
-        speakers = np.zeros(len(pieces), dtype=int)
+        """Return how clearly each piece, a list of rows of `frames`, is each speaker's, (N, S)."""
         if len(pieces) < 2 or num_speakers == 1:
-            return speakers
+            return np.ones((len(pieces), 1))
         vectors = np.array([self._embed(frames[piece]) for piece in pieces], np.float64)
         seconds = np.array([len(piece) for piece in pieces]) / FRAMES_PER_SECOND
-        finer = islice(groupings(vectors, seconds), (num_speakers or MAX_SPEAKERS) - 1)
         if num_speakers:
-            return [speakers, *finer][-1]
+            finer = islice(groupings(vectors, seconds), num_speakers)
+            return leanings(vectors, seconds, list(finer)[-1])
         longest = np.argsort(-seconds, kind="stable")[:PROBES]
         distance = np.mean([self._stranger_distance(frames[pieces[index]], vectors[index]) for index in longest])
-        for count, labels in enumerate(finer, 2):
-            share, least = (USUAL_SPEAKER, USUAL_SECONDS) if count <= usual else (FURTHER_SPEAKER, FURTHER_SECONDS)
-            if separation(vectors, seconds, labels) < share * distance or np.bincount(labels, seconds).min() < least:
-                break
-            speakers = labels
-        return speakers
+        return leanings(vectors, seconds, count_speakers(vectors, seconds, float(distance), usual))
 
     def _stranger_distance(self, piece: Array, vector: Array) -> float:
         """Return how far another voice on this line would lie from a piece's vector.
@@ -86,5 +78,5 @@ def _near_sound(levels: Array) -> Array:
     """Return which frames are worth segmenting, (T,) bool, from their levels in dB: all but long stretches of floor."""
     if len(levels) == 0:
         return np.zeros(0, dtype=bool)
-    sound = levels > np.percentile(levels, 5) + NOISE_MARGIN
+    sound = levels > np.percentile(levels, 5) + SOUND_MARGIN
     return np.convolve(sound, np.ones(2 * SILENCE_KEPT + 1))[SILENCE_KEPT:-SILENCE_KEPT] > 0

@@ -40,26 +40,25 @@ def _divide(start: int, stop: int, levels: Array) -> Iterator[tuple[int, int]]:
         yield start, stop
 
 
-def spread(windows: Sequence[Window], pieces: Array, speakers: Array) -> Array:
-    """Return who speaks in each frame, (T, S) bool, given each piece's speaker (N,).
+def spread(windows: Sequence[Window], pieces: Array, leanings: Array) -> Array:
+    """Return who speaks in each frame, (T, S) bool, given how clearly each piece is each speaker's, (N, S).
 
-    The windows say how many speak. Each of a window's speakers votes for those whose pieces it covers, and a piece
-    votes for its own speaker by its length, so one of over a second always has its way.
+    The windows say how many speak. Each of a window's speakers votes for those whose pieces it covers, but a piece
+    that is at least half as clear as usual has its way: the network often takes two like voices for one.
     """
-    length, count = windows[-1].span.stop, int(speakers.max(initial=0)) + 1
+    length, count = windows[-1].span.stop, leanings.shape[1]
     known, votes = np.zeros((2, length, count), np.float32)
     voices, weights = np.zeros((length, 2), np.float32), np.zeros((length, 1), np.float32)
-    for (start, stop), speaker in zip(pieces, speakers, strict=True):
-        known[start:stop, speaker] = 1
+    for (start, stop), leaning in zip(pieces, leanings, strict=True):
+        known[start:stop] = leaning
     for window in windows:
         activity, taper = window.activity, _TAPER[: len(window.posteriors), None]
         votes[window.span] += taper * activity @ _identities(activity.T @ known[window.span] / FRAMES_PER_SECOND)
         voices[window.span] += taper * window.at_least
         weights[window.span] += taper
     votes /= weights
-    for (start, stop), speaker in zip(pieces, speakers, strict=True):
-        votes[start:stop] = votes[start:stop].mean(axis=0)
-        votes[start:stop, speaker] += (stop - start) / FRAMES_PER_SECOND
+    for (start, stop), leaning in zip(pieces, leanings, strict=True):
+        votes[start:stop] = votes[start:stop].mean(axis=0) + 2 * leaning
     ranks = np.argsort(np.argsort(-votes, axis=1, kind="stable"), axis=1)
     return ranks < np.sum(voices > weights / 2, axis=1, keepdims=True)
 
