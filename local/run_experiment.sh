@@ -13,7 +13,25 @@ open_system "$1"
 begin "$dir"
 "$TWOWIRE_ROOT/local/summed/plan_experiment.py" -- "$task" "$lists"
 
-# The lists come in on descriptor 3, since a launcher may read standard input.
+# Each line of `enrolments` and of `runs` is a job.
+select_targets() { # JOB
+  local enrolment condition objective
+  track "$lists/enrolments"
+  read -r enrolment condition objective <<<"$(sed -n "$1p" "$lists/enrolments")"
+  select-targets.py --plain=true --objective="$objective" --backend=htplda --model2gender="$task/enroll/model2gender" \
+    -- "$system" "$dir/sides/$condition" "$lists/$condition.model2reco" "$dir/enroll/$enrolment"
+}
+
+# Raw scores depend on nothing but their own trial, as NIST's rules require.
+score() { # JOB
+  local run enrolment trials test backend combine
+  track "$lists/runs"
+  read -r run enrolment trials test backend combine <<<"$(sed -n "$1p" "$lists/runs")"
+  score-calls.py --calibrate=false --backend="$backend" --combine="$combine" -- "$system" "$dir/enroll/$enrolment" \
+    "$dir/sides/$test" "$lists/$trials.trials" "$dir/scores/$run/scores" "$dir/scores/$run/decisions"
+}
+
+# The list comes in on descriptor 3, since a launcher may read standard input.
 if stage 1 "Finding the sides of every call, and their i-vectors"; then
   while read -ru 3 condition audio diarization; do
     log "$condition: $task/$audio, diarization $diarization"
@@ -23,23 +41,16 @@ if stage 1 "Finding the sides of every call, and their i-vectors"; then
       reference) turns=(--rttm "$task/key/$audio.rttm") ;;
       system) turns=(--num-speakers 2) ;;
     esac
-    step steps/extract_sides.sh "${turns[@]}" -- "$system" "$dir/calls/$condition" "$dir/sides/$condition"
+    step steps/extract_sides.sh --channel -1 "${turns[@]}" -- "$system" "$dir/calls/$condition" "$dir/sides/$condition"
   done 3<"$lists/conditions"
 fi
 
 if stage 2 "Choosing the targets' sides by each objective"; then
-  while read -ru 3 enrolment condition objective; do
-    step steps/select_targets.sh --plain true --objective "$objective" --backend htplda \
-      --model2gender "$task/enroll/model2gender" \
-      -- "$system" "$dir/sides/$condition" "$lists/$condition.model2reco" "$dir/enroll/$enrolment"
-  done 3<"$lists/enrolments"
+  parallel --jobs "$(grep -c . "$lists/enrolments")" select select_targets
 fi
 
 if stage 3 "Scoring the trials"; then
-  while read -ru 3 run enrolment trials test backend combine; do
-    step steps/score.sh --calibrate false --backend "$backend" --combine "$combine" \
-      -- "$system" "$dir/enroll/$enrolment" "$dir/sides/$test" "$lists/$trials.trials" "$dir/scores/$run"
-  done 3<"$lists/runs"
+  parallel --jobs "$(grep -c . "$lists/runs")" score score
 fi
 
 finish "$task/trials"

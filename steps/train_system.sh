@@ -21,10 +21,13 @@ extractor_iters=4                     # Iterations of each extractor's training
 lda_dim=200                           # Dimensions kept for cosine scoring and heavy-tailed PLDA
 plda_dim=1000                         # Most dimensions kept for Gaussian PLDA, the default back end
 ridge=0.25                            # Regularisation of the within-speaker covariance, 0 to 1
+speaker_factors=0                     # If above 0, the paper's heavy-tailed PLDA, with so many factors and no LDA
 diarizer=                             # A trained diarizer, or a system with one, to copy instead of training one
-diarizer_options=                     # Options of steps/train_diarizer.sh, in quotes
+paper_diarizer=false                  # Train it with steps/train_paper_diarizer.sh, not steps/train_diarizer.sh
+diarizer_options=                     # Options of that step, in quotes
 seed=0                                # Random seed
 . "$(dirname "$0")/../utils/step.sh"
+. "$TWOWIRE_ROOT/utils/system_dir.sh"
 (($# == 2)) || usage
 data=$1 dir=$2
 work=$dir/work
@@ -40,12 +43,9 @@ done
 read -ra diarizer_words <<<"$diarizer_options"
 need "$data/wav.scp" "$mfcc_config" "${stream_configs[@]}"
 [[ -e $data/spk2utt ]] || need "$data/utt2spk"
-if [[ $diarizer && ! -e $diarizer/final.counter ]]; then
-  open_system "$diarizer"
-  diarizer=$system/diarizer
-fi
-[[ -z $diarizer ]] || need "$diarizer"/final.{counter,ie,ubm,within}
+[[ -z $diarizer ]] || find_diarizer
 [[ ! -e $dir/wav.scp ]] || die "$dir: is a data directory; name another folder for the system"
+$paper_diarizer && trainer=paper_diarizer || trainer=diarizer
 genders=(any)
 if $gender_dependent; then
   need "$data/spk2gender"
@@ -90,7 +90,7 @@ train_backend() { # GENDER
   once "paste_$1" paste_vectors.py "${tables[@]}" "ark,scp:$out/ivector.ark,$out/ivector.scp"
   copy_labels "$lists" "$out" utt2dur
   step steps/train_backend.sh --lda-dim "$lda_dim" --plda-dim "$plda_dim" --ridge "$ridge" \
-    -- "$out" "$work/$1/backend"
+    --speaker-factors "$speaker_factors" -- "$out" "$work/$1/backend"
 }
 
 # Nothing outside work/ changes before this, so a run that fails leaves an earlier system usable.
@@ -108,13 +108,10 @@ assemble() {
       [[ -e $dir/$gender/final.$index.conf ]] || break
       remove "$dir/$gender/final.$index".{conf,ubm,ie}
     done
-    for name in {lda,plda,htplda}.backend calibration cohort; do
-      copy "$work/$gender/backend/$name" "$dir/$gender/$name"
-    done
+    copy_backends "$work/$gender/backend" "$dir/$gender"
   done
-  copy_lists "${diarizer:-$work/diarizer}" "$dir/diarizer" final.{conf,counter,ie,ubm,within}
   copy "$mfcc_config" "$dir/mfcc.conf"
-  seal_system.py -- "$dir" "${genders[@]}"
+  seal "${diarizer:-$work/$trainer}" ivector "$dir" "${genders[@]}"
 }
 
 if stage 1 "Computing features"; then
@@ -135,7 +132,7 @@ if stage 3 "Training the back ends"; then
 fi
 
 if [[ -z $diarizer ]] && stage 4 "Training the diarizer"; then
-  step steps/train_diarizer.sh --seed "$seed" "${diarizer_words[@]}" -- "$data" "$work/diarizer"
+  step "steps/train_$trainer.sh" --seed "$seed" "${diarizer_words[@]}" -- "$data" "$work/$trainer"
 fi
 
 if stage 5 "Putting the system together in $dir"; then

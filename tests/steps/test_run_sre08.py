@@ -6,6 +6,9 @@ import shutil
 import pytest
 from helpers import ldc
 
+from twowire.diarization.paper import PaperDiarizer
+from twowire.system import System
+
 SMALL_SIZES = """
 num_gauss=16
 ubm_frames=10000
@@ -13,7 +16,8 @@ ubm_iters=1
 ivector_dim=20
 extractor_iters=2
 lda_dim=15
-diarizer_options="--num-calls 40 --width 24 --num-updates 300 --num-gauss 32 --ivector-dim 16 --num-iters 2"
+speaker_factors=15
+diarizer_options="--num-gauss 16 --ubm-frames 10000 --ubm-iters 0 --ivector-dim 10 --num-iters 2"
 """
 
 
@@ -52,13 +56,17 @@ def test_the_tables_come_out_and_diarization_clearly_helps(recipe, discs, tmp_pa
     assert (folder / "det.png").read_bytes().startswith(b"\x89PNG")
     assert f"{diarized:.2f} [4.05]" in result.stdout
     assert "48 of 48 enroll calls have reference turns" in result.stderr
+    system = System(tmp_path / "a $work/exp/system")
+    heavy = system.verifiers["f"].backends["htplda"]
+    assert (len(heavy.model.psi), len(heavy.model.gaussian.mean), heavy.preprocessing.length_norm) == (15, 20, False)
+    assert isinstance(system.diarizer, PaperDiarizer)
 
 
 def test_counts_and_needs_are_printed_before_any_training(recipe, discs, tmp_path):
     log = recipe(f"--switchboard={discs / 'swbd'}", "--check-only", "true").stderr
     assert "512 trials; the paper's female set has 14,891" in log
     assert 5 < float(log.partition("Memory: ")[2].split()[0]) < 10  # GB, at the paper's sizes
-    assert not (tmp_path / "a $work/exp").exists()
+    assert not (tmp_path / "a $work/exp").exists() and "LOG" not in log
 
 
 @pytest.mark.parametrize("copied", [False, True])
