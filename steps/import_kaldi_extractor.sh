@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Make a system of an i-vector extractor that Kaldi's sid/train_ivector_extractor.sh wrote: final.ubm, final.ie and
+# delta_opts. <kaldi-conf-dir> holds the mfcc.conf and vad.conf that it was trained with.
+#
+# Usage: steps/import_kaldi_extractor.sh [options] <extractor-dir> <kaldi-conf-dir> <system-dir>
+# Example: steps/import_kaldi_extractor.sh --vectors sre10/exp/ivectors_sre sre10/exp/extractor sre10/conf exp/system
+vectors=          # Folder of its ivector.scp and their utt2spk, to train back ends on; otherwise scores are cosines
+diarizer=starter  # A trained diarizer, or a system with one
+num_gselect=20    # This and the next two as in sid/extract_ivectors.sh: Gaussians selected for each frame
+min_post=0.025    # Posteriors below this are dropped
+posterior_scale=1 # Factor on the posteriors
+. "$(dirname "$0")/../utils/step.sh"
+. "$TWOWIRE_ROOT/utils/system_dir.sh"
+(($# == 3)) || usage
+model=$1 conf=$2 dir=$3
+work=$dir/work
+need "$model"/final.{ubm,ie} "$conf"/{mfcc,vad}.conf ${vectors:+"$vectors/utt2spk"}
+[[ ! -e $dir/final.ie && ! -e $dir/wav.scp ]] || die "$dir: holds an extractor or data; name another folder"
+find_diarizer
+# A diarizer without options of its own hears its system's features, which here are Kaldi's.
+diarizer_conf=$diarizer/final.conf
+[[ -e $diarizer_conf ]] || diarizer_conf=$diarizer/../mfcc.conf
+need "$diarizer_conf"
+begin "$work"
+
+assemble() {
+  local name
+  copy_lists "$diarizer" "$work/diarizer" final.{counter,ie,ubm,within}
+  copy "$diarizer_conf" "$work/diarizer/final.conf"
+  for name in final.{ubm,ie}; do copy "$model/$name" "$dir/any/$name"; done
+  copy "$work/final.conf" "$dir/any/final.conf"
+  copy "$conf/mfcc.conf" "$dir/mfcc.conf"
+  copy_backends "$work/${vectors:+backend}" "$dir/any"
+  seal "$work/diarizer" kaldi "$dir" any
+}
+
+if stage 1 "Checking $model"; then
+  once check check_kaldi_extractor.py --config="$conf/vad.conf" --num-gselect="$num_gselect" --min-post="$min_post" \
+    --posterior-scale="$posterior_scale" --vectors="$vectors" -- "$model" "$conf/mfcc.conf" "$work/final.conf"
+fi
+
+if [[ $vectors ]] && stage 2 "Training the back ends"; then
+  step steps/train_backend.sh -- "$vectors" "$work/backend"
+fi
+
+if stage 3 "Putting the system together in $dir"; then
+  once assemble assemble
+fi
+finish
+tell "Wrote the system $dir in $SECONDS s"
