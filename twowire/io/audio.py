@@ -101,10 +101,12 @@ def from_blocks(blocks: Iterable[Block], rate: int | None, channel: int) -> Audi
         rate, length = rate or own_rate, sum(map(len, pieces))
         rows = tee((_mix(block.samples, channel) for block in alike), count if channel == EACH_CHANNEL else 1)
         columns = [resample(map(itemgetter(number), row), own_rate, rate) for number, row in enumerate(rows)]
+        grown = bytearray()  # grows in place, where joining blocks would need the memory twice
         for each in zip(*columns, strict=True):
-            pieces.append(np.stack(each, axis=1))
-            length += len(pieces[-1])
+            grown += np.stack(each, axis=1, dtype=np.float32).tobytes()
+            length += len(each[0])
             decoders.require_within_limit(length / rate)
+        pieces.append(np.frombuffer(grown, np.float32).reshape(-1, len(columns)))
     if not rate or not any(map(len, pieces)):
         raise InputError("holds no samples")
     return Audio(_join(pieces, channel), rate)
