@@ -26,7 +26,7 @@ def main(
     options: EnrollOptions = EnrollOptions(),
     inputs: RequestOptions = RequestOptions(),
 ) -> None:
-    system = System(system_dir)
+    system = System(system_dir, vectors=Path(sides_dir))
     requests = Requests(system, Path(sides_dir), Path(model2reco), inputs)
     models: dict[str, Enrolled] = {}
     refusals = []

@@ -9,7 +9,8 @@ plain=false        # As in the paper: one side from every call, and nothing flag
 summed=true        # false: each recording is the target alone
 rttm=              # Reference turns, to use instead of diarizing
 num_speakers=      # Speakers in every call, if known
-channel=-1         # Channel to hear, from 0; -1 sums them all
+channel=auto       # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+remove_repeats=true # Leave out greetings and other recordings that the calls repeat
 target_sample=     # Data directory of recordings of the target alone
 model2sample=      # Each model's recordings in --target-sample, if there are several models
 exclude_sample=    # Data directory of recordings of people who are no model's target, one to a recording
@@ -27,7 +28,8 @@ once list_models list_models.py --summed="$summed" --has-samples="$has_samples" 
 
 if stage 1 "Finding the sides of each call"; then
   step steps/extract_sides.sh --summed "$summed" --rttm "$rttm" --num-speakers "$num_speakers" --channel "$channel" \
-    -- "$system" "$data" "$dir/sides"
+    --remove-repeats "$remove_repeats" -- "$system" "$data" "$dir/sides"
+  copy_lists "$dir/sides" "$dir" repeats
   for sample in target_sample exclude_sample; do
     [[ -z ${!sample} ]] || step steps/extract_sides.sh --summed false -- "$system" "${!sample}" "$dir/$sample"
   done

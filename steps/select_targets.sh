@@ -2,13 +2,13 @@
 # Usage: steps/select_targets.sh [options] <system> <sides-dir> <model2reco> <out>
 #
 # Find the speaker whom each model's calls share, and enrol that speaker. <out>/target.rttm has the chosen turns, and
-# <out>/status each model's verdict, its posterior and the calls left out. Where two voices fit the calls equally,
-# <out>/alternative.rttm has the other.
+# <out>/status each model's verdict, its posterior and the calls left out. Where several voices recur,
+# <out>/alternative.rttm has the others. <system> may be `cosine`, for vectors of any toolkit with no training.
 #
 # Example:
 #   steps/select_targets.sh exp/system exp/sides data/enroll/model2reco exp/enroll
 objective=like-bar # How sides are chosen: cos, like, like-bar, post or post-bar
-backend=plda       # The model behind the likelihoods: plda or htplda
+backend=plda       # The model behind --plain and --objective: plda or htplda
 plain=false        # As in the paper: one side from every call, and nothing flagged
 summed=true        # false: every recording is the target alone, and is simply taken
 model2gender=      # Each model's gender, which a gender-dependent system needs

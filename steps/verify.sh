@@ -7,15 +7,19 @@
 summed=true       # false: each recording is one speaker
 rttm=             # Reference turns, to use instead of diarizing
 num_speakers=     # Speakers in every call, if known
-channel=-1        # Channel to hear, from 0; -1 sums them all
+channel=auto      # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+remove_repeats=true # Leave out greetings and other recordings that the calls repeat
 backend=plda      # lda (with cosine), plda or htplda
 combine=sum       # Over a call's sides: sum or max
 calibrate=true    # false gives the paper's raw scores, and no decisions
-snorm=            # true or false: adaptive s-norm, which by default goes with --calibrate
+snorm=            # true or false: s-norm by the system's own cohort, for independent or raw scores
 p_target=0.01     # Prior probability that the speaker is in a call
 c_miss=10         # Cost of missing the speaker
 c_fa=1            # Cost of a false alarm
-alternative=false # Score the other voice of each ambiguous enrolment
+independent=false # Learn nothing from the other calls, as NIST's rules demand
+collection=       # Learn from this `collection` file of an earlier run, not from these calls
+alternative=false # Score another voice of each ambiguous enrolment
+voice=2           # Which, counting the target as 1
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 5)) || usage
 open_system "$1"
@@ -23,18 +27,23 @@ enrolled=$2 data=$3 trials=$4 dir=$5
 [[ $backend =~ ^(lda|plda|htplda)$ ]] || die "--backend: expected lda, plda or htplda, found '$backend'"
 [[ $combine =~ ^(sum|max)$ ]] || die "--combine: expected sum or max, found '$combine'"
 need "$enrolled" "$data" "$trials"
+known=$enrolled/repeats
+[[ -e $known ]] || known=
+# Repeats are found by comparing the calls with each other.
+if $independent || ! $calibrate; then remove_repeats=false; fi
 begin "$dir"
 
 check_trials.py --summed="$summed" --max-skipped="$max_skipped" -- "$system" "$enrolled" "$data" "$trials"
 
 if stage 1 "Finding the sides of each call"; then
   step steps/extract_sides.sh --summed "$summed" --rttm "$rttm" --num-speakers "$num_speakers" --channel "$channel" \
-    -- "$system" "$data" "$dir/sides"
+    --remove-repeats "$remove_repeats" --known-repeats "$known" -- "$system" "$data" "$dir/sides"
 fi
 
 if stage 2 "Scoring"; then
   step steps/score.sh --backend "$backend" --combine "$combine" --calibrate "$calibrate" --snorm "$snorm" \
-    --p-target "$p_target" --c-miss "$c_miss" --c-fa "$c_fa" --alternative "$alternative" \
+    --p-target "$p_target" --c-miss "$c_miss" --c-fa "$c_fa" --alternative "$alternative" --voice "$voice" \
+    --independent "$independent" --collection "$collection" \
     -- "$system" "$enrolled" "$dir/sides" "$trials" "$dir"
 fi
 finish

@@ -5,56 +5,69 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from pathlib import Path
 from typing import TypeVar
 
+from numpy.typing import ArrayLike
+
 from twowire import analysis
-from twowire.backend.verifier import Verifier
+from twowire.backend.verifier import UNTRAINED, Verifier
+from twowire.batch import Input, analyse_all
 from twowire.diarization.diarizer import Diarizer
+from twowire.diarization.repeats import Repeats, survey
 from twowire.embedding.extractor import Extractor
 from twowire.enrollment.enroll import Enrollment, EnrollOptions, enroll
 from twowire.enrollment.matches import Match, match_calls
+from twowire.enrollment.scoring import ScoreOptions
 from twowire.enrollment.sides import Call, Side, find_copies
 from twowire.errors import InputError
 from twowire.io import journal
 from twowire.io.archives import blame
-from twowire.io.audio import ALL_CHANNELS, read_audio
-from twowire.io.folders import to_key
+from twowire.io.audio import EACH_CHANNEL, read_audio
+from twowire.io.ids import to_key
 from twowire.io.log import warn
-from twowire.io.sources import Hints
+from twowire.io.samples import from_array
+from twowire.io.sources import Hints, parse_channel
 from twowire.metrics.detection import DecisionOptions
 from twowire.storage import kinds
 from twowire.storage.backends import CALIBRATION, load_verifier
 from twowire.storage.enrollments import Enrolled, load_enrollments, save_enrollments
 from twowire.storage.labels import read_label
 from twowire.storage.manifest import locate, read_manifest
+from twowire.storage.repeats import FILE as REPEATS
+from twowire.storage.repeats import load_repeats, save_repeats
 from twowire.storage.sides import SidesDir, read_sides
 from twowire.turns import Turn
-from twowire.types import Array
 
 File = str | os.PathLike[str]
 T = TypeVar("T")
+COSINE = "cosine"
 
 
 class System:
-    """A folder that steps/train_system.sh wrote, or "starter".
+    """A folder that steps/train_system.sh wrote, "starter" or "neural".
 
-    The output of steps/train_backend.sh is a system too, one that takes vectors but no audio. The methods that take
-    or give calls work for one `gender`, which a gender-dependent system must be told: "f" or "m".
+    The output of steps/train_backend.sh is a system too, one that takes vectors but no audio. So is "cosine", which
+    needs no training and belongs to whatever made the `vectors` in a folder. The methods that take or give calls
+    work for one `gender`, which a gender-dependent system must be told: "f" or "m".
     """
 
-    def __init__(self, name: File = "starter", gender: str = "any") -> None:
+    def __init__(self, name: File = "starter", gender: str = "any", *, vectors: Path | None = None) -> None:
         self.path, self._asked_gender = locate(os.fspath(name)), gender
-        self._manifest = None if journal.exists(self.path / CALIBRATION) else read_manifest(self.path)
+        self._is_cosine = name == COSINE and not self.path.exists()
+        takes_audio = not (self._is_cosine or journal.exists(self.path / CALIBRATION))
+        self._manifest = read_manifest(self.path) if takes_audio else None
         self.genders = self._manifest.genders if self._manifest else ("any",)
-        self.label = self._manifest.id if self._manifest else read_label(self.path)  # that its vectors must carry
+        source = vectors if vectors and self._is_cosine else self.path
+        self.label = self._manifest.id if self._manifest else read_label(source)  # that its vectors must carry
 
     @cached_property
     def id(self) -> str:
         """What enrolments are tied to. Without a label it is the LDA, which adaptation and recalibration keep."""
-        if self.label:
-            return self.label
+        if self.label or self._is_cosine:
+            return self.label or COSINE
         return hashlib.sha256(self.verifiers["any"].backends["lda"].preprocessing.projection.tobytes()).hexdigest()[:16]
 
     @property
@@ -62,7 +75,10 @@ class System:
         if "any" in self.genders:
             return "any"
         if self._asked_gender not in self.genders:
-            raise InputError(f"{self.path} is gender-dependent: give the target's gender, {' or '.join(self.genders)}")
+            raise InputError(
+                f"{self.path} is gender-dependent: give the target's gender, {' or '.join(self.genders)}, "
+                'as in --gender f or System(name, gender="f")'
+            )
         return self._asked_gender
 
     def folder(self, gender: str) -> Path:
@@ -71,7 +87,13 @@ class System:
 
     @cached_property
     def verifiers(self) -> Mapping[str, Verifier]:
-        return {gender: load_verifier(self.folder(gender)) for gender in self.genders}
+        """A system made of others' models need have no back ends."""
+        optional = self._is_cosine or (self._manifest is not None and self._manifest.extractor != "ivector")
+        return {
+            gender: UNTRAINED if optional and not journal.exists(folder / CALIBRATION) else load_verifier(folder)
+            for gender in self.genders
+            for folder in [self.folder(gender)]
+        }
 
     @cached_property
     def diarizer(self) -> Diarizer:
@@ -100,29 +122,39 @@ class System:
             raise InputError(f"{folder}: made with another system ({theirs}) than {self.path} ({ours})")
         return read_sides(folder, {gender: each.dim for gender, each in self.verifiers.items()}, with_turns)
 
-    def diarize(self, file: File, num_speakers: int | None = None, channel: int = ALL_CHANNELS) -> list[Turn]:
+    def diarize(self, file: File, num_speakers: int | None = None, channel: int | str = "auto") -> list[Turn]:
         """Return who speaks when."""
-        samples = read_audio(Path(file), self.rate, channel)
-        return analysis.find_turns(self.diarizer, samples, self.rate, Hints(channel, num_speakers=num_speakers))
+        hints = Hints(parse_channel(channel), num_speakers=num_speakers)
+        samples = read_audio(Path(file), self.rate, hints.channel)
+        recorded = survey({"": analysis.fingerprint_call(samples, self.rate)}).recorded.get("", ())
+        return analysis.find_turns(self.diarizer, samples, self.rate, replace(hints, recorded=recorded))
 
     def analyse(
-        self, file: File, num_speakers: int | None = None, channel: int = ALL_CHANNELS, summed: bool = True
+        self, file: File, num_speakers: int | None = None, channel: int | str = "auto", summed: bool = True
     ) -> Call:
         """Diarize a file, unless it is not `summed`, and extract a vector for each speaker.
 
         `enroll` and `score` take the result in place of the file, which saves doing this again.
         """
-        with blame(Path(file)):
-            samples = read_audio(Path(file), self.rate, channel)
-            return self.analyse_samples(samples, os.fspath(file), num_speakers, summed)
+        return self._analyse_one(
+            Input(os.fspath(file), Path(file), Hints(parse_channel(channel), summed, num_speakers))
+        )
 
-    def analyse_samples(self, samples: Array, name: str, num_speakers: int | None = None, summed: bool = True) -> Call:
-        """As `analyse`, for one channel of samples at `self.rate` on the 16-bit scale."""
-        extractors = {self.gender: self.extractors[self.gender]}
-        hints = Hints(summed=summed, num_speakers=num_speakers)
-        heard = analysis.hear(self.diarizer, extractors, to_key(name), samples, self.rate, hints)
-        [call] = analysis.embed(extractors, [heard])
-        return replace(call[self.gender], name=name, system=self._tag(self.gender))
+    def analyse_samples(
+        self,
+        samples: ArrayLike,
+        name: str,
+        num_speakers: int | None = None,
+        summed: bool = True,
+        *,
+        rate: int | None = None,
+    ) -> Call:
+        """As `analyse`, for what soundfile returns with its `rate`, or for 16-bit-scale samples at `self.rate`."""
+        if not isinstance(name, str):
+            raise InputError(f"the second argument is the call's name; give a sample rate as rate={name}")
+        with blame(name):
+            audio = from_array(samples, rate, self.rate, EACH_CHANNEL)
+        return self._analyse_one(Input(name, audio.samples, Hints(summed=summed, num_speakers=num_speakers)))
 
     def enroll(
         self,
@@ -131,16 +163,15 @@ class System:
         excluded_samples: Iterable[File | Call] = (),
     ) -> Enrollment:
         """Find the speaker whom the calls share. A sample holds only the target, or only someone who is not."""
+        analysed, repeats = self._analyse(_listed(calls, "calls"))
         sides, uses = {}, Counter[str]()
-        for call in map(self._call, calls):
+        for call in analysed:
             uses[call.name] += 1
             name = call.name if uses[call.name] == 1 else f"{call.name}~{uses[call.name]}"
             sides[name] = call.renamed(to_key(name)).sides
-        targets, excluded = (
-            [side for sample in samples for side in self._call(sample, summed=False).sides]
-            for samples in (target_samples, excluded_samples)
-        )
-        return self.enroll_sides(self.gender, sides, targets, excluded)
+        targets = [self._sample(each) for each in _listed(target_samples, "target_samples")]
+        excluded = [self._sample(each) for each in _listed(excluded_samples, "excluded_samples")]
+        return replace(self.enroll_sides(self.gender, sides, targets, excluded), repeats=repeats)
 
     def enroll_sides(
         self,
@@ -162,16 +193,31 @@ class System:
             warn(prefix + message)
         return replace(enrollment, system=self._tag(gender))
 
-    def score(self, enrollment: Enrollment, call: File | Call, costs: DecisionOptions = DecisionOptions()) -> Match:
-        """Say whether the enrolled speaker is in a call."""
-        return self.score_all(enrollment, [call], costs)[0][0]
+    def score(
+        self,
+        enrollment: Enrollment,
+        call: File | Call,
+        costs: DecisionOptions = DecisionOptions(),
+        *,
+        among: Iterable[File | Call] = (),
+        independent: bool = False,
+    ) -> Match:
+        """Say whether the enrolled speaker is in a call. The calls that it is `among` show what strangers score."""
+        return self.score_all(enrollment, [call, *_listed(among, "among")], costs, independent=independent)[0][0]
 
     def score_all(
-        self, enrollment: Enrollment, calls: Iterable[File | Call], costs: DecisionOptions = DecisionOptions()
+        self,
+        enrollment: Enrollment,
+        calls: Iterable[File | Call],
+        costs: DecisionOptions = DecisionOptions(),
+        *,
+        independent: bool = False,
     ) -> list[list[Match]]:
-        """Score many calls at once. Each gets a match for each voice of the enrolment, the better first."""
+        """Score calls against each other, unless `independent`. Each gets a match for each voice, the best first."""
         self._require_own(enrollment, "the enrolment")
-        return match_calls(self.verifiers[self.gender], enrollment, [self._call(call).sides for call in calls], costs)
+        batches = [[call] for call in _listed(calls, "calls")] if independent else [list(_listed(calls, "calls"))]
+        sides = [call.sides for batch in batches for call in self._analyse(batch, enrollment.repeats)[0]]
+        return match_calls(self.verifiers[self.gender], enrollment, sides, costs, ScoreOptions(independent=independent))
 
     def save(self, enrollments: dict[str, Enrollment], folder: File) -> None:
         """Store enrolments by name, as steps/enroll.sh does."""
@@ -179,15 +225,17 @@ class System:
             self._require_own(enrollment, name)
         models = {to_key(name): Enrolled(self.gender, each) for name, each in enrollments.items()}
         save_enrollments(Path(folder), models, self.id)
+        save_repeats(Path(folder, REPEATS), reduce(or_, (each.repeats for each in enrollments.values()), Repeats()))
 
     def load(self, folder: File) -> dict[str, Enrollment]:
         """Read what `save` or steps/enroll.sh stored."""
         models = load_enrollments(Path(folder), self.id)
-        return {name: replace(enrollment, system=self._tag(gender)) for name, (gender, enrollment) in models.items()}
+        repeats = load_repeats(Path(folder, REPEATS)) if Path(folder, REPEATS).exists() else Repeats()
+        return {name: replace(own, system=self._tag(gender), repeats=repeats) for name, (gender, own) in models.items()}
 
     def _loader(self, part: str, known: Mapping[str, T]) -> T:
         if not self._manifest:
-            raise InputError(f"{self.path}: holds only back ends, which take vectors but not audio")
+            raise InputError(f"{self.path}: has no extractor, and so takes vectors but not audio")
         if (kind := getattr(self._manifest, part)) not in known:
             raise InputError(f"{self.path}: its {part} is of the kind '{kind}', which needs a newer twowire")
         return known[kind]
@@ -195,14 +243,39 @@ class System:
     def _tag(self, gender: str) -> str:
         return f"{self.id} {gender}"
 
-    def _call(self, call: File | Call, summed: bool = True) -> Call:
-        if not isinstance(call, Call):
-            return self.analyse(call, summed=summed)
+    def _analyse(self, calls: Iterable[File | Call | Input], known: Repeats = Repeats()) -> tuple[list[Call], Repeats]:
+        """Analyse calls together, so that the recordings which they repeat are left out."""
+        inputs = [each if isinstance(each, Call | Input) else Input(os.fspath(each), Path(each)) for each in calls]
+        for each in inputs:
+            if isinstance(each, Call):
+                self._require_own(each, each.name)
+        extractors = {self.gender: self.extractors[self.gender]}
+        results, repeats = analyse_all(self.diarizer, extractors, self.rate, inputs, known)
+        analysed = []
+        for each, result in zip(inputs, results, strict=True):
+            if isinstance(result, InputError):
+                with blame(Path(each.name)):
+                    raise result
+            analysed.append(replace(result[self.gender], system=self._tag(self.gender)))
+        return analysed, repeats
+
+    def _analyse_one(self, call: Input) -> Call:
+        return self._analyse([call])[0][0]
+
+    def _sample(self, sample: File | Call) -> Side:
+        call = sample if isinstance(sample, Call) else self.analyse(sample, summed=False)
         self._require_own(call, call.name)
-        if not summed and len(call.sides) > 1:
+        if len(call.sides) > 1:
             raise InputError(f"{call.name}: a sample holds one speaker; analyse it with summed=False")
-        return call
+        return call.sides[0]
 
     def _require_own(self, thing: Call | Enrollment, name: str) -> None:
         if thing.system != self._tag(self.gender):
             raise InputError(f"{name} was made with another system, or for another gender")
+
+
+def _listed(calls: Iterable[File | Call], argument: str) -> Iterable[File | Call]:
+    if isinstance(calls, str | os.PathLike | Call):
+        name = calls.name if isinstance(calls, Call) else os.fspath(calls)
+        raise InputError(f"{argument} must be a list of files or calls, even of one: [{name!r}]")
+    return calls

@@ -29,7 +29,7 @@ def main(
     calls = datadir.read(Path(data_dir), leave=datadir.FEATURE_TABLES).calls(summed)
     unknown, first = 0, ""
     with Progress("trials") as progress:
-        for line, model, test, _ in progress.over(lists.read_trials(Path(trials))):
+        for line, model, test, _ in progress.over(lists.read_trials(Path(trials), models, calls)):
             if model not in models or test not in calls:
                 unknown += 1
                 cause = f"no call {test} in {data_dir}" if model in models else f"no model {model} in {enroll_dir}"

@@ -2,6 +2,7 @@
 """Copy a system, with its calibration corrected on your own trials marked target or nontarget.
 
 One slope and one offset are fitted for the chosen way of scoring, so the order of its scores stays as it was.
+The copy scores each trial independently by that way, since labels teach more than a collection does.
 
 Example:
   recalibrate_system.py starter exp/enroll exp/verify/sides data/trials exp/recalibrated
@@ -15,7 +16,7 @@ import numpy as np
 from twowire.backend.base import Kind
 from twowire.backend.calibration import fit_correction
 from twowire.cli import Progress, log, run
-from twowire.cli.call_trials import score_calls
+from twowire.cli.call_trials import TrialScorer
 from twowire.cli.copies import copy_system
 from twowire.enrollment.scoring import ScoreOptions
 from twowire.io.archives import blame
@@ -35,11 +36,11 @@ def main(
     backend: Annotated[Kind, "the back end to recalibrate"] = ScoreOptions.backend,
     snorm: Annotated[bool, "recalibrate its scores after s-norm"] = True,
 ) -> None:
-    options = ScoreOptions(backend, snorm=snorm)
+    options = ScoreOptions(backend, snorm=snorm, independent=True)
     system, answers = System(system_dir), read_answers(Path(trials))
     models, calls = load_enrollments(Path(enroll_dir), system.id), system.read_sides(Path(sides_dir))
     with Progress("trials") as progress:
-        blocks = list(score_calls(system, models, calls, Path(trials), options))
+        blocks = list(TrialScorer(system, models, calls, options).score(Path(trials)))
         scores = np.concatenate([block.scores for block in blocks])
         keys = (key for own, *_ in blocks for key in zip(own.models, own.tests, strict=True))
         is_target = np.array([answers[model.decode(), test.decode()] for model, test in keys])

@@ -8,16 +8,17 @@ Example:
 from pathlib import Path
 
 from twowire.cli import run
+from twowire.io.lists import TRIAL_COLUMNS
 from twowire.io.places import write_text
 from twowire.io.specifiers import read_script
-from twowire.io.text import read_lines
+from twowire.io.text import read_rows
 
 
 def main(table: str, *parts: str) -> None:
     if table.endswith(".scp"):  # relative paths must keep their meaning in another folder
         lines = [f"{entry.key} {entry.location}\n" for entry in read_script(Path(table))]
     else:
-        lines = [f"{line}\n" for _, line in read_lines(Path(table))]
+        lines = [" ".join(fields) + "\n" for _, fields in read_rows(Path(table), TRIAL_COLUMNS)]
     edges = [-(-len(lines) * number // len(parts)) for number in range(len(parts) + 1)]
     for part, start, stop in zip(parts, edges, edges[1:], strict=False):
         write_text(Path(part), "".join(lines[start:stop]))

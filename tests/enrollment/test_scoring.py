@@ -3,6 +3,7 @@ import pytest
 from helpers.embeddings import World, trained
 from scipy.special import logsumexp
 
+from twowire.enrollment.enroll import Voice
 from twowire.enrollment.scoring import CallScorer, ScoreOptions
 from twowire.enrollment.sides import vectors_of
 from twowire.metrics.detection import cllr
@@ -10,7 +11,9 @@ from twowire.metrics.detection import cllr
 
 def score_all(verifier, speakers, calls, options):
     rows, columns = np.indices((len(speakers), len(calls)))
-    scores, sides = CallScorer(verifier, speakers, calls, options).score(rows.ravel(), columns.ravel())
+    scores, sides = CallScorer(verifier, [Voice(sides, 1) for sides in speakers], calls, options).score(
+        rows.ravel(), columns.ravel()
+    )
     return scores.reshape(rows.shape), sides.reshape(rows.shape)
 
 
@@ -44,7 +47,7 @@ def test_calibrated_scores_beat_saying_nothing_in_every_condition(kind, count, s
     voices = [world.speaker() for _ in range(150)]
     speakers = [world.call("e", *[voice] * count) for voice in voices]
     calls = [world.call("t", voice, *[None] * (sides - 1), seconds=seconds) for voice in voices]
-    scores, _ = score_all(trained(1.0), speakers, calls, ScoreOptions(backend=kind))
+    scores, _ = score_all(trained(1.0), speakers, calls, ScoreOptions(backend=kind, independent=True))
     targets, others = np.diag(scores), scores[~np.eye(150, dtype=bool)]
     best = min(cllr(a * targets + b, a * others + b) for a in (0.5, 1, 2) for b in (-1, 0, 1))
     assert cllr(targets, others) < min(1, best + 0.06)

@@ -30,6 +30,8 @@ class AdaptationOptions:
 
 def adapt_verifier(verifier: Verifier, vectors: Array, options: AdaptationOptions) -> Verifier:
     """Centre every back end on raw vectors (N, D), and widen the PLDAs in the directions where they vary more."""
+    if not verifier.backends:
+        raise InputError("a system with no back ends has nothing to adapt: scoring learns each collection by itself")
     if len(vectors) < LEAST_VECTORS:
         raise InputError(f"adaptation needs at least {LEAST_VECTORS} sides, of many speakers, but got {len(vectors)}")
     shift = (vectors - verifier.backends["plda"].preprocessing.mean).sum(axis=0) / (len(vectors) + MEAN_RELEVANCE)

@@ -17,6 +17,11 @@ Scorer = Callable[[Array, Array], Array]
 """Maps the model numbers (n,) and test numbers (n,) of n trials to their scores (n,)."""
 
 
+def every_trial(score: Scorer, num_models: int, num_tests: int) -> Array:
+    """Return the scores (M, T) of every model against every test."""
+    return score(*np.indices((num_models, num_tests)).reshape(2, -1)).reshape(num_models, num_tests)
+
+
 class Model(ABC):
     """A way to compare speakers. Every method but `project` takes what `project` returned."""
 
@@ -31,6 +36,9 @@ class Model(ABC):
     @abstractmethod
     def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
         """Prepare to score speakers, each a set of vectors (R, k), against tests (T, k)."""
+
+    def score_all(self, enrolled: Sequence[Array], tests: Array) -> Array:
+        return every_trial(self.scorer(enrolled, tests), len(enrolled), len(tests))
 
 
 @dataclass(frozen=True)
@@ -51,5 +59,4 @@ class Backend:
 
     def score_all(self, enrolled: Sequence[Array], tests: Array) -> Array:
         """Score each of M speakers, a set of raw vectors (R, D), against every raw test (T, D); shape (M, T)."""
-        rows, columns = np.indices((len(enrolled), len(tests)))
-        return self.scorer(enrolled, tests)(rows.ravel(), columns.ravel()).reshape(rows.shape)
+        return every_trial(self.scorer(enrolled, tests), len(enrolled), len(tests))

@@ -45,6 +45,10 @@ class Calibration:
     shortest: float
     correction: Array
 
+    @property
+    def is_corrected(self) -> bool:
+        return self.correction.tolist() != [1, 0]
+
     def affine(self, conditions: Conditions) -> tuple[Array, Array]:
         """Return the slope (n,) and offset (n,) that turn scores into log-likelihood ratios."""
         log_slope, offset = self.weights[:, :1] + self.weights[:, 1:] @ conditions.qualities().clip(*self.limits).T

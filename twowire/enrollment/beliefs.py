@@ -12,10 +12,11 @@ ENOUGH_SIDES, KEEP_FROM = 3, 0.8
 
 
 class Beliefs(NamedTuple):
-    """Choices (B, R), and the probability (B,) that each is exactly the target's sides."""
+    """Choices (B, R), and the probability (B,) that each is just the target's sides. `voices` (V, R) share none."""
 
     choices: Array
     probabilities: Array
+    voices: Array
 
     def likeliest(self, least_sides: int, apart_from: Array | None = None) -> Array:
         """Return the best choice (R,) that has enough sides and none of `apart_from` (R,); all ABSENT if none has."""

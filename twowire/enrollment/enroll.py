@@ -1,14 +1,16 @@
 """Enrolment: from the sides of several calls to the voice that they share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 import numpy as np
 
-from twowire.backend.calibration import Conditions
-from twowire.backend.verifier import Method, Verifier
+from twowire.backend.preprocessing import unit_length
+from twowire.backend.verifier import Verifier
+from twowire.diarization.repeats import Repeats
 from twowire.enrollment.candidates import ABSENT, Candidates
+from twowire.enrollment.likeness import Likeness
 from twowire.enrollment.objectives import Objective, choose_sides
 from twowire.enrollment.posterior import TargetPosterior
 from twowire.enrollment.sides import Side, vectors_of
@@ -25,35 +27,48 @@ AMBIGUOUS_FROM, DOUBTFUL_BELOW = 0.25, 0.5
 @dataclass(frozen=True)
 class EnrollOptions:
     objective: Annotated[Objective, "how sides are chosen, eqs. 2-7; cos uses the LDA back end"] = "like-bar"
-    backend: Annotated[Literal["plda", "htplda"], "the model behind the likelihoods and the posterior"] = "plda"
+    backend: Annotated[Literal["plda", "htplda"], "the model behind the likelihoods of --plain and --objective"] = (
+        "plda"
+    )
     plain: Annotated[bool, "as in the paper: one side from every call, and nothing flagged"] = False
     summed: Annotated[bool, "false: every recording is the target alone, and is simply taken"] = True
 
 
 @dataclass(frozen=True)
 class Voice:
-    """Sides taken for one speaker, and the probability that this speaker is the target."""
+    """Sides taken for one speaker, the probability that this speaker is the target, and the others in those calls."""
 
     sides: Sequence[Side]
     posterior: float
+    partners: Sequence[Side] = ()
 
 
 @dataclass(frozen=True)
 class Enrollment:
-    """The target, the calls in which it was not found, and the other voice if two fit the calls."""
+    """The target, the calls in which it was not found, and, unless it is sound, every other voice that recurs."""
 
     target: Voice
     status: Status = "ok"
     left_out: Sequence[str] = ()
-    alternative: Voice | None = None
+    alternatives: Sequence[Voice] = ()
     system: str = ""  # identifies the models that made the vectors
+    repeats: Repeats = field(default_factory=Repeats, compare=False, repr=False)  # recordings that its calls repeat
+
+    @property
+    def alternative(self) -> Voice | None:
+        return self.alternatives[0] if self.alternatives else None
+
+    @property
+    def voices(self) -> list[Voice]:
+        return [self.target, *self.alternatives]
 
     def doubt(self) -> str:
         """Say why the scores of this enrolment may be someone else's, or return "" if it is sound."""
-        if self.alternative:
+        if self.alternatives:
+            posteriors = ", ".join(f"{voice.posterior:.2f}" for voice in self.voices)
             return (
-                f"ambiguous: two voices fit the calls (posteriors {self.target.posterior:.2f} and "
-                f"{self.alternative.posterior:.2f}); a sample of the target, or of the other, settles it"
+                f"ambiguous: {len(self.voices)} voices recur in the calls (posteriors {posteriors}); "
+                "a sample of the target, or of the others, settles it"
             )
         if self.status == "doubtful":
             return f"doubtful: no voice is clearly the target (posterior {self.target.posterior:.2f})"
@@ -84,19 +99,22 @@ def enroll(
     _check(names, sides, options, has_samples)
     if not options.summed:
         return Enrollment(Voice([call[0] for call in sides], 1.0), left_out=sorted(calls.keys() - names))
-    posterior = _posterior(verifier, options, sides, target_samples, excluded_samples)
+    posterior = _posterior(verifier, sides, target_samples, excluded_samples)
     beliefs = posterior.infer()
 
     def voice(choice: Array) -> Voice:
         own = [call[side] for call, side in zip(sides, choice, strict=True) if side != ABSENT]
-        return Voice(own, beliefs.of_voice(choice) * posterior.agreement(choice) if own else 0.0)
+        partners = [side for call in sides if not set(own).isdisjoint(call) for side in call if side not in own]
+        return Voice(own, beliefs.of_voice(choice) * posterior.agreement(choice) if own else 0.0, partners)
 
     # Without samples, only recurring makes a voice the target.
     least_sides = 1 if has_samples else 2
     best = beliefs.likeliest(least_sides)
     if options.plain or options.objective != "like-bar":
         kept = np.arange(len(names)) if options.plain else np.flatnonzero(best != ABSENT)
-        backend = verifier.backends["lda" if options.objective == "cos" else options.backend]
+        backend = verifier.backends.get("lda" if options.objective == "cos" else options.backend)
+        if not backend:
+            raise InputError("--plain and --objective need a system with trained back ends")
         projected = [backend.project(vectors_of(sides[number])) for number in kept]
         best = np.full(len(names), ABSENT)
         best[kept] = choose_sides(backend.model, projected, options.objective)
@@ -104,10 +122,19 @@ def enroll(
     left_out = sorted(calls.keys() - {names[number] for number in np.flatnonzero(best != ABSENT)})
     if options.plain:
         return Enrollment(target, "ok", left_out)
-    rival = voice(beliefs.likeliest(least_sides, apart_from=best))
-    if rival.posterior >= AMBIGUOUS_FROM and target.posterior + rival.posterior >= DOUBTFUL_BELOW:
-        return Enrollment(target, "ambiguous", left_out, rival)
-    return Enrollment(target, "doubtful" if target.posterior < DOUBTFUL_BELOW else "ok", left_out)
+    others = [beliefs.likeliest(least_sides, apart_from=best)]
+    rival = voice(others[0])
+    is_rival = rival.posterior >= AMBIGUOUS_FROM and target.posterior + rival.posterior >= DOUBTFUL_BELOW
+    # A voice in a minority of the calls is as likely to be a partner who returns.
+    is_common = has_samples or 2 * len(target.sides) >= len(names)
+    if target.posterior >= DOUBTFUL_BELOW and is_common and not is_rival:
+        return Enrollment(target, "ok", left_out)
+    others = others if is_rival else []
+    for choice in beliefs.voices:
+        taken = np.any([best, *others] == choice[None], axis=0) & (choice != ABSENT)
+        if posterior.recurs(choice) and not taken.any() and posterior.agreement(choice) >= DOUBTFUL_BELOW:
+            others.append(choice)
+    return Enrollment(target, "ambiguous" if others else "doubtful", left_out, [*map(voice, others)])
 
 
 def _check(names: list[str], sides: list[list[Side]], options: EnrollOptions, has_samples: bool) -> None:
@@ -118,7 +145,7 @@ def _check(names: list[str], sides: list[list[Side]], options: EnrollOptions, ha
     if options.summed and len(names) == 1 and not has_samples:
         raise InputError(
             f"one call ({names[0]}) cannot show which speaker is the target: give two or more, or a sample of the "
-            "target, or --summed false if the target speaks alone"
+            "target (--target-sample, or target_samples in Python), or --summed false if the target speaks alone"
         )
     if options.summed and len(names) > MAX_CALLS:
         raise InputError(f"{len(names)} calls are more than the {MAX_CALLS} that one model may have")
@@ -129,14 +156,10 @@ def _check(names: list[str], sides: list[list[Side]], options: EnrollOptions, ha
             raise InputError(f"{name} has {len(call)} sides, more than the {MAX_SIDES} that a call may have")
 
 
-def _posterior(
-    verifier: Verifier, options: EnrollOptions, sides: list[list[Side]], *samples: Sequence[Side]
-) -> TargetPosterior:
-    backend = verifier.backends[options.backend]
-    candidates = Candidates(backend.model, [backend.project(vectors_of(call)) for call in sides])
-    # One calibration serves the whole model: that of a typical side against the rest of a full set.
-    seconds = np.median([side.seconds for call in sides for side in call], keepdims=True)
-    typical = Conditions(np.array([max(len(sides) - 1, 1)]), seconds, seconds)
-    slope, offset = verifier.calibrations[Method(options.backend, snorm=False)].affine(typical)
-    targets, excluded = (backend.project(vectors_of(each)) if each else candidates.vectors[:0] for each in samples)
-    return TargetPosterior(candidates, slope.item(), offset.item(), targets, excluded)
+def _posterior(verifier: Verifier, sides: list[list[Side]], *samples: Sequence[Side]) -> TargetPosterior:
+    def units(own: Sequence[Side]) -> Array:
+        return unit_length(verifier.view(vectors_of(own).astype(np.float64)))
+
+    calls = [units(call) for call in sides]
+    candidates = Candidates(Likeness.among(calls, verifier.view_spread), calls)
+    return TargetPosterior(candidates, *(units(each) if each else candidates.vectors[:0] for each in samples))

@@ -1,6 +1,6 @@
 """The probability of each choice of sides being the target, when the paper's assumptions may fail.
 
-The likelihood is that of eq. 4, calibrated. The prior lets the target miss a call, and lets a partner return.
+The likelihood is that of eq. 4, tempered. The prior lets the target miss a call, and lets a partner return.
 """
 
 import math
@@ -20,6 +20,8 @@ PARTNER_PRESENCE = (1.0, 1.0)
 NOBODY_ODDS = 0.05
 PARTNER_ODDS = 0.2
 SAMPLE_ODDS = 10.0
+MAX_VOICES = 12
+TEMPER = 0.4  # real voices stray further from any model than it expects
 
 
 def log_presence(calls: int, prior: tuple[float, float]) -> Array:
@@ -30,11 +32,9 @@ def log_presence(calls: int, prior: tuple[float, float]) -> Array:
 
 @dataclass(frozen=True)
 class TargetPosterior:
-    """`slope` and `offset` calibrate the back end's scores. Samples are projected vectors (n, k), possibly none."""
+    """Samples are projected vectors (n, k), possibly none."""
 
     candidates: Candidates
-    slope: float
-    offset: float
     target_samples: Array
     excluded_samples: Array
 
@@ -42,8 +42,7 @@ class TargetPosterior:
         """Return log prior times likelihood (B,) of choices (B, R) as one voice, all other sides being strangers."""
         present = choices != ABSENT
         counts = present.sum(axis=1)
-        # The evidence is a chain of count - 1 trials, each side against those before it.
-        evidence = self.slope * self.candidates.evidence(choices) + self.offset * np.maximum(counts - 1, 0)
+        evidence = TEMPER * self.candidates.evidence(choices)
         prior = log_presence(choices.shape[1], presence)[counts] - present @ np.log(self.candidates.sizes)
         return evidence + prior
 
@@ -60,7 +59,7 @@ class TargetPosterior:
         touches = ((choices[:, None] == voices) & (voices != ABSENT)).any(axis=2)
         weights = as_target + np.where(touches, 0, np.logaddexp(0, as_partner)).sum(axis=1)
         weights += self._match_target(choices)
-        return Beliefs(choices, np.exp(weights - np.logaddexp.reduce(weights)))
+        return Beliefs(choices, np.exp(weights - np.logaddexp.reduce(weights)), voices)
 
     def agreement(self, choice: Array) -> float:
         """Return the probability that the samples, taken alone, leave a choice (R,) standing."""
@@ -68,6 +67,11 @@ class TargetPosterior:
         if len(self.target_samples):
             against = np.append(against, -self._match_target(choice[None]))
         return float(np.exp(-np.logaddexp(0, against.max(initial=-np.inf) - math.log(SAMPLE_ODDS))))
+
+    def recurs(self, choice: Array) -> bool:
+        """Whether the sides of a choice (R,) are likelier one speaker who returns than so many strangers."""
+        weights = self.weigh(np.stack([choice, np.full(len(choice), ABSENT)]), PARTNER_PRESENCE)
+        return bool((choice != ABSENT).sum() > 1 and weights[0] > weights[1])
 
     def _explore(self) -> tuple[Array, Array]:
         """Find the strongest voice, then the strongest in the sides left, and so on.
@@ -77,12 +81,14 @@ class TargetPosterior:
         allowed = np.ones(len(self.candidates.vectors), dtype=bool)
         met = [np.full((1, len(self.candidates.sizes)), ABSENT)]
         voices: list[Array] = []
-        while allowed.any() and len(voices) < max(2, self.candidates.sizes.max()):
+        while allowed.any() and len(voices) < MAX_VOICES:
             found = search(self.candidates, self.weigh, allowed)
             voice = found[(found != ABSENT).any(axis=1).argmax()]
             allowed[(self.candidates.starts + voice)[voice != ABSENT]] = False
             met.append(found)
             voices.append(voice)
+            if len(voices) >= max(2, self.candidates.sizes.max()) and not self.recurs(voice):
+                break
         return np.unique(np.vstack(met), axis=0), np.array(voices)
 
     def _match_target(self, choices: Array) -> Array:
@@ -96,5 +102,5 @@ class TargetPosterior:
             filled = np.flatnonzero((choices != ABSENT).any(axis=1))
             score = self.candidates.model.scorer([self.candidates.chosen(row) for row in choices[filled]], samples)
             scores = score(*np.indices((len(filled), len(samples))).reshape(2, -1))
-            ratios[filled] = self.slope * scores.reshape(len(filled), -1) + self.offset
+            ratios[filled] = TEMPER * scores.reshape(len(filled), -1)
         return ratios

@@ -26,7 +26,7 @@ def is_command(place: Place) -> bool:
 
 
 def split_offset(place: Place) -> tuple[Path, int]:
-    match = re.fullmatch(r"(.+):(\d+)", place) if isinstance(place, str) else None
+    match = re.fullmatch(r"(.+):(\d{1,18})", place) if isinstance(place, str) else None
     return (Path(match[1]), int(match[2])) if match and not os.path.exists(place) else (Path(place), 0)
 
 

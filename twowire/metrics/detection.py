@@ -30,7 +30,7 @@ class DecisionOptions:
 
     def __post_init__(self) -> None:
         if not (0 < self.p_target < 1 and 0 < self.c_miss < np.inf and 0 < self.c_fa < np.inf):
-            raise InputError("--p-target must lie strictly between 0 and 1, and --c-miss and --c-fa must be positive")
+            raise InputError("p_target (--p-target) must lie strictly between 0 and 1, and both costs must be positive")
 
     @property
     def threshold(self) -> float:

@@ -14,8 +14,8 @@ import numpy as np
 
 from twowire.errors import InputError
 from twowire.seeding import rng_for
-from twowire.simulation.hardships import CODED_SHARE, DISTANT_SHARE, at_a_distance, through_a_codec
-from twowire.simulation.lines import RATE, change_speed, random_line
+from twowire.simulation.hardships import send
+from twowire.simulation.lines import RATE, change_speed
 from twowire.types import Array
 
 SPEED_LIMITS = (0.5, 2.0)
@@ -86,14 +86,7 @@ def augment(clips: Iterable[Clip], options: AugmentOptions, seed: int) -> Iterat
             key = f"{clip.key}-c{number + 1}"
             rng = rng_for(seed, key)
             samples = _shorten(clip.samples, options.rate, rng) if rng.random() < SHORTENED_SHARE else clip.samples
-            yield Copy(key, clip, speed, _send(change_speed(samples, speed), options.rate, rng))
-
-
-def _send(samples: Array, rate: int, rng: "np.random.Generator") -> Array:
-    if rng.random() < DISTANT_SHARE:
-        samples = at_a_distance(samples, rate, rng)
-    heard = random_line(rng, rate).transmit(samples, rng)
-    return through_a_codec(heard, rate, rng) if rng.random() < CODED_SHARE else heard
+            yield Copy(key, clip, speed, send(change_speed(samples, speed), options.rate, rng))
 
 
 def _runs(utterances: Iterable[Clip], least_samples: float) -> Iterator[list[Clip]]:

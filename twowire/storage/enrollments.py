@@ -1,6 +1,6 @@
 """An enrolment directory. The file `enrollments` holds everything; the text files beside it are for people."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from twowire.storage import store
 from twowire.storage.labels import write_label
 from twowire.turns import Turn
 
-KIND, FILE = "set of enrolments", "enrollments"
+KIND, FILE, VERSION = "set of enrolments", "enrollments", 2  # version 1 had no partners, and at most two voices
 
 
 class Enrolled(NamedTuple):
@@ -28,7 +28,11 @@ class Enrolled(NamedTuple):
 def save_enrollments(folder: Path, models: Mapping[str, Enrolled], system_id: str) -> None:
     enrollments = {name: models[name].enrollment for name in sorted(models)}
     targets = {name: each.target for name, each in enrollments.items()}
-    alternatives = {name: each.alternative for name, each in enrollments.items() if each.alternative}
+    alternatives = {
+        name if number == 2 else f"{name}-voice{number}": voice
+        for name, each in enrollments.items()
+        for number, voice in enumerate(each.alternatives, 2)
+    }
     for prefix, rttm, voices in ("model", "target", targets), ("alternative", "alternative", alternatives):
         tables.write_tokens(folder / f"{prefix}2side", {name: _names(voice) for name, voice in voices.items()})
         write_text(folder / f"{rttm}.rttm", "".join(_rttm(name, voice) for name, voice in voices.items()))
@@ -40,41 +44,47 @@ def save_enrollments(folder: Path, models: Mapping[str, Enrolled], system_id: st
 
     sides: list[Side] = []
 
-    def describe(voice: Voice) -> dict[str, Any]:
-        sides.extend(voice.sides)
-        own = [(s.name, s.recording, s.seconds if s.seconds < inf else None, list(s.turns)) for s in voice.sides]
-        return {"posterior": voice.posterior, "sides": own}
+    def describe(own: Sequence[Side]) -> list[Any]:
+        sides.extend(own)
+        return [(s.name, s.recording, s.seconds if s.seconds < inf else None, list(s.turns)) for s in own]
+
+    def describe_voice(voice: Voice) -> dict[str, Any]:
+        return {"posterior": voice.posterior, "sides": describe(voice.sides), "partners": describe(voice.partners)}
 
     records = [
         {"name": name, "gender": models[name].gender, "status": each.status, "left_out": list(each.left_out)}
-        | {"voices": [describe(voice) for voice in (each.target, each.alternative) if voice]}
+        | {"voices": [describe_voice(voice) for voice in each.voices]}
         for name, each in enrollments.items()
     ]
-    store.save(folder / FILE, KIND, {"vectors": vectors_of(sides)}, system_id=system_id, models=records)
+    store.save(
+        folder / FILE, KIND, {"vectors": vectors_of(sides)}, version=VERSION, system_id=system_id, models=records
+    )
 
 
 def load_enrollments(folder: Path, system_id: str) -> dict[str, Enrolled]:
     """Read the models, refusing those that another system enrolled."""
     if not journal.exists(folder / FILE):
         raise InputError(f"{folder}: no enrolments in it; steps/enroll.sh makes them")
-    stored = store.load(folder / FILE, KIND)
+    stored = store.load(folder / FILE, KIND, version=VERSION)
     if stored.meta["system_id"] != system_id:
         raise InputError(
             f"{folder}: enrolled with another system ({stored.meta['system_id']}) than this one ({system_id})"
         )
     vectors = iter(stored.arrays["vectors"])
 
-    def voice(posterior: float, sides: Iterable[Any]) -> Voice:
-        own = [
+    def rebuild(sides: Iterable[Any]) -> list[Side]:
+        return [
             Side(name, recording, next(vectors), inf if seconds is None else seconds, [Turn(*turn) for turn in turns])
             for name, recording, seconds, turns in sides
         ]
-        return Voice(own, posterior)
+
+    def voice(posterior: float, sides: Iterable[Any], partners: Iterable[Any] = ()) -> Voice:
+        return Voice(rebuild(sides), posterior, rebuild(partners))
 
     models = {}
     for record in stored.meta["models"]:
-        target, *alternative = (voice(**each) for each in record["voices"])
-        enrollment = Enrollment(target, record["status"], record["left_out"], next(iter(alternative), None))
+        target, *alternatives = (voice(**each) for each in record["voices"])
+        enrollment = Enrollment(target, record["status"], record["left_out"], alternatives)
         models[record["name"]] = Enrolled(record["gender"], enrollment)
     return models
 

@@ -1,0 +1,67 @@
+"""How alike the sides of a few calls are, beyond what those calls share anyway.
+
+A room or a codec raises the cosine between any two sides. The pairs that cannot be one speaker show by how much.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from twowire.backend.base import Model, Scorer
+from twowire.backend.preprocessing import unit_length
+from twowire.types import Array
+
+SEPARATION = 5.5  # deviations of the cosine from strangers to two sides of one speaker
+MOST_CORRELATION = 0.6
+PRIOR_PAIRS = 10  # what the system's deviation is worth, in pairs of strangers
+
+
+@dataclass(frozen=True)
+class Likeness(Model):
+    """A PLDA without preferred directions, on unit vectors whose cosines start from a `baseline`.
+
+    Above it, strangers' cosines have the deviation `spread`, as in 1 / spread² dimensions.
+    """
+
+    baseline: float
+    spread: float
+
+    @classmethod
+    def among(cls, calls: Sequence[Array], prior_spread: float) -> "Likeness":
+        """Learn from calls of unit vectors (sides, k). A speaker in two calls would be closest to himself in each."""
+        units, sizes = np.concatenate(calls), [len(call) for call in calls]
+        cosines = units @ units.T
+        closest = cosines == np.repeat(np.maximum.reduceat(cosines, np.cumsum(sizes) - sizes, axis=1), sizes, axis=1)
+        strangers = cosines[np.triu(~(closest & closest.T), 1)]
+        if not len(strangers):
+            return cls(0.0, prior_spread)
+        baseline = min(float(strangers.mean()), 0.95)
+        squares = np.sum(((strangers - baseline) / (1 - baseline)) ** 2)
+        return cls(
+            baseline, float(np.sqrt((squares + PRIOR_PAIRS * prior_spread**2) / (len(strangers) - 1 + PRIOR_PAIRS)))
+        )
+
+    def project(self, vectors: Array) -> Array:
+        return unit_length(vectors)
+
+    def coherence(self, sets: Array) -> Array:
+        """Return the log-likelihood ratio of one speaker against all different."""
+        total = sets.sum(axis=1)
+        return self._ratio(np.vecdot(total, total), sets.shape[1])
+
+    def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
+        totals, counts = np.array([own.sum(axis=0) for own in enrolled]), np.array([len(own) for own in enrolled])
+        squares, products = np.vecdot(totals, totals), totals @ tests.T
+        alone = self._ratio(squares, counts)
+        return lambda rows, columns: (
+            self._ratio(squares[rows] + 2 * products[rows, columns] + 1, counts[rows] + 1) - alone[rows]
+        )
+
+    def _ratio(self, square: Array, count: Array | int) -> Array:
+        """All that matters of `count` unit vectors is the `square` length of their sum."""
+        rho = min(SEPARATION * self.spread, MOST_CORRELATION)
+        square = count + (square - count - count * (count - 1) * self.baseline) / (1 - self.baseline)
+        shared = 1 + (count - 1) * rho
+        trace = (count - rho * square / shared) / (1 - rho)
+        return -((count - 1) * np.log1p(-rho) + np.log(shared) + trace - count) / (2 * self.spread**2)
