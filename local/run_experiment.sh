@@ -41,7 +41,8 @@ if stage 1 "Finding the sides of every call, and their i-vectors"; then
       reference) turns=(--rttm "$task/key/$audio.rttm") ;;
       system) turns=(--num-speakers 2) ;;
     esac
-    step steps/extract_sides.sh --channel -1 "${turns[@]}" -- "$system" "$dir/calls/$condition" "$dir/sides/$condition"
+    step steps/extract_sides.sh --channel -1 --remove-repeats false "${turns[@]}" \
+      -- "$system" "$dir/calls/$condition" "$dir/sides/$condition"
   done 3<"$lists/conditions"
 fi
 

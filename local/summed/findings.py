@@ -7,9 +7,9 @@ tenth of the other's, or within one target trial: an interval that includes zero
 from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
-from local.summed.bootstrap import Estimate
 from local.summed.experiment import TABLE3, TABLE4, TABLE5, Run
 from local.summed.measurement import Result
+from twowire.metrics.bootstrap import Estimate
 
 TOLERANCE = 0.1
 SUMMING_COST = 1.3

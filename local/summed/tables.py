@@ -5,9 +5,9 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from local.summed import experiment, paper
-from local.summed.bootstrap import Estimate
 from local.summed.experiment import Grid, Run
 from local.summed.measurement import Meter, Result
+from twowire.metrics.bootstrap import Estimate
 
 UNAVAILABLE = "unavailable"
 

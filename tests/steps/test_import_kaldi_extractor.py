@@ -57,11 +57,11 @@ def test_the_system_and_the_step_give_kaldis_ivectors(run, folder):
         vectors(folder / "ivector.scp"),
         vectors(folder / "ours/ivector.scp"),
     )
-    for key, expected in theirs.items():
-        [side] = system.analyse(folder / f"{key}.wav", summed=False).sides
-        assert np.linalg.norm(ours[key] - expected) < 1e-3 * np.linalg.norm(expected)
-        assert np.linalg.norm(side.vector - expected) < 1e-2 * np.linalg.norm(expected)
-    assert system.diarize(folder / f"{key}.wav")
+    heard = {key: system.analyse(folder / f"{key}.wav", summed=False).sides[0].vector for key in theirs}
+    for found in (ours, heard):
+        errors = [np.linalg.norm(found[key] - expected) / np.linalg.norm(expected) for key, expected in theirs.items()]
+        assert np.median(errors) < 1e-4 and max(errors) < 1e-2  # rounding may carry a posterior across --min-post
+    assert system.diarize(folder / f"{min(theirs)}.wav")
 
 
 def test_each_side_of_a_call_is_heard_as_if_on_its_own_channel(folder):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from local.summed.bootstrap import Estimate, draw_speakers, resample_curve, resample_mean
+from twowire.metrics.bootstrap import Estimate, draw_speakers, resample_curve, resample_mean
 from twowire.metrics.detection import det_curve, equal_error_rate, min_dcf
 
 
