@@ -4,47 +4,36 @@
 #
 # Usage: steps/find_speaker.sh [options] <calls-with-one-shared-speaker> <folder-to-search> <out>
 # Example: steps/find_speaker.sh known_calls/ all_calls/ exp/search
-system=starter  # A folder that steps/train_system.sh wrote, or the system that ships with twowire
+system=starter  # starter, neural, or a folder that steps/train_system.sh wrote
 gender=any      # The target's gender, f or m, if the system is gender-dependent
 target_sample=  # A file, or folder of files, with the target alone
 exclude_sample= # A file, or folder of files, each with one person who is not the target, such as an agent
-channel=-1      # Channel of the calls to hear, from 0; -1 sums them all
+channel=auto    # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
 p_target=0.01   # Prior probability that the speaker is in a searched file
 c_miss=10       # Cost of missing the speaker
 c_fa=1          # Cost of a false alarm
-max_skipped=0.5 # Fail if more than one file, and more than this share, cannot be used
+audio_hours=10  # Hours of matched calls to copy beside the report; it plays the others from where they are
+max_skipped=0.5 # Fail if more than one audio file, and more than this share, cannot be used
 . "$(dirname "$0")/../utils/step.sh"
+. "$(dirname "$0")/../utils/index.sh"
 (($# == 3)) || usage
 known=$1 searched=$2 dir=$3
 need "$known" "$searched" ${target_sample:+"$target_sample"} ${exclude_sample:+"$exclude_sample"}
 [[ $gender =~ ^(any|f|m)$ ]] || die "--gender: expected f or m, found '$gender'"
 open_system "$system"
 begin "$dir"
-work=$dir/work
 
-costs=(--p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa")
+options=(--system="$system" --channel="$channel" --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa")
 
 if stage 1 "Finding the shared speaker in $known"; then
-  once list_known make_data_dir.py --speaker=target --gender="$gender" -- "$known" "$work/data/known"
-  for sample in target_sample exclude_sample; do
-    if [[ ${!sample} ]]; then
-      once "list_$sample" make_data_dir.py -- "${!sample}" "$work/data/$sample"
-    else
-      remove "$work/data/$sample" "$dir/enrollment/$sample"
-    fi
-  done
-  step steps/enroll.sh --channel "$channel" --target-sample "${target_sample:+$work/data/target_sample}" \
-    --exclude-sample "${exclude_sample:+$work/data/exclude_sample}" -- "$system" "$work/data/known" "$dir/enrollment"
+  supervise find_speaker.py "${options[@]}" --gender="$gender" --target-sample="$target_sample" \
+    --exclude-sample="$exclude_sample" -- enroll "$known" "$searched" "$dir"
 fi
 
 if stage 2 "Searching $searched"; then
-  once list_searched make_data_dir.py -- "$searched" "$work/data/searched"
-  step steps/extract_sides.sh --channel "$channel" -- "$system" "$work/data/searched" "$work/sides"
-  sed 's/ .*//; s/^/target /' "$work/sides/reco2side" | copy /dev/stdin "$work/trials"
-  step steps/score.sh "${costs[@]}" -- "$system" "$dir/enrollment" "$work/sides" "$work/trials" "$work/voice1"
-  [[ ! -s $dir/enrollment/alternative2side ]] || step steps/score.sh "${costs[@]}" --alternative true \
-    -- "$system" "$dir/enrollment" "$work/sides" "$work/trials" "$work/voice2"
-  once report report_matches.py "${costs[@]}" --channel="$channel" -- "$system" "$dir"
+  need "$dir/work/index"
+  hold_index "$dir/work/index"
+  add_calls "$dir/work/index" "$searched" --only=true
+  conclude find_speaker.py "${options[@]}" --audio-hours="$audio_hours" --max-skipped="$max_skipped" \
+    -- report "$known" "$searched" "$dir"
 fi
-finish
-log "Wrote $dir/matches.csv and $dir/report.html"

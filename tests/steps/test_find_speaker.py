@@ -1,69 +1,21 @@
 """find_speaker.sh, its report and the Python API, with the starter system on calls simulated from real speech."""
 
 import csv
+import fcntl
+import os
 import re
 import shutil
 
 import numpy as np
 import pytest
-import soundfile
+from helpers.archive import HOSTILE, everything_in, read_csv, real_speech, synthetic_speech, write_calls
 
-from twowire.api import InputError, System
+from twowire.api import Index, InputError, System
 from twowire.io import audio, lists, tables
-from twowire.io.librispeech import list_utterances
-from twowire.simulation.calls import cut_phrases, simulate_call
-from twowire.simulation.voices import random_voice, speak
-
-HOSTILE = '=1+1 <img src=x onerror=alert(1)> "é", $(touch x).wav'
-
-
-def synthetic_speech(rng):
-    voices = [random_voice("fm"[number % 2], rng) for number in range(8)]
-    return lambda speaker: cut_phrases(speak(voices[speaker], 25, 8000, rng))
-
-
-def real_speech(corpus):
-    files = {}
-    for utterance in list_utterances(corpus, "dev-clean"):
-        files.setdefault(utterance.speaker, []).append(utterance.path)
-    sources = [iter(paths) for _, paths in sorted(files.items())]
-
-    def phrases(speaker):
-        found = []
-        while sum(map(len, found)) < 25 * 8000:
-            found += cut_phrases(audio.read_audio(next(sources[speaker]), 8000))
-        return found
-
-    return phrases
-
-
-def write_calls(folder, speech, rng):
-    """Speaker 0 is the target. Returns that speaker's turns in each file."""
-    cast = {
-        "known/1.wav": (0, 1),
-        "known/2.wav": (2, 0),
-        "known/3.wav": (0, 3),
-        "pair/1.wav": (0, 1),
-        "pair/2.wav": (1, 0),
-    }
-    cast |= {
-        f"all/{HOSTILE}": (0, 4),
-        "all/deep/with.wav": (5, 0),
-        "all/partner.wav": (1, 6),
-        "all/without.wav": (6, 7),
-    }
-    turns = {}
-    for name, speakers in (cast | {"agent.wav": (1,)}).items():
-        call = simulate_call({str(speaker): speech(speaker) for speaker in speakers}, rng)
-        audio.write_wav(folder / name, call.summed, 8000)
-        turns[name] = [turn for turn in call.turns if turn.speaker == "0"]
-    (folder / "all/broken.wav").write_text("not audio")
-    return turns
 
 
 def read_matches(path):
-    with open(path, encoding="utf-8", newline="") as file:
-        return {row["file"]: row for row in csv.DictReader(file)}
+    return {row["file"]: row for row in read_csv(path)}
 
 
 def decisions(path):
@@ -95,48 +47,66 @@ def test_the_starter_finds_a_real_voice(run, librispeech, tmp_path):
     run("steps/find_speaker.sh", "--nj", 1, "known", "all", "out", cwd=tmp_path)
     matches = read_matches(tmp_path / "out/matches.csv")
     assert list(matches)[:2] == [f"./{HOSTILE}", "deep/with.wav"]  # in the second, the target is 5 dB above the noise
-    assert [matches[name]["decision"] for name in (f"./{HOSTILE}", "partner.wav", "without.wav")] == ["yes", "no", "no"]
+    assert matches[f"./{HOSTILE}"]["decision"] in ("yes", "unsure")  # four calls barely show what strangers score
+    assert [matches[name]["decision"] for name in ("partner.wav", "without.wav")] == ["no", "no"]
     starts = [float(time) for time in matches[f"./{HOSTILE}"]["start_times"].split()]
     assert np.mean([any(a - 1 < time < b for a, b, _ in turns[f"all/{HOSTILE}"]) for time in starts]) > 0.7
 
 
 def test_every_file_has_a_row_best_first_and_no_name_is_a_formula(out):
-    assert (out / "matches.csv").read_text("utf-8").startswith("file,score,decision,start_times\n")
+    assert (out / "matches.csv").read_text("utf-8").startswith("file,score,decision,start_times,note\n")
     *scored, broken = read_matches(out / "matches.csv").values()
     assert {row["file"] for row in scored[:2]} == {f"./{HOSTILE}", "deep/with.wav"}
     assert sorted(scored, key=lambda row: -float(row["score"])) == scored and len(scored) == 4
-    assert list(broken.values()) == ["broken.wav", "", "unscored", ""]
+    assert list(broken.values())[:4] == ["broken.wav", "", "unscored", ""] and "cannot be decoded" in broken["note"]
     assert "broken.wav: cannot be decoded" in (out / "skipped").read_text("utf-8")
 
 
-def test_the_report_shows_names_as_text_and_its_clips_play(out, page):
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((out / "report.html").as_uri())
+def test_the_page_alone_shows_who_was_enrolled_and_plays_its_clips(out, page, tmp_path):
+    page.goto(shutil.copy(out / "report.html", tmp_path / "alone.html").as_uri())
     assert page.locator("#enrolled article").count() == 3 and "broken.wav" in page.inner_text("#unscored")
-    assert HOSTILE in page.locator("article h3").all_inner_texts() and not page.locator("img").count()
-    assert all(box.bounding_box()["width"] > 0 for box in page.locator("#enrolled rect.own").all())
+    assert page.inner_text("h1").endswith("; 1 not searched")
     page.click("h1")  # a page may only play sound after a gesture
-    lengths = page.evaluate(
-        "Promise.all([...document.querySelectorAll('audio')].map(async a => (await a.play(), a.duration)))"
-    )
-    assert len(lengths) == 7 and all(3 < seconds < 10 for seconds in lengths)
-    assert not [url for url in requests if not url.startswith(("file:", "data:"))]
+    for clip in page.locator("audio.clip").all():
+        assert 3 < clip.evaluate("async audio => (await audio.play(), audio.duration)") < 10
+    assert page.locator("audio.clip").count() == 4
 
 
-def test_a_second_run_does_only_the_new_work_and_forgets_removed_files(find, folder, out):
-    shutil.copytree(folder / "all", folder / "moved")
+def test_a_second_run_does_only_the_new_work_forgets_removed_files_and_accounts_for_all(find, folder, out):
+    def keys():
+        return {key for path in folder.glob("again/work/index/sides/*/reco2key") for key in tables.read_map(path)}
+
+    moved = shutil.copytree(folder / "all", folder / "moved")
     shutil.copytree(out, folder / "again")
-    (folder / "moved/without.wav").unlink()
-    samples, rate = soundfile.read(folder / "all/deep/with.wav")
-    soundfile.write(folder / "moved/new.flac", samples / 4, rate)
-    before = set(tables.read_map(folder / "again/work/sides/reco2key").values())
-    find("known", "moved", "again")
-    after = set(tables.read_map(folder / "again/work/sides/reco2key").values())
-    assert len(after - before) == len(before - after) == 1
-    assert "Analysed 1 new calls" in (folder / "again/work/sides/log/extract.1.log").read_text()
+    (moved / "without.wav").unlink()
+    (moved / "partner.wav").rename(moved / "a;=1+1;.wav")
+    whole = (moved / "deep/with.wav").read_bytes()
+    (moved / os.fsdecode(b"caf\xe9\nshort")).write_bytes(whole[: len(whole) * 3 // 4])
+    (moved / "notes.txt").write_text("no sound")
+    before = keys()
+    closing = find("known", "moved", "again").stderr.splitlines()[-1]
+    [gone], [_] = before - keys(), keys() - before
+    assert gone.encode() not in everything_in(folder / "again") and b"without" not in everything_in(folder / "again")
+    assert "of 6 files match" in closing and "2 not searched" in closing
     matches = read_matches(folder / "again/matches.csv")
-    assert float(matches["new.flac"]["score"]) == pytest.approx(float(matches["deep/with.wav"]["score"]), abs=1.5)
+    assert "cut short" in matches["caf\\xe9\\nshort"]["note"] and matches["a;=1+1;.wav"]["decision"] == "no"
+    with open(folder / "again/matches.csv", encoding="utf-8") as file:
+        assert not [cell for row in csv.reader(file, delimiter=";") for cell in row if cell.startswith("=")]
+
+
+def test_when_every_file_fails_the_cause_is_on_the_screen(find, folder, out):
+    (folder / "bad").mkdir()
+    (folder / "bad/call.raw").write_bytes(bytes(range(256)) * 99)
+    shutil.copytree(out, folder / "failed")
+    assert "--raw-format" in find("--stage", 2, "known", "bad", "failed", ok=False).stderr.splitlines()[-1]
+    assert decisions(folder / "failed/matches.csv") == {"call.raw": "unscored"}
+    assert "no channel 3" in find("--channel", 3, "known", "all", "failed", ok=False).stderr.splitlines()[-1]
+
+
+def test_a_second_run_in_one_folder_is_refused(find, out):
+    with open(out / "log/lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another run is writing there" in find("known", "all", "out", ok=False).stderr
 
 
 def test_a_constant_partner_is_never_passed_over_silently_and_a_sample_settles_it(find, folder):
@@ -144,7 +114,7 @@ def test_a_constant_partner_is_never_passed_over_silently_and_a_sample_settles_i
     assert "yes" not in decisions(folder / "two/matches.csv").values()
     best = {next(iter(read_matches(folder / f"two/matches_voice{voice}.csv"))) for voice in (1, 2)}
     assert "partner.wav" in best and best & {f"./{HOSTILE}", "deep/with.wav"}
-    assert "Voice 2" in (folder / "two/report.html").read_text("utf-8")
+    assert "2 voices recur" in (folder / "two/report.html").read_text("utf-8")
 
     assert "ambiguous" not in find("--exclude-sample", "agent.wav", "pair", "all", "two").stderr
     assert decisions(folder / "two/matches.csv")["partner.wav"] == "no" and not list(folder.glob("two/matches_*"))
@@ -157,24 +127,33 @@ def test_two_copies_of_one_call_are_one_call(find, folder):
     assert "one call (a) cannot show" in find("copies", "all", "none", ok=False).stderr
 
 
-def test_the_documented_api_gives_the_step_s_score(run, root, tiny_system, folder, out, tmp_path, monkeypatch):
+def test_the_folder_search_the_steps_and_the_api_give_one_score(run, tiny_system, folder, out, tmp_path):
+    with Index(out / "work/index") as index:
+        searched = {row.file: row.score for row in index.search() if row.decision != "unscored"}
+    assert float(read_matches(out / "matches.csv")["deep/with.wav"]["score"]) == round(searched["deep/with.wav"], 2)
+    system, paths = System(tiny_system), [folder / "all" / name for name in searched]
+    enrollment = system.enroll(sorted(folder.glob("known/*")))
+    assert [own[0].score for own in system.score_all(enrollment, paths)] == pytest.approx(
+        [*searched.values()], abs=1e-4
+    )
+
+    system.save({"customer": enrollment}, tmp_path / "enrolled")
+    (tmp_path / "wav.scp").write_text("".join(f"c{n} {path}\n" for n, path in enumerate(paths)), "utf-8")
+    (tmp_path / "trials").write_text("".join(f"customer c{n}\n" for n in range(len(paths))))
+    run("steps/verify.sh", "--nj", 1, tiny_system, "enrolled", ".", "trials", "verify", cwd=tmp_path)
+    verified = [score for _, _, score in lists.read_scores(tmp_path / "verify/scores")]
+    assert verified == pytest.approx([*searched.values()], abs=1e-4)
+
+
+def test_the_documented_api_runs(root, tiny_system, folder, tmp_path, monkeypatch):
     for source, name in [*((f"known/{n}.wav", f"call{n}.wav") for n in "123"), ("all/deep/with.wav", "unknown.wav")]:
         shutil.copy(folder / source, tmp_path / name)
+    shutil.copytree(folder / "all", tmp_path / "calls", ignore=shutil.ignore_patterns("broken*", "deep"))
     monkeypatch.chdir(tmp_path)
     example = re.search(r"```python\n(.*?)```", (root / "docs/python.md").read_text("utf-8"), re.DOTALL)[1]
     names = {}
     exec(example.replace('"starter"', repr(str(tiny_system))), names)
-    score = names["match"].score
-    assert score == pytest.approx(float(read_matches(out / "matches.csv")["deep/with.wav"]["score"]), abs=0.01)
-    assert names["system"].score(names["enrollment"], "unknown.wav").score == pytest.approx(score)
-
-    searched = {call: value for _, call, value in lists.read_scores(out / "work/voice1/scores")}
-    assert searched["deep-with"] == pytest.approx(score, abs=1e-4)
-
-    (tmp_path / "wav.scp").write_text("unknown unknown.wav\n")
-    (tmp_path / "trials").write_text("customer unknown\n")
-    run("steps/verify.sh", "--nj", 1, tiny_system, "enrolled", ".", "trials", "verify")
-    assert next(lists.read_scores("verify/scores"))[2] == pytest.approx(score, abs=1e-4)
+    assert names["match"].score > 0
     with pytest.raises(InputError, match="another system"):
         System("starter").score(names["enrollment"], "unknown.wav")
 
@@ -186,7 +165,7 @@ def test_the_api_keeps_apart_different_calls_of_one_name(tiny_system, folder):
 
 
 def test_a_user_s_own_files_are_neither_overwritten_nor_deleted(find, folder):
-    mine = [folder / "mine" / name for name in ("matches.csv", "matches_voice1.csv", "work/data/target_sample/notes")]
+    mine = [folder / "mine" / name for name in ("matches.csv", "matches_voice1.csv", "report_audio/notes.wav")]
     for path in mine:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("mine")

@@ -1,108 +1,137 @@
-"""The results of a search: matches.csv for programs and spreadsheets, and report.html for checking by ear."""
+"""report.html, where results are checked by ear. It needs no server: its data, script and clips are inside it."""
 
-import csv
-import math
-from collections.abc import Iterable, Sequence
+import base64
+import hashlib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from twowire.enrollment.enroll import Enrollment
-from twowire.enrollment.sides import Side
-from twowire.io.places import open_text_output, write_text
+from twowire.io.places import write_text
 from twowire.metrics.detection import DecisionOptions
-from twowire.reports.listing import Listed
 from twowire.reports.pages import TEMPLATES, render_page
-from twowire.turns import Turn
+from twowire.reports.playback import Playback, Recording, alone
+from twowire.reports.sheets import file_text, plain_text
 
-UNSCORED = "unscored"
-MATCHES_SHOWN, MISSES_SHOWN = 200, 5
-SAME_TURN = 2.0  # seconds; a shorter pause does not begin a new entry in start_times
+FILE = "report.html"
+ROWS_SHOWN, MATCH_CLIPS, MISS_CLIPS, VOICE_CLIPS = 10_000, 200, 5, 6
+AUDIO_HOURS = 10.0
 
 
-class Row(NamedTuple):
-    """One searched file. `note` holds the start times of a match, or the reason why the file has no score."""
+class Speaking(NamedTuple):
+    """One side of a recording, counted from 0."""
 
-    listed: Listed
+    recording: Recording
+    side: int
+
+
+class Subject(NamedTuple):
+    """Whom some rows are about. Each voice has its probability, if it was chosen, and the sides that stand for it."""
+
+    name: str
+    voices: Sequence[tuple[float | None, Sequence[Speaking]]]
+    status: str = "ok"
+    left_out: Sequence[tuple[str, str]] = ()
+
+
+class Shown(NamedTuple):
+    """A row of the page. `voice` counts the subject's voices from 0, and `mark` is one that the index already has."""
+
+    subject: str
+    speaking: Speaking
     score: float
     decision: str
     note: str
-    side: str = ""
-    voice: int | None = None
-
-    @classmethod
-    def scored(cls, listed: Listed, score: float, decision: str, side: str, *, voice: int) -> "Row":
-        starts = "" if decision == "no" else _start_times(_side(listed, side).turns)
-        return cls(listed, score, decision, starts, side, voice)
-
-    @classmethod
-    def unscored(cls, listed: Listed) -> "Row":
-        return cls(listed, -math.inf, UNSCORED, listed.problem)
+    metadata: Mapping[str, str]
+    voice: int = 0
+    mark: str = ""
 
 
-def _side(listed: Listed, name: str) -> Side:
-    assert listed.call
-    return next(side for side in listed.call.sides if side.name == name)
+class Report(NamedTuple):
+    """`rows` are best first. A report of links has no `costs`, and takes no marks."""
+
+    headline: str
+    summary: str
+    subjects: Sequence[Subject]
+    rows: Sequence[Shown]
+    num_rows: int
+    columns: Sequence[str]
+    unsearched: Sequence[tuple[str, str]]
+    num_unsearched: int
+    system: str
+    index_folder: str
+    costs: DecisionOptions | None
 
 
-def _start_times(turns: Sequence[Turn]) -> str:
-    ends = [-math.inf, *(turn.end for turn in turns)]
-    return " ".join(f"{turn.start:.1f}" for turn, end in zip(turns, ends, strict=False) if turn.start - end > SAME_TURN)
+def write_report(folder: Path, report: Report, audio_hours: float = AUDIO_HOURS) -> None:
+    sound = _Sound(Playback(folder, audio_hours))
+    matches = [row for row in report.rows if row.decision != "no"]
+    misses = [row for row in report.rows if row.decision == "no"][:MISS_CLIPS]
+    for row in (*matches[:MATCH_CLIPS], *misses):
+        sound.add(row.speaking, clip=True, copy=True)
+    for row in matches[MATCH_CLIPS:]:
+        sound.add(row.speaking, copy=True)
+    numbers = {subject.name: number for number, subject in enumerate(report.subjects)}
 
+    def packed(row: Shown) -> list[object]:
+        metadata = [row.metadata.get(column, "") for column in report.columns]
+        verdict = round(row.score, 2), row.decision, row.note, row.voice, row.mark
+        return [numbers[row.subject], *sound.add(row.speaking), *verdict, metadata]
 
-def _best_first(rows: Iterable[Row]) -> list[Row]:
-    return sorted(rows, key=lambda row: (-row.score, row.listed.name))
-
-
-def write_matches(path: Path, rows: Iterable[Row]) -> None:
-    with open_text_output(path) as out:
-        table = csv.writer(out, lineterminator="\n")
-        table.writerow(["file", "score", "decision", "start_times"])
-        for row in _best_first(rows):
-            name = row.listed.name
-            # With ./ in front it is the same file, but no spreadsheet takes it for a formula.
-            name = f"./{name}" if name[0] in "=+-@" or name[0].isspace() else name
-            table.writerow(
-                [name, "", UNSCORED, ""] if row.decision == UNSCORED else [name, f"{row.score:.2f}", *row[2:4]]
-            )
-
-
-def write_report(
-    path: Path,
-    system: str,
-    folders: tuple[Path, Path],
-    enrollment: Enrollment,
-    known: list[Listed],
-    rows: list[Row],
-    costs: DecisionOptions,
-) -> None:
-    """`folders` hold the audio of the `known` calls and of those searched."""
-    file_of = {side.name: listed for listed in known if listed.call for side in listed.call.sides}
-    voices = [voice for voice in (enrollment.target, enrollment.alternative) if voice]
-    enrolled = {file_of[side.name].name for voice in voices for side in voice.sides}
-    keys = {listed.key for listed in known}
-
-    def card(row: Row) -> dict[str, Any]:
-        return _card(row.listed, row.side) | {"row": row, "was_enrolled": row.listed.key in keys}
-
-    ranked = _best_first(rows)
-    found = [row for row in ranked if row.decision not in ("no", UNSCORED)]
+    data = {
+        "marking": report.costs is not None,
+        "columns": list(report.columns),
+        "subjects": [_subject(subject, sound, report.costs is not None) for subject in report.subjects],
+        "rows": [packed(row) for row in report.rows],
+        "calls": sound.calls,
+    }
+    script = (TEMPLATES / "search.js").read_text("utf-8")
     page = render_page(
         TEMPLATES / "search.html",
-        status=enrollment.status,
-        voices=[(voice.posterior, [_card(file_of[side.name], side.name) for side in voice.sides]) for voice in voices],
-        left_out=[listed for listed in known if listed.name not in enrolled],
-        num_searched=len(ranked),
-        num_found=len(found),
-        matches=[card(row) for row in found[:MATCHES_SHOWN]],
-        misses=[card(row) for row in [row for row in ranked if row.decision == "no"][:MISSES_SHOWN]],
-        unscored=[row for row in ranked if row.decision == UNSCORED],
-        costs=costs,
-        system=system,
-        enroll_dir=folders[0].name,
-        search_dir=folders[1].name,
+        **report._asdict(),
+        data=data,
+        script=script,
+        script_hash=hashlib.sha256(script.encode()).digest(),
     )
-    write_text(path, page)
+    write_text(folder / FILE, page)
+    sound.playback.drop_others()
 
 
-def _card(listed: Listed, side: str) -> dict[str, Any]:
-    return {"name": listed.name, "call": listed.call, "side": side, "clip": listed.clip(_side(listed, side))}
+class _Sound:
+    """The calls of a page, each described once however many rows it is in."""
+
+    def __init__(self, playback: Playback) -> None:
+        self.playback = playback
+        self.calls: list[dict[str, Any]] = []
+        self._numbers: dict[tuple[str, str], int] = {}
+
+    def add(self, speaking: Speaking, clip: bool = False, copy: bool = False) -> tuple[int, int]:
+        """Return the numbers of the call and the side."""
+        recording, side = speaking
+        number = self._numbers.setdefault((recording.name, recording.call.name), len(self.calls))
+        if number == len(self.calls):
+            self.calls.append(_call(recording) | {"address": self.playback.address(recording, copy)})
+        own = self.calls[number]["sides"][side]
+        if "at" not in own:
+            own["at"] = round(float(alone(recording.call, side)[0].mean()), 2)
+        if clip and "clip" not in own:
+            own["clip"] = base64.b64encode(self.playback.clip(recording, side)).decode()
+        return number, side
+
+
+def _call(recording: Recording) -> dict[str, Any]:
+    call = recording.call
+    sides = [
+        {"seconds": round(side.seconds), "turns": [round(time, 1) for turn in side.turns for time in turn[:2]]}
+        for side in call.sides
+    ]
+    recorded = [time for span in call.recorded for time in span]
+    names = {"name": recording.name, "cell": file_text(recording.name), "key": call.name}
+    return names | {"seconds": call.seconds, "sides": sides, "recorded": recorded}
+
+
+def _subject(subject: Subject, sound: _Sound, clips: bool) -> dict[str, Any]:
+    voices = [
+        {"posterior": posterior, "sides": [sound.add(each, clips and n < VOICE_CLIPS) for n, each in enumerate(sides)]}
+        for posterior, sides in subject.voices
+    ]
+    return {"name": subject.name, "cell": plain_text(subject.name), "voices": voices, "leftOut": subject.left_out}

@@ -1,0 +1,45 @@
+#!/usr/bin/env python3
+"""Print what an index holds: a summary, or its files or its people as CSV.
+
+Example:
+  list-index.py --what=files exp/index
+"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from twowire.cli import run
+from twowire.index import listing
+from twowire.index.catalogue import Catalogue
+from twowire.index.results import printable
+from twowire.reports.sheets import file_text, plain_text, write_sheet
+
+
+def main(index: Path, *, what: Annotated[Literal["summary", "files", "people"], "what to print"] = "summary") -> None:
+    catalogue = Catalogue(index)
+    with catalogue.reading():
+        if what == "summary":
+            print(*listing.summary(catalogue), sep="\n")
+        elif what == "people":
+            rows = (
+                [plain_text(name), *(str(x).lower() for x in rest)] for name, *rest in listing.list_people(catalogue)
+            )
+            write_sheet("-", listing.ListedPerson._fields, rows)
+        else:
+            columns = catalogue.setting("columns", [])
+            rows = (
+                [
+                    file_text(name, first=True),
+                    file_text(printable(path)),
+                    str(added),
+                    str(searched).lower(),
+                    str(speakers),
+                ]
+                + [plain_text(text) for text in (note, *(metadata.get(column, "") for column in columns))]
+                for name, path, added, searched, speakers, note, metadata in listing.list_files(catalogue)
+            )
+            write_sheet("-", [*listing.ListedFile._fields[:-1], *columns], rows)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""Fill an index with sampled vectors, and time the steps on it. local/measure_index.sh calls this.
+
+Fifty agents take the calls. A fifth of the callers' sides are those of people who ring about four times.
+
+Example:
+  time_index.py --calls=10000 --linked=1000 exp/index_speed exp/index_speed/times
+"""
+
+import csv
+import os
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from twowire.cli import run
+from twowire.diarization.repeats import Repeats
+from twowire.enrollment.sides import Call, Side
+from twowire.index import adding, files, people, shards
+from twowire.index.catalogue import Catalogue
+from twowire.io.folders import Entry
+from twowire.io.places import write_text
+from twowire.storage.manifest import seal
+from twowire.turns import Turn
+from twowire.types import Array
+
+PEOPLE, AGENTS, ADDED, PLAIN_DIM = 100, 50, 100, 256
+HEARING = files.Hearing()
+TURNS = [[Turn(start, start + 4, str(side)) for start in range(5 * side, 60, 10)] for side in (0, 1)]
+
+
+class Voices:
+    """Two sides of one person have a cosine of 0.6, and strangers' cosines spread by about 0.08, as in real calls."""
+
+    def __init__(self, dim: int, regulars: int) -> None:
+        self._rng, self._scales = np.random.default_rng(0), np.exp(-np.arange(dim, dtype=np.float32) / 170)
+        self._known = self._draw(AGENTS + regulars)
+
+    def _draw(self, count: int) -> Array:
+        return self._rng.standard_normal((count, len(self._scales)), np.float32) * self._scales
+
+    def speakers(self, count: int) -> Array:
+        """Return the agent and the caller (count, 2) of some calls. A caller who rings only once is -1."""
+        regulars = self._rng.integers(AGENTS, len(self._known), count)
+        callers = np.where(self._rng.random(count) < 0.2, regulars, -1)
+        return np.column_stack([self._rng.integers(AGENTS, size=count), callers])
+
+    def calls(self, speakers: Array) -> list[shards.Analysis]:
+        own = speakers.ravel()
+        vectors = np.where(own[:, None] < 0, self._draw(len(own)), self._known[own]) + 0.8 * self._draw(len(own))
+        sides = [Side("", "", vector, 24.0, TURNS[number % 2]) for number, vector in enumerate(vectors)]
+        return [{"any": Call("", 60.0, sides[at : at + 2])} for at in range(0, len(sides), 2)]
+
+
+def fill(catalogue: Catalogue, voices: Voices, numbers: range) -> dict[str, int]:
+    """Add calls as if they had been analysed, and return each file's caller."""
+    callers = {}
+    statement = "INSERT INTO files VALUES (NULL, ?1, ?2, '', ?3, ?4, ?5, ?6, '', 1, 1, json_object('agent', ?7))"
+    for start in range(0, len(numbers), shards.CALLS_IN_A_SHARD):
+        names = [f"{number:07}.wav" for number in numbers[start : start + shards.CALLS_IN_A_SHARD]]
+        speakers, keys = voices.speakers(len(names)), [HEARING.key(name) for name in names]
+        with catalogue.changing():
+            catalogue.set("columns", ["agent"])
+            shards.add_shard(catalogue, dict(zip(keys, voices.calls(speakers), strict=True)))
+            for name, key, (agent, callers[name]) in zip(names, keys, speakers.tolist(), strict=True):
+                path, call = os.fsencode(catalogue.folder / name), shards.find_call(catalogue, key)
+                catalogue.run(statement, name, path, name, str(HEARING), key, call, f"a{agent}")
+    return callers
+
+
+def enrol(catalogue: Catalogue, voices: Voices, person: int) -> None:
+    names = [f"known{person}-{number}" for number in range(3)]
+    calls = voices.calls(np.array([[AGENTS + person, -1]] * len(names)))
+    with catalogue.changing():
+        shards.add_shard(catalogue, dict(zip(map(HEARING.key, names), calls, strict=True)))
+        sources = [people.Source(Entry(catalogue.folder / x, x), "own", HEARING, "", x, 1.0) for x in names]
+        people.add_person(catalogue, f"person{person}", sources, "any", ignore=False)
+
+
+def time_adding(catalogue: Catalogue, voices: Voices, folder: Path) -> str:
+    """Time all that adding does but the analysis, which never looks at the rest of the index."""
+    folder.mkdir()
+    for number in range(ADDED):
+        (folder / f"{folder.name}{number}.wav").write_text(f"{folder.name} {number}")
+    calls, start = voices.calls(voices.speakers(ADDED)), time.process_time()
+    with catalogue.writing():
+        adding.begin(catalogue, folder)
+        files.commit(catalogue, dict(zip(files.waiting(catalogue, HEARING.channel), calls, strict=True)), Repeats())
+        adding.end(catalogue)
+    return f"{time.process_time() - start:.2f} CPU s"
+
+
+def time_step(name: str, *arguments: object) -> str:
+    start = time.monotonic()
+    process = subprocess.Popen([Path(__file__).parents[2] / "steps" / name, *map(str, arguments)])
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise ChildProcessError(f"{name} failed")
+    cpu, peak = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
+    return f"{time.monotonic() - start:.0f} s, {cpu:.0f} CPU s, {peak:.1f} GB"
+
+
+def pairs_found(sheet: Path, callers: dict[str, int]) -> str:
+    with open(sheet, encoding="utf-8") as file:
+        rows = [(row["voice"], callers.get(row["file"], -1)) for row in csv.DictReader(file)]
+    right = Counter(row for row in rows if row[1] >= 0)
+    counts = right, Counter(voice for voice, _ in rows), Counter(each for each in callers.values() if each >= 0)
+    found, made, true = (sum(n * (n - 1) for n in each.values()) for each in counts)
+    return f"{found / max(made, 1):.1%} of the callers' pairs are right, and {found / true:.1%} are found"
+
+
+def main(
+    work_dir: Path,
+    times_out: Path,
+    *,
+    system: Annotated[str, "system whose back ends score the vectors"] = "",
+    calls: Annotated[int, "calls to search"] = 1_000_000,
+    linked: Annotated[int, "calls to link"] = 100_000,
+    nj: Annotated[int, "cores to use"] = 2,
+) -> None:
+    with tempfile.TemporaryDirectory(dir=work_dir) as name:
+        work, index = Path(name), Path(name, "index")
+        if not system:
+            seal(work / "system", ("any",), "neural", "neural")
+        catalogue = Catalogue(index, system or str(work / "system"), create=True)
+        voices = Voices(catalogue.system.verifiers["any"].dim or PLAIN_DIM, max(linked // 20, PEOPLE))
+        callers = fill(catalogue, voices, range(linked))
+        cost = time_step("link_voices.sh", "--nj", nj, index, work / "links")
+        lines = [f"Linking {linked} calls: {cost}; {pairs_found(work / 'links/voices.csv', callers)}"]
+        fill(catalogue, voices, range(linked, calls))
+        for person in range(PEOPLE):
+            enrol(catalogue, voices, person)
+        cost = time_step("search_index.sh", "--nj", nj, index, work / "results")
+        lines.append(f"Searching {calls} calls for {PEOPLE} people: {cost}")
+        empty = Catalogue(work / "empty", str(catalogue.system.path), create=True)
+        costs = (time_adding(each, voices, work / f"to_{each.folder.name}") for each in (empty, catalogue))
+        lines.append("Adding {} calls, less their analysis: {} to an empty index, {} to that one".format(ADDED, *costs))
+    write_text(times_out, "".join(f"{line}\n" for line in lines))
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Put a person on an index's list, or give one more recordings: calls that share the person, a voicemail, or one call
+# and a time at which they speak.
+#
+# Usage: steps/add_person.sh [options] <index> <name> <file-or-folder>...
+# Examples:
+#   steps/add_person.sh exp/index "Caller A" known_calls/
+#   steps/add_person.sh --at 0:12 exp/index "Caller B" call.wav
+#   steps/add_person.sh --voice voice3 exp/index "Caller C" exp/links/voices.csv
+at=          # A time in the first file, such as 0:12, at which the person speaks
+voice=       # Take this group from the voices.csv that is given in place of recordings
+summed=true  # false: the person speaks alone in every file
+ignore=false # The person, such as an agent, is never a hit or a link
+gender=any   # The person's gender, f or m, if the system is gender-dependent
+channel=auto # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+. "$(dirname "$0")/../utils/step.sh"
+(($# >= 3)) || usage
+need "${@:3}"
+
+exec add_person.py --at="$at" --voice="$voice" --summed="$summed" --ignore="$ignore" --gender="$gender" \
+  --channel="$channel" -- "$@"

@@ -1,0 +1,137 @@
+"""The index's steps, as an analyst runs them, on calls simulated from synthetic voices."""
+
+import fcntl
+import os
+import re
+import shutil
+import signal
+import stat
+import subprocess
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from helpers.archive import HOSTILE, everything_in, read_csv, synthetic_speech, write_calls
+from helpers.waiting import wait_until
+
+from twowire.api import Index
+from twowire.index.files import Hearing
+from twowire.io import audio
+from twowire.io.content import file_digest
+
+NAME = "=Zoë </script> 'x'"
+
+
+@pytest.fixture(scope="module")
+def folder(run, tiny_system, tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("archive"), np.random.default_rng(0)
+    write_calls(folder, synthetic_speech(rng), rng)
+    (folder / "meta.csv").write_text("file;account\nwith.wav;=cmd|' /C calc'!A0\npartner.wav;7\n")
+    options = "--nj", 1, "--system", tiny_system, "--metadata", "meta.csv"
+    assert "4 newly analysed, 1 not" in run("steps/index_calls.sh", *options, "all", "index", cwd=folder).stderr
+    run("steps/add_person.sh", "index", NAME, "known", cwd=folder)
+    return folder
+
+
+@pytest.fixture
+def own(folder, tmp_path):
+    """A copy of the index, to change."""
+    return shutil.copytree(folder / "index", tmp_path / "index")
+
+
+def scores(index):
+    with Index(index) as opened:
+        return {row.file: row.score for row in opened.search() if row.decision != "unscored"}
+
+
+@contextmanager
+def started(root, *words):
+    command = [root / "steps/index_calls.sh", "--nj", "1", *words]
+    with subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def test_search_mark_link_list_and_forget(run, folder, own, tmp_path):
+    assert not [
+        path for path in (folder / "index", *folder.glob("index/**/*")) if stat.S_IMODE(path.stat().st_mode) & 0o77
+    ]
+    run("steps/add_person.sh", "--ignore", "--summed", "false", own, "agent", folder / "agent.wav")
+    (tmp_path / "marks.csv").write_text(f"person,file,mark\n{NAME},{folder}/all/deep/with.wav,confirmed\n", "utf-8")
+    run("steps/mark.sh", own, tmp_path / "marks.csv")
+    assert "1 not searched" in run("steps/search_index.sh", "--nj", 2, own, tmp_path / "out").stderr
+    rows = read_csv(tmp_path / "out/matches.csv")
+    assert list(rows[0]) == ["person", "file", "score", "decision", "start_times", "note", "account"]
+    assert {row["person"] for row in rows} == {f"'{NAME}"} and len(rows) == 5 and rows[1]["file"] == f"./{HOSTILE}"
+    assert [rows[0][name] for name in ("decision", "note", "account")] == ["yes", "confirmed", "'=cmd|' /C calc'!A0"]
+
+    assert "in 5 files" in run("steps/link_voices.sh", own, tmp_path / "links").stderr
+    assert (tmp_path / "links/voices.csv").read_text("utf-8").startswith("voice,file,start_times,account\n")
+    assert "agent: ok, from 1 call, ignored" in run("list-index.py", own).stdout
+    assert "give --person and --call once" in run("steps/forget.sh", "--call=a", "--call", "b", own, ok=False).stderr
+    key = Hearing().key(file_digest(folder / "all/deep/with.wav"))
+    assert key.encode() in (own / "repeats").read_bytes()
+    run("steps/forget.sh", own, "--person", NAME, "deep/with.wav")
+    assert not [text for text in (key, "with.wav", "calc", "Zoë") if text.encode() in everything_in(own)]
+    assert len(run("list-index.py", "--what=files", own).stdout.splitlines()) == 5
+
+
+def test_compare_says_where_a_shared_voice_speaks_in_either_order(run, folder):
+    pair = folder / "known/1.wav", folder / "all" / HOSTILE
+    said = dict(
+        line.split(": ", 1) for line in run("steps/compare.sh", "--index", folder / "index", *pair).stdout.splitlines()
+    )
+    with Index(folder / "index") as index:
+        same, other = index.compare(*pair[::-1]), index.compare(pair[0], folder / "all/without.wav")
+    assert said["decision"] == same.decision != "no" == other.decision and said["score"] == f"{same.score:.2f}"
+    assert said["first_start_times"].startswith(f"{same.second[0].start:.1f}")
+
+
+def test_indexing_through_slurm_gives_the_scores_of_one_process(run, slurm, folder, own, tmp_path):
+    with Index(shutil.copytree(own, tmp_path / "api")) as index:
+        index.add_calls(folder / "pair")
+    run("steps/index_calls.sh", "--nj", 2, "--cmd", "slurm.py", folder / "pair", own)
+    assert len(scores(own)) == 6 and scores(own) == pytest.approx(scores(tmp_path / "api"), abs=1e-4)
+
+
+def test_a_second_writer_waits_a_search_does_not_and_a_kill_loses_nothing(run, root, folder, own):
+    before = scores(own)
+    with open(own / "log/lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with started(root, folder / "pair", own) as process:
+            assert "Waiting for another run" in process.stderr.readline() and scores(own) == before
+            fcntl.flock(lock, fcntl.LOCK_UN)
+            wait_until(
+                lambda: list(own.glob("batch/sides/parts/*/reco2key")) or (own / "batch/sides/reco2key").exists()
+            )
+    assert before.keys() <= scores(own).keys()
+    run("steps/index_calls.sh", "--nj", 1, folder / "pair", own)
+    assert scores(own).keys() == {*before, "1.wav", "2.wav"} and not (own / "batch").exists()
+
+
+def test_a_greeting_is_found_among_calls_that_are_added_one_at_a_time(folder, own, tmp_path):
+    greeting = audio.read_audio(folder / "agent.wav", 8000)[: 8 * 8000]
+    with Index(own) as index:
+        for number, name in enumerate(("pair/1.wav", "pair/2.wav")):
+            call = np.r_[greeting, audio.read_audio(folder / name, 8000)]
+            audio.write_wav(tmp_path / f"day{number}.wav", call, 8000)
+            index.add_calls(tmp_path / f"day{number}.wav")
+        assert "recordings left out at 0:0" in next(row.note for row in index.search() if row.file == "day1.wav")
+
+
+def test_the_documented_api_runs(root, folder, tiny_system, tmp_path, monkeypatch):
+    for source, name in ("all", "calls"), ("known", "known_calls"):
+        shutil.copytree(folder / source, tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    example = re.search(r"```python\n(.*?)```", (root / "docs/index.md").read_text("utf-8"), re.DOTALL)[1]
+    names = {}
+    exec(example.replace('"starter"', repr(str(tiny_system))), names)
+    assert {row.file: row.score for row in names["rows"][:4]} == pytest.approx(scores(folder / "index"), abs=1e-4)
+
+
+def test_the_benchmark_runs_and_leaves_only_its_figures(run, tmp_path):
+    run("local/measure_index.sh", "--nj", 1, "--calls", 300, "--linked", 200, tmp_path)
+    assert "Searching 300 calls" in (tmp_path / "times").read_text() and not list(tmp_path.glob("tmp*"))

@@ -1,0 +1,109 @@
+"""The sound that a report plays: short clips inside the page, and copies of whole calls beside it.
+
+A copy is an 8 kHz µ-law WAV file, which browsers play and seek exactly, whatever the recorder wrote.
+"""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.diarization.channels import mix
+from twowire.enrollment.sides import Call
+from twowire.errors import InputError
+from twowire.io import audio, journal, ownership
+from twowire.io.places import open_output
+from twowire.turns import FRAMES_PER_SECOND, ONE_VOICE, count_voices, runs
+from twowire.types import Array
+
+CLIP_SECONDS, RATE = 6.0, 8000
+FOLDER = "report_audio"
+
+
+class Recording(NamedTuple):
+    """An analysed file. `described` is its digest and its state then, and the call is named by its key."""
+
+    name: str
+    path: Path
+    described: str
+    channel: int
+    call: Call
+
+    def is_unchanged(self) -> bool:
+        """Other audio under the same name must not be passed off as the call."""
+        return journal.is_unchanged(str(self.path), self.described)
+
+
+def is_copy(path: Path) -> bool:
+    return path.parent.name == FOLDER and bool(re.fullmatch(r"[0-9a-f]{32}\.wav", path.name))
+
+
+def alone(call: Call, side: int) -> Array:
+    """Return the seconds (n, 2) of each stretch in which a side speaks alone, or else at all, the longest first."""
+    num_frames = round(call.seconds * FRAMES_PER_SECOND)
+    everyone = count_voices([turn for each in call.sides for turn in each.turns], num_frames)
+    own = count_voices(call.sides[side].turns, num_frames) > 0
+    spans = runs(solo if (solo := own & (everyone == ONE_VOICE)).any() else own)
+    return spans[np.argsort(spans[:, 0] - spans[:, 1], kind="stable")] / FRAMES_PER_SECOND
+
+
+class Playback:
+    """Makes the sound of one report in `folder`, copying calls in the order asked for until `hours` are used up."""
+
+    def __init__(self, folder: Path, hours: float) -> None:
+        self._folder, self._seconds_left = folder / FOLDER, 3600 * hours
+        self._copies: set[Path] = set()
+        self._last: tuple[str, Array | None] = "", None
+
+    def address(self, recording: Recording, copy: bool) -> str:
+        """Return where a browser finds the whole call: a copy, or else the file itself; "" if that has changed."""
+        path = self._folder / f"{recording.call.name}.wav"
+        if path not in self._copies and copy and recording.call.seconds <= self._seconds_left:
+            if not (path.exists() or self._copy(recording, path)):
+                return ""
+            self._seconds_left -= recording.call.seconds
+            self._copies.add(path)
+        if path in self._copies:
+            return f"{FOLDER}/{path.name}"
+        return recording.path.as_uri() if recording.is_unchanged() else ""
+
+    def clip(self, recording: Recording, side: int) -> bytes:
+        """Join the longest stretches in which a side speaks alone, in order of time, as an MP3 file."""
+        if (samples := self._samples(recording)) is None:
+            return b""
+        chosen, left = [], int(CLIP_SECONDS * RATE)
+        for start, stop in np.rint(alone(recording.call, side) * RATE).astype(int).tolist():
+            if left > 0:
+                chosen.append((start, min(stop, start + left)))
+                left -= stop - start
+        pieces = [np.pad(samples[start:stop], (0, RATE // 5)) for start, stop in sorted(chosen)]
+        return audio.encode_audio(_loud(np.concatenate(pieces)), RATE, "MPEG_LAYER_III", "MP3") if pieces else b""
+
+    def drop_others(self) -> None:
+        """Delete the copies that an earlier report left."""
+        for path in filter(is_copy, set(self._folder.glob("*")) - self._copies):
+            path.unlink()
+            ownership.remove(path)  # its mark
+
+    def _copy(self, recording: Recording, copy: Path) -> bool:
+        if (samples := self._samples(recording)) is None:
+            return False
+        self._folder.mkdir(0o700, parents=True, exist_ok=True)
+        with open_output(copy) as out:
+            out.write(audio.encode_audio(_loud(samples), RATE, "ULAW"))
+        return True
+
+    def _samples(self, recording: Recording) -> Array | None:
+        if self._last[0] != recording.call.name:
+            try:
+                read = recording.is_unchanged() and audio.read_recording(recording.path, RATE, recording.channel)
+                samples = mix(read.samples) if read else None
+            except (InputError, MemoryError):
+                samples = None
+            self._last = recording.call.name, samples
+        return self._last[1]
+
+
+def _loud(samples: Array) -> Array:
+    return samples * (0.7 * audio.FULL_SCALE / max(float(np.abs(samples).max()), 1.0))

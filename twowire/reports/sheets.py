@@ -1,0 +1,43 @@
+"""CSV files in which a user's text stays text, whether a spreadsheet splits them at commas, semicolons or tabs."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from twowire.io.places import Place, open_text_output
+
+_SPECIAL = re.compile(r'[",;\t\r\n]')
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_NUMBER = re.compile(r"-\d+(\.\d+)?")
+# Split at semicolons, only a row's first cell is shielded by its quotes. In any other, a new cell begins here.
+_NEW_CELL = re.compile(r'(?<=[;\t\r\n])(?=\s*(?:[=+\-@"]|\Z))')
+
+
+def file_text(name: str, first: bool = False) -> str:
+    """With ./ in front it is the same file, but no spreadsheet takes it for a formula."""
+    name = f"./{name}" if _FORMULA.match(name) or name[:1].isspace() else name
+    return name if first else _NEW_CELL.sub("'", name)
+
+
+@lru_cache(maxsize=1 << 12)
+def plain_text(text: str) -> str:
+    """Put an apostrophe wherever a spreadsheet might see the start of a formula."""
+    return ("'" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else "") + _NEW_CELL.sub("'", text)
+
+
+def spellings(cell: str) -> list[str]:
+    """Return what a cell may have been before `file_text` or `plain_text`."""
+    cell = re.sub(r"[\ud800-\udfff]", lambda match: f"\\x{ord(match[0]) & 0xFF:02x}", cell)
+    bare = re.sub(r"(?<=[;\t\r\n])'", "", cell)
+    return list(dict.fromkeys([cell, cell.removeprefix("./"), bare.removeprefix("./"), bare.removeprefix("'")]))
+
+
+def write_sheet(path: Place, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Write cells that are already safe. The csv module cannot be told to quote one that holds a semicolon."""
+    special = _SPECIAL.search
+    with open_text_output(path) as out:
+        for rows_of_part in ([[plain_text(heading) for heading in header]], rows):
+            out.writelines(
+                ",".join(['"' + cell.replace('"', '""') + '"' if special(cell) else cell for cell in row]) + "\n"
+                for row in rows_of_part
+            )

@@ -1,0 +1,32 @@
+"""How results put times and counts into words."""
+
+import math
+from collections.abc import Sequence
+
+from twowire.enrollment.sides import Call
+from twowire.turns import Turn
+
+SAME_TURN = 2.0  # seconds; a shorter pause does not begin a new entry in start_times
+
+
+def start_times(turns: Sequence[Turn]) -> str:
+    ends = [-math.inf, *(turn.end for turn in turns)]
+    return " ".join(f"{turn.start:.1f}" for turn, end in zip(turns, ends, strict=False) if turn.start - end > SAME_TURN)
+
+
+def clock(seconds: float) -> str:
+    return f"{seconds // 60:.0f}:{int(seconds % 60):02}"
+
+
+def call_note(call: Call) -> str:
+    """Say what of a file was not searched."""
+    spans = " ".join(f"{clock(start)}-{clock(end)}" for start, end in call.recorded)
+    return joined(call.note, spans and f"recordings left out at {spans}")
+
+
+def joined(*notes: str) -> str:
+    return ". ".join(filter(None, notes))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

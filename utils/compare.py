@@ -1,0 +1,41 @@
+#!/usr/bin/env python3
+"""Say whether two recordings share a voice. steps/compare.sh calls this, and explains the options.
+
+Example:
+  compare.py call1.wav call2.wav
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from twowire.cli import run
+from twowire.index.catalogue import Catalogue
+from twowire.index.comparing import compare
+from twowire.io.sources import CHANNEL_HELP
+from twowire.metrics.detection import DecisionOptions
+from twowire.reports.wording import start_times
+from twowire.system import System
+
+
+def main(
+    first: Path,
+    second: Path,
+    *,
+    index: Annotated[str, "an index of calls from the same source"] = "",
+    system: Annotated[str, "by default the index's, or starter"] = "",
+    channel: Annotated[str, CHANNEL_HELP] = "auto",
+    costs: DecisionOptions = DecisionOptions(),
+) -> None:
+    catalogue = Catalogue(Path(index), system) if index else None
+    found = compare(
+        catalogue.system if catalogue else System(system or "starter"), first, second, costs, catalogue, channel
+    )
+    print(f"decision: {found.decision}\nscore: {found.score:.2f}")
+    if found.decision != "no":
+        print(f"first_start_times: {start_times(found.first)}\nsecond_start_times: {start_times(found.second)}")
+    if found.note:
+        print(f"note: {found.note}")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,34 @@
+#!/usr/bin/env python3
+"""Write voices.csv and report.html for an index. steps/link_voices.sh calls this, and explains the options.
+
+Example:
+  link_voices.py exp/index exp/links
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from twowire.cli import run
+from twowire.index import results
+from twowire.index.catalogue import Catalogue
+from twowire.index.linking import Links
+from twowire.index.metadata import parse_moment
+from twowire.reports.search_report import AUDIO_HOURS
+
+
+def main(
+    index: Path,
+    out: Path,
+    *,
+    since: Annotated[str, "only the calls added on or after this date"] = "",
+    agent_column: Annotated[str, "the column of the metadata that names a call's agent"] = "",
+    audio_hours: Annotated[float, "hours of calls to copy beside the report"] = AUDIO_HOURS,
+) -> None:
+    catalogue = Catalogue(index)
+    with catalogue.reading():
+        headline = results.write_links(out, Links(catalogue, parse_moment(since), agent_column), audio_hours)
+    print(f"{headline}. Wrote {out / results.VOICES} and {out / 'report.html'}")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,38 @@
+#!/usr/bin/env python3
+"""Write matches.csv and report.html for an index. steps/search_index.sh calls this, and explains the options.
+
+Example:
+  search_index.py exp/index exp/results
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from twowire.cli import run
+from twowire.index import results
+from twowire.index.catalogue import Catalogue
+from twowire.index.metadata import parse_moment
+from twowire.index.search import MAX_ROWS, Search
+from twowire.metrics.detection import DecisionOptions
+from twowire.reports.search_report import AUDIO_HOURS
+
+
+def main(
+    index: Path,
+    out: Path,
+    *,
+    since: Annotated[str, "only the calls added on or after this date"] = "",
+    costs: DecisionOptions = DecisionOptions(),
+    max_rows: Annotated[int, "rows beyond which those of `no` are left out; 0 keeps all"] = MAX_ROWS,
+    audio_hours: Annotated[float, "hours of calls to copy beside the report"] = AUDIO_HOURS,
+    threads: Annotated[int, "shards to score at once"] = 1,
+) -> None:
+    catalogue = Catalogue(index)
+    with catalogue.reading():
+        search = Search(catalogue, costs, parse_moment(since), max_rows, threads=threads)
+        headline = results.write_search(out, search, audio_hours)
+    print(f"{headline}. Wrote {out / results.MATCHES} and {out / 'report.html'}")
+
+
+if __name__ == "__main__":
+    run(main)
