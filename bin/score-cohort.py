@@ -2,7 +2,8 @@
 """Score claims of identity against a cohort tree: the speaker's log-likelihood per frame, less the background's.
 
 Trials are `speaker test [target|nontarget]`, and scores `speaker test score` in the same order. <mfcc-conf> holds the
-options that the raw MFCCs were computed with, which must be the tree's.
+options that the raw MFCCs were computed with, which must be the tree's. --write-decisions gets lines of
+`speaker test yes|no|unsure log-likelihood-ratio`, which do not depend on the background.
 
 Example:
   score-cohort.py --background=cohort exp/tree/cohort.tree conf/mfcc_cohort.conf scp:feats.scp trials scores
@@ -10,10 +11,12 @@ Example:
 
 from collections import defaultdict
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
-from twowire.cli import Progress, run, skip
+from twowire.cli import Progress, run, skip, warn
+from twowire.cohort_tree.decisions import LEAST_SPEAKERS, decide_claims
 from twowire.cohort_tree.scoring import BackgroundOptions, score_claims
 from twowire.cohort_tree.speaker_model import LEAST_TEST_SECONDS, prepare_frames
 from twowire.errors import InputError
@@ -21,6 +24,7 @@ from twowire.features.mfcc import MfccOptions
 from twowire.io import cohort_frames, lists, tables
 from twowire.io.options import read_config
 from twowire.io.places import open_text_output
+from twowire.metrics.detection import DecisionOptions
 from twowire.storage import cohort_tree
 
 
@@ -32,19 +36,23 @@ def main(
     scores_out: str,
     *,
     options: BackgroundOptions = BackgroundOptions(),
+    write_decisions: Annotated[str, "file for the answers"] = "",
+    costs: DecisionOptions = DecisionOptions(),
 ) -> None:
     tree, origin = cohort_tree.load_tree(tree_file)
     origin.require(read_config(mfcc_conf, MfccOptions()), mfcc_conf)
     options.check(tree)
+    if write_decisions and len(tree.speakers) < LEAST_SPEAKERS:
+        warn(f"a match is only `unsure`: enrol {LEAST_SPEAKERS} speakers, to show what a stranger scores")
     claims: dict[str, dict[int, int]] = defaultdict(dict)  # for each test, the leaf claimed on each of its lines
-    for trial in lists.read_trials(trials):
+    feats, lines, decisions = tables.lookup_matrices(feats_rspecifier), {}, {}
+    for trial in lists.read_trials(trials, set(tree.speakers), set(feats)):
         try:
             leaf = tree.leaf(trial.model)
             claims[trial.test][trial.line] = leaf
         except InputError as error:
             skip(f"{trial.model} {trial.test}", error)
 
-    feats, lines = tables.lookup_matrices(feats_rspecifier), {}
     with Progress("trials") as progress:
         for test, leaves in claims.items():
             try:
@@ -53,12 +61,19 @@ def main(
                 for leaf in leaves.values():
                     skip(f"{tree.speakers[leaf]} {test}", error)
                 continue
-            scores = score_claims(tree, frames, np.array([*leaves.values()]), options)
+            claimed = np.array([*leaves.values()])
+            scores = score_claims(tree, frames, claimed, options)
             for (line, leaf), score in zip(leaves.items(), scores, strict=True):
                 lines[line] = f"{tree.speakers[leaf]} {test} {score:.4f}\n"
+            if write_decisions:
+                answers = decide_claims(tree, frames, claimed, costs.threshold)
+                for (line, leaf), (answer, ratio) in zip(leaves.items(), answers, strict=True):
+                    decisions[line] = f"{tree.speakers[leaf]} {test} {answer} {ratio:.4f}\n"
             progress.add(len(scores))
-        with open_text_output(scores_out) as out:
-            out.writelines(lines[line] for line in sorted(lines))
+        for place, own in [(scores_out, lines), (write_decisions, decisions)]:
+            if place:
+                with open_text_output(place) as out:
+                    out.writelines(own[line] for line in sorted(own))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def main(
     tree, origin = cohort_tree.load_tree(tree_file)
     options.check(tree)
     if trials:
-        claimed = {trial.model for trial in lists.read_trials(trials)}
+        claimed = {trial.model for trial in lists.read_trials(trials, set(tree.speakers))}
         if claimed.isdisjoint(tree.speakers):
             cause = f"speaker {min(claimed)} is not enrolled in {tree_file}" if claimed else "the file is empty"
             raise InputError(f"{trials}: no trial can be scored; {cause}")

@@ -76,6 +76,10 @@ def test_verification_and_identification(run, tree_dir, tmp_path):
     assert [tuple(row[:2]) for row in rows] == pairs
     scores = np.array([float(row[2]) for row in rows]).reshape(8, 8)
     assert scores.argmax(axis=0).tolist() == list(range(8)) and np.diag(scores).min() > 0
+    answers = [line.split() for line in (tmp_path / "out/decisions").read_text().splitlines()]
+    words = np.array([row[2] for row in answers]).reshape(8, 8)
+    assert [tuple(row[:2]) for row in answers] == pairs
+    assert set(np.diag(words)) == {"unsure"} and "yes" not in words and (words == "no").sum() > 50
     skipped = (tmp_path / "out/skipped").read_text()
     assert all(cause in skipped for cause in ("nobody is not enrolled", "too little audio", "absent has no features"))
 
