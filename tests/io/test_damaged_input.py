@@ -19,7 +19,8 @@ PIECES = [
     *(bytes([byte]) for byte in b'\0\1\4\x7f\xff \t\n\r,;"[]:-#~/019e'),
     b"\xef\xbb\xbf",
     b"\xff" * 4,
-    b"9" * 4,
+    b"9" * 17,
+    b"9" * 5000,
 ]
 PIECES += [b"\xff\xff\xff\x7f", "²".encode(), "\x85".encode(), b"nan", b"1e999"]
 EDITS = st.lists(st.tuples(st.integers(0, 400), st.integers(0, 5), st.sampled_from([b"", *PIECES])), max_size=4)

@@ -25,7 +25,7 @@ def test_the_16_bit_scale_needs_no_rate(dtype):
 @pytest.mark.parametrize(
     ("samples", "rate", "message"),
     [
-        (np.full(9, 0.5), None, "rate=8000"),
+        (np.full(9, 0.5), None, "as rate="),
         (np.full(9, 0.5), 8, "outside 4000"),
         (np.full(9, 0.5), "8000", "whole hertz"),
         (np.full(9, np.nan), 8000, "NaN"),

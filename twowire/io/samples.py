@@ -30,7 +30,7 @@ def from_array(samples: ArrayLike, own_rate: float | None, rate: int, channel: i
     elif values.dtype == np.int32 and peak > _HEADROOM * audio.FULL_SCALE:
         full_scale = 1 << 31
     if own_rate is None and full_scale != audio.FULL_SCALE:
-        raise InputError(f"give the sample rate of these samples, as in rate={rate}")
+        raise InputError("give the sample rate that came with these samples, as rate=...")
     own_rate = rate if own_rate is None else own_rate
     if not isinstance(own_rate, Real) or own_rate % 1:
         raise InputError(f"expected a sample rate in whole hertz, found {own_rate!r}")
