@@ -54,16 +54,16 @@ usage() {
   exit 1
 }
 
-# _set_option NAME VALUE [WHERE]
+# _set_option NAME VALUE [WHERE]. Local names here and in its callers start with _, so that they hide no option.
 _set_option() {
-  local name=${1//-/_} flag=--${1//_/-} default=_default_${1//-/_}
-  _is_option "$name" || die "${3:-}unknown option $flag"
-  if [[ ${!default} =~ ^(true|false)$ ]]; then
-    [[ $2 =~ ^(true|false)$ ]] || die "${3:-}$flag: expected true or false, found '$2'"
-  elif [[ ${!default} =~ ^-?[0-9.]+$ ]]; then
-    [[ $2 =~ ^-?[0-9]*\.?[0-9]+(e-?[0-9]+)?$ ]] || die "${3:-}$flag: expected a number, found '$2'"
+  local _name=${1//-/_} _flag=--${1//_/-} _default=_default_${1//-/_}
+  _is_option "$_name" || die "${3:-}unknown option $_flag"
+  if [[ ${!_default} =~ ^(true|false)$ ]]; then
+    [[ $2 =~ ^(true|false)$ ]] || die "${3:-}$_flag: expected true or false, found '$2'"
+  elif [[ ${!_default} =~ ^-?[0-9.]+$ ]]; then
+    [[ $2 =~ ^-?[0-9]*\.?[0-9]+(e-?[0-9]+)?$ ]] || die "${3:-}$_flag: expected a number, found '$2'"
   fi
-  eval "$name=\$2" # bash 3.2's printf -v cannot assign an empty string
+  eval "$_name=\$2" # bash 3.2's printf -v cannot assign an empty string
 }
 
 # find_conf FILE: print its path. A conf/... that is not in the current folder is twowire's own.
@@ -72,17 +72,17 @@ find_conf() {
 }
 
 _read_config() {
-  local line number=0 file
-  file=$(find_conf "$1")
-  local setting='^[[:space:]]*(--)?([a-z0-9_-]+)[[:space:]]*=[[:space:]]*'
-  setting+="(\"([^\"]*)\"|'([^']*)'|([^[:space:]#]*))[[:space:]]*(#.*)?$"
-  [[ -f $file ]] || die "$1: no such file"
-  while IFS= read -r line || [[ $line ]]; do
-    number=$((number + 1))
-    [[ $line =~ ^[[:space:]]*(#|$) ]] && continue
-    [[ $line =~ $setting ]] || die "$1, line $number: expected name=value"
-    _set_option "${BASH_REMATCH[2]}" "${BASH_REMATCH[4]}${BASH_REMATCH[5]}${BASH_REMATCH[6]}" "$1, line $number: "
-  done < <(LC_ALL=C sed $'s/^\xef\xbb\xbf//; s/\r$//; s/\r/\\\n/g' "$file")
+  local _line _number=0 _file
+  _file=$(find_conf "$1")
+  local _setting='^[[:space:]]*(--)?([a-z0-9_-]+)[[:space:]]*=[[:space:]]*'
+  _setting+="(\"([^\"]*)\"|'([^']*)'|([^[:space:]#]*))[[:space:]]*(#.*)?$"
+  [[ -f $_file ]] || die "$1: no such file"
+  while IFS= read -r _line || [[ $_line ]]; do
+    _number=$((_number + 1))
+    [[ $_line =~ ^[[:space:]]*(#|$) ]] && continue
+    [[ $_line =~ $_setting ]] || die "$1, line $_number: expected name=value"
+    _set_option "${BASH_REMATCH[2]}" "${BASH_REMATCH[4]}${BASH_REMATCH[5]}${BASH_REMATCH[6]}" "$1, line $_number: "
+  done < <(LC_ALL=C sed $'s/^\xef\xbb\xbf//; s/\r$//; s/\r/\\\n/g' "$_file")
 }
 
 _parse_options() {
