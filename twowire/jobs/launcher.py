@@ -94,6 +94,7 @@ def launch(execute: Callable[[Request], Mapping[int, str]]) -> None:
     """Run the command line through `execute`, which returns how each failed job ended and cleans up on any exit."""
     program = Path(sys.argv[0]).name
     if sys.argv[1:] in ([], ["--help"], ["-h"]):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `--help | head` ends quietly
         print(sys.modules[execute.__module__].__doc__)
         sys.exit(not sys.argv[1:])
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
