@@ -12,9 +12,9 @@ from typing import Annotated, Literal
 from twowire.cli import run
 from twowire.diarization.repeats import Repeats
 from twowire.index import adding, people, results
+from twowire.index.blocks import draw_from
 from twowire.index.catalogue import FILE, Catalogue
 from twowire.index.files import Hearing
-from twowire.index.scoring import draw_from
 from twowire.index.search import Search
 from twowire.index.shards import read_repeats
 from twowire.index.sources import listed
@@ -54,7 +54,7 @@ def open_index(folder: Path, system: System) -> Catalogue:
 
 def report(catalogue: Catalogue, out: Path, costs: DecisionOptions, audio_hours: float, summary: str) -> str:
     """An ambiguous enrolment also gives a table for each of its voices."""
-    search = Search(catalogue, costs, max_rows=0, only=TARGET)
+    search = Search(catalogue, costs, max_rows=0, shortlist=0, only=TARGET)
     [target] = search.people
     results.write_matches(out / results.MATCHES, search, with_person=False)
     tables = (
@@ -63,7 +63,9 @@ def report(catalogue: Catalogue, out: Path, costs: DecisionOptions, audio_hours:
         else []
     )
     for voice, path in enumerate(tables):
-        results.write_matches(path, Search(catalogue, costs, max_rows=0, only=TARGET, voice=voice), with_person=False)
+        results.write_matches(
+            path, Search(catalogue, costs, max_rows=0, shortlist=0, only=TARGET, voice=voice), with_person=False
+        )
     for path in set(out.glob("matches_voice*.csv")) - set(tables):
         ownership.remove(path)
     save_enrollments(out / "enrollment", {TARGET: Enrolled(target.gender, target.enrollment)}, catalogue.system.id)

@@ -12,7 +12,7 @@ from twowire.cli import run
 from twowire.index import results
 from twowire.index.catalogue import Catalogue
 from twowire.index.metadata import parse_moment
-from twowire.index.search import MAX_ROWS, Search
+from twowire.index.search import MAX_ROWS, SHORTLIST, Search
 from twowire.metrics.detection import DecisionOptions
 from twowire.reports.search_report import AUDIO_HOURS
 
@@ -24,12 +24,13 @@ def main(
     since: Annotated[str, "only the calls added on or after this date"] = "",
     costs: DecisionOptions = DecisionOptions(),
     max_rows: Annotated[int, "rows beyond which those of `no` are left out; 0 keeps all"] = MAX_ROWS,
+    shortlist: Annotated[int, "about how many calls to score in full; 0 for all"] = SHORTLIST,
     audio_hours: Annotated[float, "hours of calls to copy beside the report"] = AUDIO_HOURS,
-    threads: Annotated[int, "shards to score at once"] = 1,
+    threads: Annotated[int, "batches to score at once"] = 1,
 ) -> None:
     catalogue = Catalogue(index)
     with catalogue.reading():
-        search = Search(catalogue, costs, parse_moment(since), max_rows, threads=threads)
+        search = Search(catalogue, costs, parse_moment(since), max_rows, shortlist, threads=threads)
         headline = results.write_search(out, search, audio_hours)
     print(f"{headline}. Wrote {out / results.MATCHES} and {out / 'report.html'}")
 

@@ -8,7 +8,7 @@ from helpers.archive import matched, read_csv
 
 from twowire.api import Index, InputError, System
 from twowire.enrollment.matches import match_calls
-from twowire.index import files
+from twowire.index import blocks, files
 from twowire.metrics.detection import DecisionOptions
 
 ZERO, ONE = ["c00.wav", "c01.wav", "c02.wav"], ["c03.wav", "c04.wav"]
@@ -132,3 +132,13 @@ def test_agents_are_linked_apart_and_a_group_becomes_a_person(index):
     assert sorted(row["file"] for row in agents) == [f"c{n:02}.wav" for n in range(0, 40, 2)]
     assert index.add_person("one", "links/voices.csv", voice="voice2").calls == 2
     assert matched(index.search(), "one") == ONE
+
+
+def test_a_shortlist_keeps_the_clear_matches_and_the_marks_with_their_full_scores(index, monkeypatch):
+    monkeypatch.setattr(blocks, "CALLS_IN_A_BATCH", 3)
+    index.mark([("zero", "c21.wav", False)])
+    whole, few = ({row.file: row.score for row in index.search("out", shortlist=size)} for size in (0, 4))
+    assert (
+        {*ZERO, "c21.wav"} <= few.keys() and len(few) < 15 and few == pytest.approx({name: whole[name] for name in few})
+    )
+    assert f"only the likeliest {len(few)} were scored in full" in Path("out/report.html").read_text("utf-8")

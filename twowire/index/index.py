@@ -17,7 +17,7 @@ from twowire.index.linking import Link, Links
 from twowire.index.listing import ListedFile, ListedPerson
 from twowire.index.marks import Mark, read_marks, store_marks
 from twowire.index.metadata import parse_moment
-from twowire.index.search import MAX_ROWS, Row, Search
+from twowire.index.search import MAX_ROWS, SHORTLIST, Row, Search
 from twowire.index.sources import from_files, from_group
 from twowire.metrics.detection import DecisionOptions
 from twowire.reports.search_report import AUDIO_HOURS
@@ -81,10 +81,11 @@ class Index:
         since: date | str | None = None,
         costs: DecisionOptions = DecisionOptions(),
         max_rows: int = MAX_ROWS,
+        shortlist: int = SHORTLIST,
     ) -> list[Row]:
         """Return the rows of matches.csv. With `out`, write it and the report there."""
         with self._catalogue.reading():
-            search = Search(self._catalogue, costs, parse_moment(since), max_rows)
+            search = Search(self._catalogue, costs, parse_moment(since), max_rows, shortlist)
             if out is not None:
                 results.write_search(Path(out), search, AUDIO_HOURS)
             return list(search.rows())

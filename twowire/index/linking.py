@@ -10,11 +10,11 @@ import numpy as np
 
 from twowire.enrollment.linking import link_sides
 from twowire.errors import InputError
+from twowire.index.blocks import draw_from, read_batches
 from twowire.index.catalogue import Catalogue
 from twowire.index.metadata import find_column
 from twowire.index.people import read_people
-from twowire.index.scoring import Watchlist, draw_from, each_shard
-from twowire.index.shards import Block
+from twowire.index.scoring import Watchlist
 from twowire.metrics.detection import DecisionOptions
 from twowire.types import Array
 
@@ -96,16 +96,13 @@ class Links:
         agents = [person for person in read_people(catalogue) if person.ignored]
         watchlist = Watchlist(catalogue, [], agents, DecisionOptions(), partial(draw_from, catalogue))
 
-        def work(blocks: Mapping[str, Block]) -> tuple[Block, Array]:
-            return blocks[gender], watchlist.is_ignored(blocks) if agents else np.zeros(
-                len(blocks[gender].seconds), bool
-            )
-
         parts = []
-        for files, (block, ignored) in each_shard(catalogue, self.since, sorted({gender, *watchlist.genders}), work):
+        for files, blocks in read_batches(catalogue, sorted({gender, *watchlist.genders}), self.since):
+            sizes, vectors, _ = blocks[gender]
             calls = np.array([call_of[file] for file in files.tolist()])
-            first_copy = np.isin(np.arange(len(calls)), np.unique(calls, return_index=True)[1]).repeat(block.sizes)
-            places = np.arange(len(ignored)) - np.repeat(np.cumsum(block.sizes) - block.sizes, block.sizes)
-            parts.append([column[first_copy] for column in (block.vectors, calls.repeat(block.sizes), places, ignored)])
+            is_first = np.array([self._files[call_of[file]][0][0] == file for file in files.tolist()]).repeat(sizes)
+            places = np.arange(len(vectors)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+            ignored = watchlist.is_ignored(blocks) if agents else np.zeros(len(vectors), bool)
+            parts.append([column[is_first] for column in (vectors, calls.repeat(sizes), places, ignored)])
         vectors, calls, places, ignored = map(np.concatenate, zip(*parts, strict=True))
         return vectors, calls, places, ignored

@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.errors import InputError
+from twowire.index.blocks import draw_from
 from twowire.index.catalogue import Catalogue
 from twowire.index.files import find_file
 from twowire.index.metadata import FILE_COLUMN
 from twowire.index.people import enrol_again, find_person, parse_time, read_people, side_at
-from twowire.index.scoring import Watchlist, draw_from
+from twowire.index.scoring import Watchlist
 from twowire.index.shards import read_block, read_timeline
 from twowire.io.text import read_table
 from twowire.metrics.detection import DecisionOptions
-from twowire.reports.playback import alone
+from twowire.reports.playback import moment_of
 from twowire.reports.sheets import spellings
 
 _VERDICTS = {
@@ -86,7 +87,7 @@ def _find(catalogue: Catalogue, mark: Mark) -> tuple[int, sqlite3.Row]:
 
 
 def _moment(catalogue: Catalogue, scoring: Callable[[], Watchlist], file: sqlite3.Row, at: float | None) -> float:
-    """Return the middle of the marked side's longest stretch alone, which will mean that voice in any analysis."""
+    """Return a second at which the marked side speaks alone."""
     call = read_timeline(catalogue, file["call"])
     if at is None:
         shard, place = catalogue.run("SELECT shard, place FROM calls WHERE id = ?", file["call"]).fetchone()
@@ -94,4 +95,4 @@ def _moment(catalogue: Catalogue, scoring: Callable[[], Watchlist], file: sqlite
         side = int(scoring().score(blocks).sides[0, 0])
     else:
         side = side_at(call, at, file["name"])
-    return float(np.mean(alone(call, side)[0]))
+    return moment_of(call, side)

@@ -64,6 +64,7 @@ def search_headline(search: Search) -> str:
     decided = search.count_files()
     headline = f"{decided.pop('yes', 0):,} of {count(search.num_files, 'file')} match"
     headline += "".join(f", {number:,} {word}" for word, number in decided.items())
+    headline += f"; only the likeliest {search.num_scored:,} were scored in full" * search.is_shortlisted
     return headline + _not_searched(search.catalogue, search.since)
 
 

@@ -1,27 +1,19 @@
-"""The steps' scoring, fed from an index a shard at a time."""
+"""The steps' scoring, for a list of people and a batch of calls."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from twowire.backend.base import every_trial
-from twowire.backend.collection import draw_sample
 from twowire.enrollment.enroll import Voice
 from twowire.enrollment.matches import Decision, if_found
 from twowire.enrollment.scoring import ScoreOptions, SideScorer
 from twowire.index.catalogue import Catalogue
 from twowire.index.people import Person
-from twowire.index.shards import Block, locate, read_block_from
+from twowire.index.shards import Block
 from twowire.metrics.detection import DecisionOptions
 from twowire.types import Array
-
-T = TypeVar("T")
-SAMPLED_FILES = 10_000  # up to which an index learns from the very sides that the steps would
 
 
 class Scored(NamedTuple):
@@ -30,42 +22,6 @@ class Scored(NamedTuple):
     scores: Array
     sides: Array
     voices: Array
-
-
-def each_shard(
-    catalogue: Catalogue,
-    since: float,
-    genders: Sequence[str],
-    work: Callable[[Mapping[str, Block]], T],
-    threads: int = 1,
-    every: int = 1,
-) -> Iterator[tuple[Array, T]]:
-    """Yield the numbers of a shard's files, or of one in `every`, and what `work` makes of their calls by gender."""
-    query = """SELECT files.id, place FROM calls CROSS JOIN files ON call = calls.id
-        WHERE shard = ?1 AND (NOT ?2 OR added >= ?2) AND calls.id % ?3 = 0"""
-
-    def read(shard: tuple[Path, dict[str, str]], places: Array) -> T:
-        return work({gender: read_block_from(*shard, gender, places, check=every == 1) for gender in genders})
-
-    with ThreadPoolExecutor(threads) as pool:
-        running = deque[tuple[Array, Future[T]]]()
-        for [shard] in catalogue.run("SELECT id FROM shards ORDER BY id").fetchall():
-            if len(rows := np.fromiter(chain.from_iterable(catalogue.run(query, shard, since, every)), int)):
-                running.append((rows[::2], pool.submit(read, locate(catalogue, shard), rows[1::2])))
-            if len(running) > threads:
-                numbers, result = running.popleft()
-                yield numbers, result.result()
-        yield from ((numbers, result.result()) for numbers, result in running)
-
-
-def draw_from(catalogue: Catalogue, gender: str) -> Array | None:
-    """Return the sample from which the collection is learnt. It is of the whole index, whatever part is searched."""
-    every = max(1, -(-catalogue.value("SELECT count(call) FROM files") // SAMPLED_FILES))
-    shards = each_shard(catalogue, 0, [gender], lambda blocks: blocks[gender].vectors, every=every)
-    parts = [vectors for _, vectors in shards]
-    if not parts and every > 1:  # thousands of copies of a few calls
-        parts = [vectors for _, vectors in each_shard(catalogue, 0, [gender], lambda blocks: blocks[gender].vectors)]
-    return draw_sample(np.concatenate(parts)) if parts else None
 
 
 class Watchlist:

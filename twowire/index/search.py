@@ -4,23 +4,25 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from twowire.errors import InputError
 from twowire.index import files
+from twowire.index.blocks import Batch, draw_from, in_threads, read_batches
 from twowire.index.catalogue import Catalogue
 from twowire.index.people import read_people, side_at
-from twowire.index.scoring import Scored, Watchlist, draw_from, each_shard
+from twowire.index.scoring import Scored, Watchlist
 from twowire.index.shards import read_timeline
+from twowire.index.shortlist import Shortlist
 from twowire.metrics.detection import DecisionOptions
 from twowire.reports.wording import joined
 from twowire.types import Array
 
 UNSCORED = "unscored"
-MAX_ROWS = 1_000_000
+MAX_ROWS, SHORTLIST = 1_000_000, 50_000
 _FOUND = ("yes", "unsure", "ambiguous", "doubtful")
 _MARKS = ("", "rejected", "confirmed")
 _HIT = np.dtype(
@@ -44,7 +46,8 @@ class Row(NamedTuple):
 class Search:
     """Scores the calls added `since` a time. Use it, and its rows, while `reading`.
 
-    `hits` has each person's matches and, up to `max_rows` in all unless that is 0, their best other calls.
+    `hits` has each person's matches and, up to `max_rows` in all unless that is 0, their best other calls. Of more
+    calls than `shortlist`, unless that is 0, only about so many are scored in full, which `num_scored` then counts.
     """
 
     def __init__(
@@ -53,6 +56,7 @@ class Search:
         costs: DecisionOptions,
         since: float = 0,
         max_rows: int = MAX_ROWS,
+        shortlist: int = SHORTLIST,
         only: str = "",
         voice: int | None = None,
         threads: int = 1,
@@ -65,11 +69,19 @@ class Search:
         self.num_files = catalogue.value("SELECT count(*) FROM files WHERE added >= ?", since)
         self._quota = max(max_rows // len(self.people), 1) if max_rows > 0 else self.num_files
         agents = [person for person in everyone if person.ignored]
-        self._watchlist = Watchlist(catalogue, self.people, agents, costs, partial(draw_from, catalogue), voice)
+        sample_of = cache(partial(draw_from, catalogue))
+        self._watchlist = Watchlist(catalogue, self.people, agents, costs, sample_of, voice)
         self._marks = self._read_marks()
+        calls = self.num_files - files.count_unsearched(catalogue, since)
+        self.is_shortlisted, self.num_scored = 0 < shortlist < calls, 0
+        select = None
+        if self.is_shortlisted:
+            select = Shortlist(catalogue.system, self.people, sample_of, shortlist / calls, list(self._marks))
+        batches = read_batches(catalogue, self._watchlist.genders, since, threads, select)
         self._floors = np.full(len(self.people), -np.inf)
         parts, size, limit = [np.empty(0, _HIT)], 0, 2 * self._quota * len(self.people)
-        for numbers, scored in each_shard(catalogue, since, self._watchlist.genders, self._watchlist.score, threads):
+        for numbers, scored in in_threads(self._score, batches, threads):
+            self.num_scored += len(numbers)
             parts.append(self._worth_keeping(numbers, scored))
             if (size := size + len(parts[-1])) > limit:
                 parts = [self._best(np.concatenate(parts))]
@@ -79,7 +91,7 @@ class Search:
     def rows(self) -> Iterator[Row]:
         """Yield each person's rows, best first. If some are left out, a file not searched has one row for everyone."""
         ends = np.searchsorted(self.hits["person"], np.arange(1, len(self.people)))
-        whole = self.num_files <= self._quota
+        whole = self.num_files <= self._quota and not self.is_shortlisted
         for person, hits in zip(self.people, np.split(self.hits, ends), strict=True):
             yield from (row for _, row in self.describe(hits))
             yield from self._unscored(person.name) if whole else ()
@@ -116,6 +128,9 @@ class Search:
                     kinds[own] = _FOUND.index(decision)
         counts = {word: len(np.unique(found["file"][kinds == kind])) for kind, word in enumerate(_FOUND)}
         return {word: number for word, number in counts.items() if number}
+
+    def _score(self, batch: Batch) -> tuple[Array, Scored]:
+        return batch.files, self._watchlist.score(batch.blocks)
 
     def _verdict(self, person: int, voice: int, mark: int, found: bool) -> tuple[str, str]:
         if mark:

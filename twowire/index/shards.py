@@ -101,10 +101,11 @@ def read_timeline(catalogue: Catalogue, call: int) -> Call:
     key, original, text = catalogue.run(query, call).fetchone()
     stored = json.loads(text)
     sides = [
-        Side("", "", np.empty(0), seconds, [Turn(a / 1000, b / 1000, f"{key}-{number}") for a, b in turns])
+        Side(name, key, np.empty(0), seconds, [Turn(a / 1000, b / 1000, name) for a, b in turns], original)
         for number, (seconds, turns) in enumerate(stored["sides"], 1)
+        for name in [f"{key}-{number}"]
     ]
-    return Call(key, stored["seconds"], sides, recorded=stored["recorded"]).renamed(key).as_copy_of(original)
+    return Call(key, stored["seconds"], sides, recorded=stored["recorded"])
 
 
 def read_calls(catalogue: Catalogue, numbers: Iterable[int], gender: str) -> dict[int, Call]:

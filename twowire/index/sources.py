@@ -14,7 +14,7 @@ from twowire.io.content import file_digest, state
 from twowire.io.folders import Entry
 from twowire.io.sources import parse_channel
 from twowire.io.text import read_table
-from twowire.reports.playback import alone
+from twowire.reports.playback import moment_of
 
 
 def listed(catalogue: Catalogue, path: Path, role: Role, hearing: Hearing) -> list[Source]:
@@ -50,7 +50,7 @@ def from_group(catalogue: Catalogue, sheet: Path, voice: str) -> list[Source]:
                 raise InputError(
                     f"{sheet}, line {line}: no voice starts at those times; link the calls again"
                 ) from None
-            at = float(alone(read_timeline(catalogue, row["call"]), side)[0].mean())
+            at = moment_of(read_timeline(catalogue, row["call"]), side)
             entry = Entry(Path(os.fsdecode(row["path"])), row["name"])
             sources.append(Source(entry, "own", Hearing.parse(row["hearing"]), row["state"], row["digest"], at))
     if not sources:

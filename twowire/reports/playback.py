@@ -4,6 +4,9 @@ A copy is an 8 kHz µ-law WAV file, which browsers play and seek exactly, whatev
 """
 
 import re
+from bisect import bisect
+from itertools import accumulate
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +17,6 @@ from twowire.enrollment.sides import Call
 from twowire.errors import InputError
 from twowire.io import audio, journal, ownership
 from twowire.io.places import open_output
-from twowire.turns import FRAMES_PER_SECOND, ONE_VOICE, count_voices, runs
 from twowire.types import Array
 
 CLIP_SECONDS, RATE = 6.0, 8000
@@ -39,13 +41,24 @@ def is_copy(path: Path) -> bool:
     return path.parent.name == FOLDER and bool(re.fullmatch(r"[0-9a-f]{32}\.wav", path.name))
 
 
-def alone(call: Call, side: int) -> Array:
-    """Return the seconds (n, 2) of each stretch in which a side speaks alone, or else at all, the longest first."""
-    num_frames = round(call.seconds * FRAMES_PER_SECOND)
-    everyone = count_voices([turn for each in call.sides for turn in each.turns], num_frames)
-    own = count_voices(call.sides[side].turns, num_frames) > 0
-    spans = runs(solo if (solo := own & (everyone == ONE_VOICE)).any() else own)
-    return spans[np.argsort(spans[:, 0] - spans[:, 1], kind="stable")] / FRAMES_PER_SECOND
+def alone(call: Call, side: int) -> list[tuple[float, float]]:
+    """Return the stretches of seconds in which a side speaks alone, or else at all, the longest first."""
+    own = [turn[:2] for turn in call.sides[side].turns]
+    others = sorted(turn[:2] for number, each in enumerate(call.sides) if number != side for turn in each.turns)
+    free = list(
+        zip(accumulate((end for _, end in others), max, initial=0.0), [*(a for a, _ in others), inf], strict=True)
+    )
+    solo = [
+        (max(start, first), min(end, last))
+        for start, end in own
+        for first, last in free[bisect(others, (start, inf)) : bisect(others, (end, inf)) + 1]
+    ]
+    return sorted([span for span in solo if span[0] < span[1]] or own, key=lambda span: span[0] - span[1])
+
+
+def moment_of(call: Call, side: int) -> float:
+    """Return a second that will mean this side's voice in any analysis of the call."""
+    return round(sum(alone(call, side)[0]) / 2, 2)
 
 
 class Playback:
@@ -73,7 +86,7 @@ class Playback:
         if (samples := self._samples(recording)) is None:
             return b""
         chosen, left = [], int(CLIP_SECONDS * RATE)
-        for start, stop in np.rint(alone(recording.call, side) * RATE).astype(int).tolist():
+        for start, stop in np.rint(np.multiply(alone(recording.call, side), RATE)).astype(int).tolist():
             if left > 0:
                 chosen.append((start, min(stop, start + left)))
                 left -= stop - start

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from twowire.io.places import write_text
 from twowire.metrics.detection import DecisionOptions
 from twowire.reports.pages import TEMPLATES, render_page
-from twowire.reports.playback import Playback, Recording, alone
+from twowire.reports.playback import Playback, Recording, moment_of
 from twowire.reports.sheets import file_text, plain_text
 
 FILE = "report.html"
@@ -112,7 +112,7 @@ class _Sound:
             self.calls.append(_call(recording) | {"address": self.playback.address(recording, copy)})
         own = self.calls[number]["sides"][side]
         if "at" not in own:
-            own["at"] = round(float(alone(recording.call, side)[0].mean()), 2)
+            own["at"] = moment_of(recording.call, side)
         if clip and "clip" not in own:
             own["clip"] = base64.b64encode(self.playback.clip(recording, side)).decode()
         return number, side
