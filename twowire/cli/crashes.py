@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from twowire.errors import InputError
 from twowire.io import journal
@@ -26,7 +26,9 @@ def restart_after_crashes() -> None:
     """
     while True:
         _current[:] = _IDLE
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # until they can be passed on
         if not (child := os.fork()):
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
             return
         status = _wait(child)
         if _current[:] == _IDLE:
@@ -61,11 +63,13 @@ def _wait(child: int) -> int:
 
     def pass_on(number: int, _: object) -> None:
         stops.append(number)
-        os.kill(child, signal.SIGTERM)
+        with suppress(ProcessLookupError):
+            os.kill(child, signal.SIGTERM)
 
     handlers = {
         number: signal.signal(number, pass_on) for number in _STOPS if signal.getsignal(number) != signal.SIG_IGN
     }
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     for number, handler in handlers.items():
         signal.signal(number, handler)
