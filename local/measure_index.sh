@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Time an index of sampled vectors: a search for 100 people, linking, and adding 100 calls. <out>/times has the
-# figures. The index, 3 GB for a million calls without --system and 9 GB with the starter, is deleted afterwards.
+# figures. The index, 9 GB at the defaults, is deleted afterwards.
 #
 # Usage: local/measure_index.sh [options] <out>
 # Example: local/measure_index.sh --nj 2 exp/index_speed
-system=       # A system whose back ends score the vectors; by default they have 256 dimensions and none, as `neural`
-calls=1000000 # Calls in the index, of two sides each
-linked=100000 # How many of them are linked
+system=starter # Whose back ends score the vectors; with none, they have 256 dimensions
+calls=1000000  # Calls in the index, of two sides each
+linked=100000  # How many of them are linked
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 1)) || usage
 dir=$1

@@ -25,7 +25,6 @@ from twowire.index import adding, files, people, shards
 from twowire.index.catalogue import Catalogue
 from twowire.io.folders import Entry
 from twowire.io.places import write_text
-from twowire.storage.manifest import seal
 from twowire.turns import Turn
 from twowire.types import Array
 
@@ -118,16 +117,14 @@ def main(
     work_dir: Path,
     times_out: Path,
     *,
-    system: Annotated[str, "system whose back ends score the vectors"] = "",
+    system: Annotated[str, "system whose back ends score the vectors"] = "starter",
     calls: Annotated[int, "calls to search"] = 1_000_000,
     linked: Annotated[int, "calls to link"] = 100_000,
     nj: Annotated[int, "cores to use"] = 2,
 ) -> None:
     with tempfile.TemporaryDirectory(dir=work_dir) as name:
         work, index = Path(name), Path(name, "index")
-        if not system:
-            seal(work / "system", ("any",), "neural", "neural")
-        catalogue = Catalogue(index, system or str(work / "system"), create=True)
+        catalogue = Catalogue(index, system, create=True)
         voices = Voices(catalogue.system.verifiers["any"].dim or PLAIN_DIM, max(linked // 20, PEOPLE))
         callers = fill(catalogue, voices, range(linked))
         cost = time_step("link_voices.sh", "--nj", nj, index, work / "links")

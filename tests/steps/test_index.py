@@ -132,6 +132,6 @@ def test_the_documented_api_runs(root, folder, tiny_system, tmp_path, monkeypatc
     assert {row.file: row.score for row in names["rows"][:4]} == pytest.approx(scores(folder / "index"), abs=1e-4)
 
 
-def test_the_benchmark_runs_and_leaves_only_its_figures(run, tmp_path):
-    run("local/measure_index.sh", "--nj", 1, "--calls", 300, "--linked", 200, tmp_path)
-    assert "Searching 300 calls" in (tmp_path / "times").read_text() and not list(tmp_path.glob("tmp*"))
+def test_the_benchmark_runs_and_leaves_only_its_figures(run, tiny_system, tmp_path):
+    run("local/measure_index.sh", "--nj", 1, "--system", tiny_system, "--calls", 60, "--linked", 40, tmp_path)
+    assert "Searching 60 calls" in (tmp_path / "times").read_text() and not list(tmp_path.glob("tmp*"))
