@@ -49,6 +49,10 @@ def test_an_ignored_agent_is_no_hit_and_settles_an_enrolment(index, sampled):
     rows = index.search()
     assert matched(rows, "one") == ONE and {row.person for row in rows} == {"zero", "one"}
     assert {link.file for link in index.link()} == {*ZERO, *ONE}
+    assert index.add_person("zero again", "calls/c00.wav").status == "ok"
+    assert matched(index.search(), "zero again") == ZERO
+    with pytest.raises(InputError, match="has 2 voices"):
+        index.add_person("no agent here", "calls/c01.wav")
 
 
 def test_marks_hold_under_any_name_and_improve_the_model(index, sampled):

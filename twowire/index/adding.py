@@ -77,7 +77,7 @@ def _warn_of(counts: Counter[str]) -> None:
     if counts["changed"]:
         warn(f"Replaced the analysis of {count(counts['changed'], 'file')} whose audio has changed")
     if counts["forgotten"]:
-        warn(f"Left out {count(counts['forgotten'], 'forgotten file')}; the option `forgotten` brings such files back")
+        warn(f"Left out {count(counts['forgotten'], 'forgotten file')}; --forgotten true brings such files back")
 
 
 def end(catalogue: Catalogue) -> Added:

@@ -8,6 +8,7 @@ dropped can be deleted at once. The journal is SQLite's default one, which leave
 import fcntl
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -64,6 +65,8 @@ _TRIGGERS = [
 
 def make_folder(folder: Path) -> None:
     """Make an index's folder, for its owner only. One that holds anything but an index is refused."""
+    if re.search(r"[\n\ud800-\udfff]", str(folder.absolute())):
+        raise InputError(f"{folder}: Kaldi's tables cannot hold a path with a line break, or one that is not UTF-8")
     if not (folder / FILE).exists():
         if folder.is_dir() and any(path.name != "log" for path in folder.iterdir()):
             raise InputError(f"{folder}: not an index, and not empty; name a new folder")

@@ -99,7 +99,9 @@ def _before(catalogue: Catalogue, limit: float, day_first: bool | None) -> list[
         if not verdicts:
             raise InputError(f"{name}: its date '{text}' cannot be read; index it again with one such as 2025-03-31")
         if len(verdicts) > 1:
-            raise InputError(f"{name}: its date '{text}' may begin with the day or the month; give --day-first")
+            raise InputError(
+                f"{name}: its date '{text}' may begin with the day or the month; give --day-first true or false"
+            )
         if verdicts == {True}:
             old.append((digest, path))
     return old

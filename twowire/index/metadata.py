@@ -15,7 +15,7 @@ from twowire.io.log import warn
 from twowire.io.text import read_table
 from twowire.reports.sheets import spellings
 
-FILE_COLUMN = "file|filename|file name|file_name|path|recording"
+FILE_COLUMN = "file|filename|file name|file_name"
 _OURS = {"person", "voice", "score", "decision", "start_times", "note"}
 
 

@@ -14,6 +14,7 @@ from twowire.enrollment.enroll import Enrollment, Voice
 from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError
 from twowire.index import files
+from twowire.index.agents import Agents
 from twowire.index.catalogue import Catalogue
 from twowire.index.files import Hearing
 from twowire.index.shards import Analysis, add_shard, find_call, read_calls, read_repeats, read_timeline, write_repeats
@@ -96,8 +97,9 @@ def add_person(
     with catalogue.changing():
         add_shard(catalogue, {key: call for key, call in outcomes.items() if not isinstance(call, str)})
         statement = """INSERT INTO people (name, gender, ignored) VALUES (?, ?, ?) ON CONFLICT (name)
-            DO UPDATE SET gender = excluded.gender, ignored = max(ignored, excluded.ignored) RETURNING id"""
-        [[person]] = catalogue.run(statement, name, gender, ignore).fetchall()
+            DO UPDATE SET gender = excluded.gender, ignored = max(ignored, excluded.ignored)"""
+        catalogue.run(statement, name, gender, ignore)
+        person = catalogue.value("SELECT id FROM people WHERE name = ?", name)
         if afresh:
             catalogue.run("DELETE FROM sources WHERE person = ?", person)
         for (entry, role, hearing, state, digest, at), key in zip(sources, keys, strict=True):
@@ -112,25 +114,27 @@ def add_person(
             row = person, role, entry.name, path, state, digest, str(hearing), call, side, problem
             catalogue.run("DELETE FROM sources WHERE person = ? AND role = ? AND path = ?", person, role, path)
             catalogue.run("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        agents = Agents(catalogue)
         if not afresh:
-            _take_lone_speaker(catalogue, person)
-        enrol(catalogue, person)
+            _take_lone_speaker(catalogue, person, gender, agents)
+        enrol(catalogue, person, agents)
         if catalogue.value("SELECT ignored FROM people WHERE id = ?", person):
             enrol_again(catalogue, [row["id"] for row in catalogue.run("SELECT id FROM people WHERE NOT ignored")])
 
 
-def _take_lone_speaker(catalogue: Catalogue, person: int) -> None:
-    """A single file can stand for a person if it holds one voice, as a voicemail does."""
+def _take_lone_speaker(catalogue: Catalogue, person: int, gender: str, agents: Agents) -> None:
+    """A single file can stand for a person if it holds one voice, as a voicemail does, or the other is an agent's."""
     rows = catalogue.run("SELECT * FROM sources WHERE person = ? AND call IS NOT NULL GROUP BY call", person).fetchall()
     if len(rows) == 1 and rows[0]["role"] == "call":
-        seconds = [side.seconds for side in read_timeline(catalogue, rows[0]["call"]).sides]
+        [call] = read_calls(catalogue, [rows[0]["call"]], gender).values()
+        seconds = [side.seconds for side in call.sides]
         if max(seconds) >= LONE_SHARE * sum(seconds):
             statement = "UPDATE OR REPLACE sources SET role = 'own', side = ? WHERE person = ? AND call IS NOT NULL"
             catalogue.run(statement, seconds.index(max(seconds)), person)
-        elif not _sides_of_ignored(catalogue):  # or else the other voice may be known
+        elif not agents.found_in([call.sides], gender):
             raise InputError(
-                f"{rows[0]['name']} has {len(seconds)} voices: give more calls, or a time `at` which the person "
-                "speaks, or say that it is not `summed` if they speak alone"
+                f"{rows[0]['name']} has {len(seconds)} voices: give more calls, or --at and a time at which the person "
+                "speaks, or --summed false if they speak alone (in Python, at= or summed=False)"
             )
 
 
@@ -150,15 +154,16 @@ def _analyse_new(catalogue: Catalogue, sources: Mapping[str, Source]) -> dict[st
 
 def enrol_again(catalogue: Catalogue, people: Iterable[int]) -> None:
     """Enrol people whose evidence has changed. One with too little left is taken off the list."""
+    agents = Agents(catalogue)
     for person in people:
         try:
-            enrol(catalogue, person)
+            enrol(catalogue, person, agents)
         except InputError as error:
             warn(f"{error}; so this person is no longer on the list")
             catalogue.run("DELETE FROM people WHERE id = ?", person)
 
 
-def enrol(catalogue: Catalogue, number: int) -> None:
+def enrol(catalogue: Catalogue, number: int, agents: Agents) -> None:
     """Choose a person's sides from their sources and marks, and store the choice."""
     person = catalogue.run("SELECT * FROM people WHERE id = ?", number).fetchone()
     name, gender = person["name"], person["gender"]
@@ -172,8 +177,7 @@ def enrol(catalogue: Catalogue, number: int) -> None:
     usable = [row for row in rows if row["call"]]
     own = [(row["call"], row["side"]) for row in usable if row["role"] in ("own", "confirmed")]
     rejected = [at for at, yes in marks if not yes]
-    agents = [] if person["ignored"] else _sides_of_ignored(catalogue)
-    calls = read_calls(catalogue, {row["call"] for row in usable} | {at[0] for at in own + rejected + agents}, gender)
+    calls = read_calls(catalogue, {row["call"] for row in usable} | {at[0] for at in rejected}, gender)
     where: dict[Side, tuple[int, int]] = {}
 
     def sides(places: Iterable[tuple[int, int]]) -> list[Side]:
@@ -196,8 +200,9 @@ def enrol(catalogue: Catalogue, number: int) -> None:
     if not mixed and not known:
         causes = [f"cannot use {row['name']}: {row['problem']}" for row in rows if row["problem"]]
         raise InputError(f"{name}: {causes[0] if causes else 'no recording is left to enrol from'}")
+    excluded += [] if person["ignored"] else agents.found_in(list(mixed.values()), gender)
     try:
-        enrollment = _choose(catalogue, person, mixed, known, targets, excluded + sides(agents), sides(rejected))
+        enrollment = _choose(catalogue, person, mixed, known, targets, excluded, sides(rejected))
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     stored = {
@@ -246,12 +251,6 @@ def _marked(catalogue: Catalogue, person: int) -> list[tuple[tuple[int, int], bo
 def chosen(person: sqlite3.Row) -> list[list[tuple[int, int]]]:
     """Return the call and side of everything enrolled, for each voice of a person."""
     return [[(call, side) for call, side in sides] for _, sides in json.loads(person["enrollment"]).get("voices", [])]
-
-
-def _sides_of_ignored(catalogue: Catalogue) -> list[tuple[int, int]]:
-    """Each sample counts as a speaker of its own, so one side stands for each person."""
-    rows = catalogue.run("SELECT * FROM people WHERE ignored AND json_extract(enrollment, '$.status') = 'ok'")
-    return [chosen(row)[0][0] for row in rows]
 
 
 def _voice(calls: Mapping[int, Call], posterior: float, places: Sequence[Sequence[int]]) -> Voice:
