@@ -90,6 +90,12 @@ def test_metadata_that_is_unclear_changes_nothing(index, sampled, text, message)
     assert len(index.files()) == 40
 
 
+def test_an_accent_joins_however_it_is_spelt(index, sampled):
+    Path("meta.csv").write_text("file,agent\ncaf\u00e9.wav,Bo\n", "utf-8")
+    index.add_calls(sampled.write(Path("more/cafe\u0301.wav"), 50, 51).parent, "meta.csv")
+    assert index.files()[-1].metadata == {"agent": "Bo"}
+
+
 def test_an_index_is_its_owner_s_alone(index):
     assert not [path for path in [Path("index"), *Path("index").rglob("*")] if stat.S_IMODE(path.stat().st_mode) & 0o77]
 

@@ -52,7 +52,7 @@ def test_a_person_outlasts_all_but_the_last_of_their_calls(index):
 
 def test_calls_before_a_date_go_by_their_metadata_or_else_their_files(index):
     os.utime("calls/c10.wav", (1e9, 1e9))
-    dates = "2019-12-31 23:59", "2020-01-01", "31/12/2019", "5 Jan 2020", "01/02/2020"
+    dates = "2019-12-31 23:59", "43831", "31/12/2019", "5 Jan 2020", "01/02/2020"
     Path("meta.csv").write_text("file,Date\n" + "".join(f"c0{n},{date}\n" for n, date in enumerate(dates)))
     index.add_calls("calls", "meta.csv")
     with pytest.raises(InputError, match=r"c04\.wav: its date '01/02/2020' may begin with the day"):

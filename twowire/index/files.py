@@ -103,9 +103,9 @@ def analyse(
 
 def recording(catalogue: Catalogue, row: sqlite3.Row) -> Recording:
     """Return an analysed file, given its row in `files` or `sources`."""
-    path, channel = Path(os.fsdecode(row["path"])), parse_channel(Hearing.parse(row["hearing"]).channel)
-    described = f"{row['digest']} {row['state']}"
-    return Recording(row["name"], path, described, channel, read_timeline(catalogue, row["call"]))
+    path, hearing = Path(os.fsdecode(row["path"])), Hearing.parse(row["hearing"])
+    described, call = f"{row['digest']} {row['state']}", read_timeline(catalogue, row["call"])
+    return Recording(row["name"], path, described, parse_channel(hearing.channel), call, hearing.coding)
 
 
 def commit(catalogue: Catalogue, outcomes: Mapping[str, Analysis | str], repeats: Repeats) -> None:

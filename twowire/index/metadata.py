@@ -1,9 +1,11 @@
 """What a user knows about each call, from a spreadsheet. It is kept, and given back, as text."""
 
 import json
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -54,21 +56,26 @@ def read_metadata(sheet: Path, entries: Sequence[Entry]) -> Metadata:
     return Metadata(columns, {path: cells for path, (_, cells) in joined.items()})
 
 
+def _folded(name: str) -> str:
+    """macOS spells an accent in a file's name otherwise than a spreadsheet does."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def _names_of(entry: Entry) -> set[str]:
-    name = PurePosixPath(entry.name.casefold())
-    return {name.name, name.stem, name.stem.lstrip("0"), entry.path.name.casefold()}  # spreadsheets drop zeros
+    name = PurePosixPath(_folded(entry.name))
+    return {name.name, name.stem, name.stem.lstrip("0"), _folded(entry.path.name)}  # spreadsheets drop zeros
 
 
 def _names_for(text: str) -> Iterator[str]:
     for spelling in (*spellings(text), text.replace("\\", "/")):
-        yield PurePosixPath(spelling.casefold()).name
-    yield PurePosixPath(text.replace("\\", "/").casefold()).stem  # the audio was converted since
+        yield PurePosixPath(_folded(spelling)).name
+    yield PurePosixPath(_folded(text).replace("\\", "/")).stem  # the audio was converted since
 
 
 def _agree(entry: Entry, text: str) -> bool:
     """Whether the folders that a row gives, as far as they lie below the indexed one, are the file's."""
-    theirs = PurePosixPath(text.replace("\\", "/").casefold()).parts[:-1]
-    ours = PurePosixPath(entry.name.casefold()).parts[:-1]
+    theirs = PurePosixPath(_folded(text).replace("\\", "/")).parts[:-1]
+    ours = PurePosixPath(_folded(entry.name)).parts[:-1]
     return "\\" in entry.name or all(a == b for a, b in zip(reversed(ours), reversed(theirs), strict=False))
 
 
@@ -97,6 +104,8 @@ def readings(text: str, day_first: bool | None) -> set[float]:
     """Return the moments that a spreadsheet's date may mean: none if it lacks a part, and two for 01/02/2025."""
     from dateutil.parser import parse
 
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text):  # a spreadsheet's count of days
+        return {(datetime(1899, 12, 30) + timedelta(float(text.replace(",", ".")))).timestamp()}
     orders = [False] if text[:4].isdecimal() else [False, True] if day_first is None else [day_first]
     try:
         found = [

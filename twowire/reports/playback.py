@@ -3,8 +3,10 @@
 A copy is an 8 kHz µ-law WAV file, which browsers play and seek exactly, whatever the recorder wrote.
 """
 
+import os
 import re
 from bisect import bisect
+from contextlib import suppress
 from itertools import accumulate
 from math import inf
 from pathlib import Path
@@ -15,7 +17,7 @@ import numpy as np
 from twowire.diarization.channels import mix
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
-from twowire.io import audio, journal, ownership
+from twowire.io import audio, headerless, journal, ownership
 from twowire.io.places import open_output
 from twowire.types import Array
 
@@ -31,6 +33,16 @@ class Recording(NamedTuple):
     described: str
     channel: int
     call: Call
+    coding: str = ""  # if it has no header
+
+    def read(self) -> Array:
+        """The coding is the one that it was indexed with, which a search is not told again."""
+        given = os.environ.get(headerless.VARIABLE, "")
+        os.environ[headerless.VARIABLE] = self.coding or given
+        try:
+            return mix(audio.read_recording(self.path, RATE, self.channel).samples)
+        finally:
+            os.environ[headerless.VARIABLE] = given
 
     def is_unchanged(self) -> bool:
         """Other audio under the same name must not be passed off as the call."""
@@ -72,9 +84,8 @@ class Playback:
     def address(self, recording: Recording, copy: bool) -> str:
         """Return where a browser finds the whole call: a copy, or else the file itself; "" if that has changed."""
         path = self._folder / f"{recording.call.name}.wav"
-        if path not in self._copies and copy and recording.call.seconds <= self._seconds_left:
-            if not (path.exists() or self._copy(recording, path)):
-                return ""
+        wanted = copy and path not in self._copies and recording.call.seconds <= self._seconds_left
+        if wanted and (path.exists() or self._copy(recording, path)):
             self._seconds_left -= recording.call.seconds
             self._copies.add(path)
         if path in self._copies:
@@ -103,15 +114,14 @@ class Playback:
         if (samples := self._samples(recording)) is None:
             return False
         self._folder.mkdir(0o700, parents=True, exist_ok=True)
-        with open_output(copy) as out:
+        with suppress(MemoryError), open_output(copy) as out:
             out.write(audio.encode_audio(_loud(samples), RATE, "ULAW"))
-        return True
+        return copy.exists()
 
     def _samples(self, recording: Recording) -> Array | None:
         if self._last[0] != recording.call.name:
             try:
-                read = recording.is_unchanged() and audio.read_recording(recording.path, RATE, recording.channel)
-                samples = mix(read.samples) if read else None
+                samples = recording.read() if recording.is_unchanged() else None
             except (InputError, MemoryError):
                 samples = None
             self._last = recording.call.name, samples
