@@ -41,10 +41,10 @@ def open_index(folder: Path, system: System) -> Catalogue:
         with old.writing():
             used = old.value("SELECT 1 FROM marks UNION SELECT 1 FROM people WHERE name != ?", TARGET)
             if old.setting("made_with") != key and not used:
+                (folder / FILE).write_bytes(b"")
                 shutil.rmtree(folder / "batch", ignore_errors=True)
                 shutil.rmtree(folder / "sides", ignore_errors=True)
                 (folder / repeats.FILE).unlink(missing_ok=True)
-                (folder / FILE).write_bytes(b"")
         old.close()
     catalogue = Catalogue(folder, str(system.path), create=True)
     with catalogue.changing():

@@ -2,6 +2,7 @@ import os
 import shutil
 import sqlite3
 import stat
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
@@ -108,6 +109,18 @@ def test_a_folder_of_other_things_a_newer_format_and_another_system_are_refused(
     sqlite3.connect("index/catalogue.sqlite").execute("PRAGMA user_version = 2").connection.close()
     with pytest.raises(InputError, match="format version 2 needs a newer"):
         Index("index")
+
+
+def test_a_search_waits_for_a_commit_but_not_for_the_writer(index):
+    def search():
+        with Index("index", "system") as other:
+            return matched(other.search(), "zero")
+
+    with ThreadPoolExecutor(1) as pool, index._catalogue.writing():
+        with index._catalogue.changing():
+            found = pool.submit(search)
+            assert not wait([found], timeout=1).done
+        assert found.result(timeout=60) == ZERO
 
 
 def test_damage_is_named_and_not_scored(index):

@@ -98,8 +98,10 @@ class Catalogue:
             raise InputError(f"{folder}: format version {version} needs a newer twowire")
         if not version and not create:
             raise InputError(f"{folder}: an empty index; steps/index_calls.sh adds calls")
-        if create and (system or not version):
+        if not version:
             self._set_up()
+        if create and (system or not version):
+            self._note_system()
 
     def close(self) -> None:
         self._database.close()
@@ -117,7 +119,13 @@ class Catalogue:
         return system
 
     def run(self, statement: str, *values: object) -> sqlite3.Cursor:
-        return self._database.execute(statement, values)
+        """SQLite's own wait for a lock cannot be interrupted, so it is short, and is repeated."""
+        while True:
+            try:
+                return self._database.execute(statement, values)
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
 
     def value(self, query: str, *values: object) -> Any:
         """Return the first column of a query's first row, or None."""
@@ -163,18 +171,24 @@ class Catalogue:
 
     def vacuum(self) -> None:
         """Write the file anew, so that no unused corner of a page keeps a deleted row."""
-        self._when_free("VACUUM")
+        self.run("VACUUM")
 
     def _set_up(self) -> None:
+        name = self._system_name = self._system_name or "starter"
         with self.changing():
-            name = self._system_name or "starter"
             if not self.value("PRAGMA user_version"):
                 for statement in (*_SCHEMA.split(";\n"), *_TRIGGERS, f"PRAGMA user_version = {VERSION}"):
                     self.run(statement)
                 self.set("system_id", System(name).id)
-            self._system_name = name
-            is_folder = self.system.path == Path(name)
-            self.set("system", str(self.system.path.absolute()) if is_folder else name)
+                self.set("system", name)
+
+    def _note_system(self) -> None:
+        """Keep a provided system by its name, and any other by where it now is."""
+        name = self._system_name
+        place = str(self.system.path.absolute()) if self.system.path == Path(name) else name
+        if place != self.setting("system"):
+            with self.changing():
+                self.set("system", place)
 
     @contextmanager
     def _transaction(self, *opening: str) -> Iterator[None]:
@@ -183,18 +197,8 @@ class Catalogue:
             return
         with self._explained(), self._database:
             for statement in opening:
-                self._when_free(statement)
+                self.run(statement)
             yield
-
-    def _when_free(self, statement: str) -> None:
-        """SQLite's own wait cannot be interrupted, so it is short, and is repeated."""
-        while True:
-            try:
-                self.run(statement).fetchall()
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
