@@ -13,7 +13,7 @@ from typing import Annotated
 
 from twowire.cli import Progress, run
 from twowire.errors import InputError
-from twowire.io import audio
+from twowire.io import audio, datadir
 from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm
 from twowire.io.utterances import read_sessions, utterance_reader
@@ -29,6 +29,7 @@ def main(
     *,
     num_calls: Annotated[int, "calls made by all the jobs together"] = 100,
     options: MixOptions = MixOptions(),
+    music: Annotated[str, "data directory of music without voices, for the calls that have sounds"] = "",
     job: Annotated[int, "which share of the calls to make, from 1"] = 1,
     num_jobs: Annotated[int, "number of shares"] = 1,
     seed: Annotated[int, "random seed"] = 0,
@@ -36,6 +37,8 @@ def main(
     if num_calls < 1 or not 1 <= job <= num_jobs:
         raise InputError("--num-calls must be at least 1, and --job must lie between 1 and --num-jobs")
     sessions, read = read_sessions(data_dir), utterance_reader(data_dir, RATE)
+    tunes = sorted(datadir.read(Path(music)).keys("utterance")) if music else []
+    read_tune = utterance_reader(Path(music), RATE) if music else None
     numbers = range(num_calls * (job - 1) // num_jobs, num_calls * job // num_jobs)
     with (
         Progress("calls", len(numbers)) as progress,
@@ -43,7 +46,7 @@ def main(
         open_text_output(rttm_out) as rttm,
     ):
         for key in progress.over(f"call{number:06d}" for number in numbers):
-            call = mix_call(sessions, read, options, rng_for(seed, key))
+            call = mix_call(sessions, read, options, rng_for(seed, key), tunes, read_tune)
             wavs.write(key, audio.Audio(call.summed, RATE))
             rttm.write(format_rttm(key, call.turns))
 

@@ -4,7 +4,7 @@ Audio is at 8 kHz on the 16-bit scale.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from twowire.errors import InputError
 from twowire.features.vad import detect_loud
 from twowire.simulation.lines import RATE, Line, random_line
+from twowire.simulation.moods import breath, enliven
 from twowire.simulation.sounds import SOUNDS
 from twowire.turns import FRAMES_PER_SECOND, Turn, runs
 from twowire.types import Array
@@ -19,6 +20,8 @@ from twowire.types import Array
 HOP = RATE // FRAMES_PER_SECOND
 MARGIN = 2  # frames kept around a phrase, over which it fades in and out
 REPLY_SHARE = 0.25  # of turns, which are only a word or two
+ASSENT_SHARE = 0.15  # of long phrases in lively talk, during which a listener says a word
+BREATH_SHARE = 0.3  # of phrases in lively talk, which a breath precedes
 
 
 @dataclass(frozen=True)
@@ -57,24 +60,36 @@ def simulate_call(
     sounds: bool = False,
     gated: bool = False,
     heated: bool = False,
+    lively: bool = False,
+    music: Array | None = None,
 ) -> Conversation:
     """Make a call in which each speaker says all of their phrases, in order.
 
-    With `one_line` they share a microphone. With `sounds` the talk is broken by ringing, keypad tones, music or knocks.
+    With `one_line` they share a microphone. With `sounds` the talk is broken by tones, music or noises.
     With `gated` each line falls silent while its speaker does, as under a mobile network's silence suppression.
-    With `heated` nearly every turn starts before the last has ended.
+    With `heated` nearly every turn starts before the last has ended. With `lively` people change their tone,
+    laugh, breathe and murmur assent, on lines that may be much cleaner. `music` is played at some point.
     """
     if not sides or not all(len(phrases) for phrases in sides.values()):
         raise InputError("a simulated call needs at least one speaker, and speech from each")
+    if lively:
+        sides = {speaker: enliven(phrases, rng) for speaker, phrases in sides.items()}
     pieces = _converse(sides, rng.uniform(-1.6, -0.6) if heated else rng.uniform(-0.2, 0.6), rng)
+    if lively:
+        pieces += _assent(pieces, rng)
+    if music is not None and music.any():
+        pieces = _interrupt(pieces, music, rng)
     for _ in range(rng.integers(1, 5) if sounds else 0):
         pieces = _interrupt(pieces, SOUNDS[rng.integers(len(SOUNDS))](RATE, rng), rng)
     length = max(piece.stop for piece in pieces) + _samples(rng.uniform(0.2, 1))
     shared = random_line(rng)
     tracks = {}
-    for speaker in [*sides, None] if sounds else [*sides]:
+    for speaker in dict.fromkeys([*sides, *(piece.speaker for piece in pieces)]):
         own = [piece for piece in pieces if piece.speaker == speaker]
-        tracks[speaker] = _transmit(own, length, shared if one_line else random_line(rng), gated or not speaker, rng)
+        line = shared if one_line else random_line(rng)
+        if lively and speaker:
+            line, own = replace(line, snr_db=line.snr_db + rng.uniform(0, 25)), _breaths(own, rng) + own
+        tracks[speaker] = _transmit(own, length, line, gated or not speaker, rng)
     turns = [Turn(piece.start / RATE, piece.stop / RATE, piece.speaker) for piece in pieces if piece.speaker]
     return Conversation(
         np.sum(list(tracks.values()), axis=0), {speaker: tracks[speaker] for speaker in sides}, sorted(turns)
@@ -111,6 +126,31 @@ def _next_turn(unsaid: list[Array], mean_length: float, rng: "np.random.Generato
     while unsaid and sum(map(len, turn)) + len(unsaid[-1]) / 2 < wanted:
         turn.append(unsaid.pop())
     return turn
+
+
+def _assent(pieces: list[_Piece], rng: "np.random.Generator") -> list[_Piece]:
+    """Return words that listeners say, softly, in the middle of long phrases."""
+    words: list[_Piece] = []
+    for piece in pieces:
+        start, length = piece.start + int(rng.uniform(0.3, 0.9) * len(piece.samples)), _samples(rng.uniform(0.25, 0.5))
+        busy = {other.speaker for other in pieces + words if other.start - RATE < start < other.stop + RATE // 2}
+        idle = [other for other in pieces if other.speaker not in busy]
+        if idle and len(piece.samples) > RATE and rng.random() < ASSENT_SHARE:
+            source = idle[rng.integers(len(idle))]
+            words.append(_Piece(start, rng.uniform(0.4, 1) * source.samples[-length:], source.speaker))
+    return words
+
+
+def _breaths(pieces: list[_Piece], rng: "np.random.Generator") -> list[_Piece]:
+    """Return breaths for some of the pauses before one speaker's phrases."""
+    breaths, silent_since, loudness = [], 0, 10 ** rng.uniform(-1.6, -0.5)
+    for piece in sorted(pieces, key=lambda piece: piece.start):
+        length = _samples(rng.uniform(0.2, 0.8))
+        start = piece.start - length - _samples(rng.exponential(0.3))
+        if start > silent_since and rng.random() < BREATH_SHARE:
+            breaths.append(_Piece(start, loudness * piece.samples.std() * breath(length, rng), piece.speaker))
+        silent_since = piece.stop
+    return breaths
 
 
 def _interrupt(pieces: list[_Piece], sound: Array, rng: "np.random.Generator") -> list[_Piece]:

@@ -1,4 +1,4 @@
-"""What a telephone line carries besides speech: ringing, keypad tones, hold music and knocks."""
+"""What a telephone line carries besides speech: ringing, keypad tones, beeps, hold music, knocks and interference."""
 
 import numpy as np
 
@@ -45,7 +45,39 @@ def knocks(rate: int, rng: np.random.Generator) -> Array:
     return np.concatenate([rng.uniform(0.3, 1) * _knock(length, rate, rng) for length in lengths])
 
 
-SOUNDS = (ringing, keypad, music, knocks)
+def handling(rate: int, rng: np.random.Generator) -> Array:
+    """Return thumps, scrapes and rustles that run into each other, as when a receiver or a headset is moved."""
+    length = int(rng.uniform(0.3, 3) * rate)
+    hertz, mix = np.fft.rfftfreq(length, 1 / rate), np.zeros(length)
+    for _ in range(rng.integers(2, 5)):
+        shape = 1 / (1 + ((hertz - 2 ** rng.uniform(6.5, 11.5)) / 2 ** rng.uniform(5.5, 10)) ** 2)
+        noise = np.fft.irfft(np.fft.rfft(rng.normal(size=length)) * shape, length)
+        knots = np.linspace(0, length, 2 + int(length / rate * rng.uniform(4, 40)))
+        mix += noise / noise.std() * np.exp(np.interp(np.arange(length), knots, rng.normal(0, 1.3, len(knots))))
+    return mix
+
+
+def beeps(rate: int, rng: np.random.Generator) -> Array:
+    """Return a few pure or buzzing notes, as from a voicemail, a recorder or a mobile phone."""
+    notes = []
+    for _ in range(rng.integers(1, 5)):
+        note = _tone((rng.uniform(300, 2500),), int(rng.uniform(0.08, 1) * rate), rate)
+        note = np.clip(rng.choice([1, 4]) * note, -1, 1) * np.exp(-rng.choice([0, 4]) * np.linspace(0, 1, len(note)))
+        notes.append(np.pad(note, (0, int(rng.uniform(0, 0.3) * rate))))
+    return np.concatenate(notes)
+
+
+def interference(rate: int, rng: np.random.Generator) -> Array:
+    """Return hum, crackle or static that wavers."""
+    length = int(rng.uniform(0.5, 5) * rate)
+    hum = np.arange(length) % round(rate / rng.choice([50, 60, 100, 120, 217])) == 0
+    crackle = rng.standard_cauchy(length).clip(-20, 20) * (rng.random(length) < rng.uniform(30, 300) / rate)
+    source = (hum, crackle, rng.normal(size=length))[rng.integers(3)]
+    swell = np.exp(np.interp(np.linspace(0, 9, length), np.arange(10), rng.normal(0, rng.uniform(0, 1), 10)))
+    return np.asarray(swell * np.convolve(source, rng.normal(size=rng.integers(1, 30)), "same"))
+
+
+SOUNDS = (ringing, keypad, music, knocks, handling, beeps, interference)
 
 
 def _tone(frequencies: tuple[float, ...], length: int, rate: int) -> Array:
