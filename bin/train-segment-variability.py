@@ -24,7 +24,7 @@ def main(
     feats_rspecifier: str,
     within_out: str,
     *,
-    max_sides: Annotated[int, "use only the first so many matrices, which are held in memory"] = 500,
+    max_sides: Annotated[int, "use only the first so many matrices, which are held in memory"] = 800,
     num_iters: Annotated[int, "iterations of EM"] = 6,
 ) -> None:
     if max_sides < 1 or num_iters < 1:

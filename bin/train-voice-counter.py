@@ -22,7 +22,7 @@ def main(
     counter_out: str,
     *,
     width: Annotated[int, "units in each hidden layer"] = 96,
-    num_updates: Annotated[int, "updates of the weights, each from about a minute of audio"] = 9000,
+    num_updates: Annotated[int, "updates of the weights, each from about a minute of audio"] = 12000,
     seed: Annotated[int, "random seed"] = 0,
 ) -> None:
     with Progress("calls") as progress:

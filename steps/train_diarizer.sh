@@ -6,9 +6,10 @@
 # Usage: steps/train_diarizer.sh [options] <data> <out>
 # Example: steps/train_diarizer.sh --num-gauss 1024 --ivector-dim 100 data/train exp/diarizer
 mfcc_config=     # Options of compute-mfcc-feats.py, if not conf/mfcc.conf
+music=           # Data directory of recorded music without voices, to hear besides the synthetic kind
 num_calls=1500   # Calls to simulate, each of about 40 s
 width=96         # Units in each layer of the voice counter
-num_updates=9000 # Updates of the voice counter
+num_updates=12000 # Updates of the voice counter
 num_gauss=256    # Gaussians in the UBM
 ivector_dim=120  # Dimension of the i-vectors
 num_iters=5      # Iterations of the extractor's training
@@ -18,15 +19,15 @@ seed=0           # Random seed
 data=$1 dir=$2
 work=$dir/work
 mfcc_config=${mfcc_config:-$TWOWIRE_ROOT/conf/mfcc.conf}
-need "$data/wav.scp" "$mfcc_config"
+need "$data/wav.scp" "$mfcc_config" ${music:+"$music/wav.scp"}
 [[ -e $data/spk2utt ]] || need "$data/utt2spk"
 begin "$dir"
 
 simulate() { # JOB
   local calls=$work/calls/$1 sides=$work/sides/$1
   mix-calls.py --job="$1" --num-jobs="$nj" --num-calls="$num_calls" --seed="$seed" --min-speakers=1 --max-speakers=4 \
-    --min-seconds=8 --max-seconds=24 --speed-range=0.12 --one-line-share=0.35 --sound-share=0.3 --gated-share=0.2 \
-    --heated-share=0.6 -- "$data" ark:- "$calls.rttm" |
+    --min-seconds=8 --max-seconds=24 --speed-range=0.12 --one-line-share=0.35 --sound-share=0.45 --gated-share=0.2 \
+    --heated-share=0.5 --lively-share=0.7 --recorder-share=0.35 --music="$music" -- "$data" ark:- "$calls.rttm" |
     compute-mfcc-feats.py --config="$mfcc_config" --num-linear-ceps=0 ark:- "ark,scp:$calls.ark,$calls.scp"
   prepare-diarizer-feats.py -- "ark:$calls.ark" "$calls.rttm" "ark,scp:$sides.ark,$sides.scp"
 }

@@ -68,8 +68,8 @@ def analyse_all(
                 fingerprints[name] = fingerprint_call(read(each).samples, rate)
             elif isinstance(each, Analysed) and each.fingerprint is not None:
                 fingerprints[name] = each.fingerprint
-        except InputError as error:
-            results[name] = error
+        except (InputError, MemoryError) as error:
+            results[name] = _explain(error)
     found = survey(fingerprints, known, remember)
     pending: list[tuple[str, Input]] = []
 
@@ -88,8 +88,8 @@ def analyse_all(
                     call = hear(diarizer, extractors, to_key(each.name), samples, rate, hints, note)
                     pending.append((name, each))
                     yield call
-            except InputError as error:
-                results[name] = error
+            except (InputError, MemoryError) as error:
+                results[name] = _explain(error)
 
     for number, by_gender in enumerate(embed(extractors, heard())):
         name, source = pending[number]
@@ -101,6 +101,13 @@ def analyse_all(
         if isinstance(result := results[name], dict):
             results[name] = {gender: call.as_copy_of(to_key(original)) for gender, call in result.items()}
     return [results[name] for name in names], found.repeats
+
+
+def _explain(error: InputError | MemoryError) -> InputError:
+    """Drop the traceback, whose frames hold the call's audio."""
+    return InputError(
+        error if isinstance(error, InputError) else "there is not enough memory for it; cut it into parts"
+    )
 
 
 def _union(one: Sequence[tuple[float, float]], other: Stretches) -> Stretches:

@@ -8,6 +8,7 @@ import numpy as np
 from twowire.types import Array
 
 FRAMES_PER_SECOND = 100
+PAUSE_FRAMES = 30  # a shorter pause does not end a turn, as in NIST's transcripts
 NO_VOICE, ONE_VOICE, OVERLAP = range(3)
 
 
@@ -32,6 +33,14 @@ def to_masks(turns: Iterable[Turn], num_frames: int) -> dict[str, Array]:
 def runs(mask: Array) -> Array:
     """Return the (start, stop) frames of each run of true values, shape (runs, 2)."""
     return np.flatnonzero(np.diff(mask.astype(bool), prepend=False, append=False)).reshape(-1, 2)
+
+
+def bridge(mask: Array, shortest: int) -> Array:
+    """Return the mask with every gap between two runs filled that is under `shortest` long."""
+    filled, spans = mask.copy(), runs(mask)
+    for stop, start in zip(spans[:-1, 1], spans[1:, 0], strict=True):
+        filled[stop:start] = start - stop < shortest
+    return filled
 
 
 def from_mask(mask: Array, speaker: str) -> list[Turn]:

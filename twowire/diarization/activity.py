@@ -9,11 +9,12 @@ from twowire.diarization.network import Network, train
 from twowire.errors import InputError
 from twowire.features.vad import DECIBELS_PER_NEPER, detect_speech, tidy
 from twowire.seeding import rng_for
-from twowire.turns import NO_VOICE, ONE_VOICE, OVERLAP, Turn, count_voices
+from twowire.turns import NO_VOICE, ONE_VOICE, OVERLAP, Turn, count_voices, runs
 from twowire.types import Array
 
 LOWEST_ENERGY = -50 / DECIBELS_PER_NEPER  # below that of the speech; digital silence would be far outside any training
 SILENCE_THRESHOLD = 0.7  # on p(NO_VOICE); above a half, because a clipped word is worse than a little silence
+SURE_THRESHOLD, SURE_SHARE = 0.05, 0.25  # this share of a stretch must have a lower p(NO_VOICE), or a usual one
 SPEECHLESS_SHARE = 0.2  # of the calls, whose pauses also serve as examples of a recording in which nobody speaks
 CHUNK_FRAMES = 400
 CHUNKS_PER_BATCH = 16
@@ -45,7 +46,13 @@ class VoiceCounter:
 
 
 def _speech(log_posteriors: Array) -> Array:
-    return tidy(log_posteriors[:, NO_VOICE] < np.log(SILENCE_THRESHOLD))
+    """Return the frames of speech, (T,) bool. A stretch in which the network is never sure is some other sound."""
+    doubts = np.exp(log_posteriors[:, NO_VOICE])
+    speech = tidy(doubts < SILENCE_THRESHOLD)
+    sure = doubts < max(SURE_THRESHOLD, 5 * np.median(doubts[speech]) if speech.any() else 0)
+    for start, stop in runs(speech):
+        speech[start:stop] = sure[start:stop].mean() >= SURE_SHARE
+    return speech
 
 
 def centre(mfcc: Array, speech: Array) -> Array:
@@ -87,8 +94,12 @@ def _examples(mfcc: Array, turns: Sequence[Turn], rng: "np.random.Generator") ->
 
 
 def _batches(frames: Array, labels: Array, rng: "np.random.Generator") -> Iterator[tuple[Array, Array]]:
-    """Yield random chunks, end to end, each shifted as if by yet another microphone and level."""
+    """Yield random chunks, end to end, each shifted as if by yet another microphone and level.
+
+    Their cepstra are also scaled, since a high, clear voice on a clean line has deeper spectra than read speech.
+    """
     while True:
         rows = rng.integers(len(frames) - CHUNK_FRAMES + 1, size=(CHUNKS_PER_BATCH, 1)) + np.arange(CHUNK_FRAMES)
         shifts = 0.15 * rng.standard_normal((CHUNKS_PER_BATCH, 1, frames.shape[1]), np.float32)
-        yield np.concatenate(frames[rows] + shifts), labels[rows.ravel()]
+        scales = rng.uniform(0.85, 1.55, (CHUNKS_PER_BATCH, 1, 1)).astype(np.float32)
+        yield np.concatenate(scales * frames[rows] + shifts), labels[rows.ravel()]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from twowire.features.vad import detect_loud, tidy
-from twowire.turns import FRAMES_PER_SECOND, runs
+from twowire.turns import FRAMES_PER_SECOND, PAUSE_FRAMES, bridge, runs
 from twowire.types import Array
 
 LONGEST_DELAY = 60  # frames by which an echo may lag
@@ -61,7 +61,7 @@ def separate(samples: Array, rate: int) -> list[Track]:
         others = [leaks[number, other[0]] for other in groups if other is not group]
         own = loud[number] & tidy(levels[number] > np.max([leak.levels for leak in others], axis=0) + ECHO_MARGIN)
         if own.sum() >= LEAST_FRAMES:
-            echo = np.any([leak.active for leak in others], axis=0) & ~_widen(own, EDGE_FRAMES)
+            echo = np.any([leak.active for leak in others], axis=0) & ~_widen(bridge(own, PAUSE_FRAMES), EDGE_FRAMES)
             tracks.append(Track(mix(samples[:, group]), runs(echo) / FRAMES_PER_SECOND))
     return tracks if len(tracks) > 1 else [Track(mix(samples))]
 
@@ -76,11 +76,13 @@ class _Leak(NamedTuple):
 
 def _leak(levels: Array, source: Array, speaking: Array) -> _Leak:
     """Measure the echo while the source speaks, in the frames where this channel is quieter: it is mostly listening."""
-    changes, leads = np.diff(levels, prepend=levels[0]), np.diff(source, prepend=source[0]) * speaking
-    delay = int(np.argmax([changes[lag:] @ leads[: len(leads) - lag] for lag in range(LONGEST_DELAY)]))
+    strong = np.flatnonzero(source >= np.median(source[speaking]))
+    strong = strong[:: 1 + len(strong) // 3000]
+    gains = levels[np.minimum(strong + np.arange(LONGEST_DELAY)[:, None], len(levels) - 1)] - source[strong]
+    low, usual = np.percentile(gains, [5, 35], axis=1)
+    delay = int(np.argmin(usual - low))  # at which the gain is steadiest
+    gain = float(usual[delay])
     source, speaking = (np.pad(each, (delay, 0), "edge")[: len(levels)] for each in (source, speaking))
-    strong = source >= np.median(source[speaking]) if speaking.any() else source == source.max()
-    gain = float(np.percentile((levels - source)[strong], 35))
     fading = ECHO_DECAY * np.arange(len(source))
     reach = _widen(np.maximum.accumulate(source + fading) - fading, ECHO_SPREAD)
     return _Leak(gain, reach + gain, _widen(speaking, 4 * ECHO_SPREAD))

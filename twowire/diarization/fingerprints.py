@@ -15,7 +15,7 @@ import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 
 from twowire.features.resample import to_rate
-from twowire.turns import runs
+from twowire.turns import bridge, runs
 from twowire.types import Array
 
 RATE, WINDOW, HOP = 8000, 512, 128
@@ -169,19 +169,12 @@ def _confirm(peaks: Array, theirs: Array, other: int, offset: int, first: int, l
     if shares.max() < 0.5:
         return
     gains = theirs[nearest[np.arange(len(peaks)), close.argmax(axis=1)], 2] - peaks[:, 2]
-    for start, stop in runs(_bridge(shares >= LEAST_SHARE)):
+    for start, stop in runs(bridge(shares >= LEAST_SHARE, SMOOTHING + 1)):
         own = start + np.flatnonzero(hits[start:stop])
         if len(own) >= LEAST_PEAKS and peaks[own[-1], 0] - peaks[own[0], 0] >= LEAST_FRAMES:
             colour, scatter = _difference(peaks[own, 1], gains[own])
             if scatter <= MOST_SCATTER:
                 yield Match(other, offset, int(peaks[own[0], 0]), int(peaks[own[-1], 0]) + 1, colour)
-
-
-def _bridge(agreed: Array) -> Array:
-    spans = runs(agreed)
-    for stop, start in zip(spans[:-1, 1], spans[1:, 0], strict=True):
-        agreed[stop:start] = start - stop <= SMOOTHING
-    return agreed
 
 
 def _difference(bins: Array, gains: Array) -> tuple[float, float]:

@@ -12,12 +12,14 @@ from twowire.diarization.resegmentation import resegment
 from twowire.diarization.variability import discount
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions, mfcc_of_call
+from twowire.features.vad import SHORTEST_SPEECH, drop_short
 from twowire.gmm.model import DiagGmm
 from twowire.ivector.model import TotalVariability
-from twowire.turns import FRAMES_PER_SECOND, Turn, from_mask, region_mask
+from twowire.turns import FRAMES_PER_SECOND, PAUSE_FRAMES, Turn, bridge, from_mask, region_mask
 from twowire.types import Array
 
 STEP_FRAMES = 5  # of the resegmentation
+ONE_PARTY_ODDS = -8  # added to the log odds of overlap on a channel that carries one party
 
 
 @dataclass(frozen=True)
@@ -34,20 +36,26 @@ class FrameDiarizer:
     ) -> list[Turn]:
         """As `Diarizer.diarize`, from raw MFCCs (T, D)."""
         check_count(num_speakers)
-        heard = np.arange(len(mfcc)) if regions is None else np.flatnonzero(region_mask(regions, len(mfcc)))
+        audible = np.ones(len(mfcc), dtype=bool) if regions is None else region_mask(regions, len(mfcc))
+        heard = np.flatnonzero(audible)
         if len(heard) == 0:
             return []
         if mfcc.shape[1] < self.ubm.dim:
             raise InputError(f"the features have {mfcc.shape[1]} dimensions but the diarizer needs {self.ubm.dim}")
         cepstra = mfcc[heard, : self.ubm.dim]  # a system may append others for its own use
         speech, overlap_odds = self.counter.listen(cepstra)
+        whole = np.zeros(len(mfcc), dtype=bool)
+        whole[heard] = speech
+        speech = drop_short(whole, SHORTEST_SPEECH)[heard]  # a word may have spilt over into the next region
         if not speech.any():
             return []
+        overlap_odds += ONE_PARTY_ODDS * (usual == 1)
         spoken = heard[speech]
         phrases = np.flatnonzero(np.diff(spoken, prepend=-2, append=spoken[-1] + 2) > 1)
         active = self._assign(centre(cepstra, speech)[speech], overlap_odds[speech], phrases, num_speakers, usual)
         masks = np.zeros((active.shape[1], len(mfcc)), dtype=bool)
         masks[:, spoken] = active.T
+        masks |= np.array([bridge(mask, PAUSE_FRAMES) for mask in masks]) & ~masks.any(axis=0) & audible
         ordered = sorted((mask for mask in masks if mask.any()), key=np.argmax)
         return sorted(turn for number, mask in enumerate(ordered, 1) for turn in from_mask(mask, str(number)))
 

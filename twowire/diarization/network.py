@@ -8,7 +8,7 @@ import numpy as np
 from twowire.types import Array
 
 STRIDE = 4  # frames that share one position of the hidden layers
-DILATIONS = (1, 1, 2, 4, 8)  # of each layer's three taps, in positions
+DILATIONS = (1, 1, 2, 4, 8, 16)  # of each layer's three taps, in positions; a shallower network has the first few
 CONTEXT = STRIDE * sum(DILATIONS)  # frames heard on either side
 BLOCK = 2048  # frames evaluated at once, few enough for the cache
 
@@ -45,7 +45,7 @@ class Network:
         error = error.reshape(len(labels) // STRIDE, -1) / len(labels)
         gradients = [np.vstack([inputs[-1].T @ error, error.sum(axis=0)])]
         hidden_error = error @ self.layers[-1][:-1].T
-        for index in reversed(range(len(DILATIONS))):
+        for index in reversed(range(len(outputs))):
             error = hidden_error * (outputs[index] > 0)
             gradients.append(np.vstack([inputs[index].T @ error, error.sum(axis=0)]))
             if index > 0:
@@ -56,7 +56,7 @@ class Network:
         """Return the log posteriors, every layer's input, and every hidden layer's output."""
         hidden = frames.reshape(len(frames) // STRIDE, -1)
         inputs, outputs = [], []
-        for index, (layer, dilation) in enumerate(zip(self.layers[:-1], DILATIONS, strict=True)):
+        for index, (layer, dilation) in enumerate(zip(self.layers[:-1], DILATIONS, strict=False)):
             inputs.append(_taps(hidden, dilation))
             outputs.append(np.maximum(inputs[-1] @ layer[:-1] + layer[-1], 0))
             hidden = hidden + outputs[-1] if index > 0 else outputs[-1]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twowire.turns import runs
+from twowire.turns import bridge, runs
 from twowire.types import Array
 
 DECIBELS_PER_NEPER = 10 / np.log(10)
@@ -34,15 +34,10 @@ def detect_loud(levels: Array) -> Array:
 
 def tidy(active: Array) -> Array:
     """Drop clicks, bridge the gaps within phrases, then drop what is too short for a word. (T,) bool to (T,) bool."""
-    speech = _drop_short(active, 3)
-    spans = runs(speech)
-    for stop, start in zip(spans[:-1, 1], spans[1:, 0], strict=True):
-        if start - stop < SHORTEST_PAUSE:
-            speech[stop:start] = True
-    return _drop_short(speech, SHORTEST_SPEECH)
+    return drop_short(bridge(drop_short(active, 3), SHORTEST_PAUSE), SHORTEST_SPEECH)
 
 
-def _drop_short(active: Array, shortest: int) -> Array:
+def drop_short(active: Array, shortest: int) -> Array:
     kept = np.zeros(len(active), dtype=bool)
     for start, stop in runs(active):
         kept[start:stop] = stop - start >= shortest
