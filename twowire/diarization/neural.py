@@ -12,7 +12,7 @@ from twowire.diarization.windows import Segmenter
 from twowire.features.embedder import Embedder
 from twowire.features.resample import to_rate
 from twowire.features.vad import DECIBELS_PER_NEPER, tidy
-from twowire.features.waveform import log_energy, to_frames
+from twowire.features.waveform import log_energy, splice, to_frames
 from twowire.turns import FRAMES_PER_SECOND, Turn, from_mask, region_mask
 from twowire.types import Array
 
@@ -54,13 +54,13 @@ class NeuralDiarizer:
         """Return how clearly each piece, a list of rows of `frames`, is each speaker's, (N, S)."""
         if len(pieces) < 2 or num_speakers == 1:
             return np.ones((len(pieces), 1))
-        vectors = np.array([self._embed(frames[piece]) for piece in pieces], np.float64)
+        vectors = np.array([self._embed(splice(frames, piece)) for piece in pieces], np.float64)
         seconds = np.array([len(piece) for piece in pieces]) / FRAMES_PER_SECOND
         if num_speakers:
             finer = islice(groupings(vectors, seconds), num_speakers)
             return leanings(vectors, seconds, list(finer)[-1])
         longest = np.argsort(-seconds, kind="stable")[:PROBES]
-        distance = np.mean([self._stranger_distance(frames[pieces[index]], vectors[index]) for index in longest])
+        distance = np.mean([self._stranger_distance(splice(frames, pieces[n]), vectors[n]) for n in longest])
         return leanings(vectors, seconds, count_speakers(vectors, seconds, float(distance), usual))
 
     def _stranger_distance(self, piece: Array, vector: Array) -> float:
@@ -68,10 +68,10 @@ class NeuralDiarizer:
 
         The embedding models are trained to take a voice played a tenth slower for another person's.
         """
-        return float(1 - vector @ self._embed(to_rate(piece.ravel(), 9, 10)))
+        return float(1 - vector @ self._embed(to_rate(piece, 9, 10)))
 
     def _embed(self, samples: Array) -> Array:
-        return self.embedder.embed(to_rate(samples.ravel(), self.rate, self.embedder.rate))
+        return self.embedder.embed(to_rate(samples, self.rate, self.embedder.rate))
 
 
 def _near_sound(levels: Array) -> Array:

@@ -1,5 +1,6 @@
 """Who speaks within each 10 s window, by pyannote's segmentation network. Its speakers mean nothing outside it."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from twowire.types import Array
 
 WINDOW_FRAMES = 10 * FRAMES_PER_SECOND
 HOP_FRAMES = 5 * FRAMES_PER_SECOND
+BATCH_WINDOWS = 4  # a quarter faster than one; more spill out of the cache
 # Who speaks in each of the network's classes: nobody, each of three speakers, then each pair.
 CLASSES = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
 
@@ -47,17 +49,22 @@ class Segmenter:
         """Cover the rows `heard` (n,) of frames (T, samples), taken as if nothing lay between them."""
         last = max(len(heard) - WINDOW_FRAMES, 0)
         starts = np.linspace(0, last, 1 + -(-last // HOP_FRAMES)).astype(int).tolist()
-        spans = (slice(start, min(start + WINDOW_FRAMES, len(heard))) for start in starts)
-        return [Window(span, self.posteriors(frames[heard[span]])) for span in spans]
+        spans = [slice(start, min(start + WINDOW_FRAMES, len(heard))) for start in starts]
+        size = self._graph.shape[0] or BATCH_WINDOWS
+        batches = (
+            np.stack([frames[heard[span]] for span in spans[at : at + size]]) for at in range(0, len(spans), size)
+        )
+        return list(map(Window, spans, chain.from_iterable(map(self.posteriors, batches))))
 
-    def posteriors(self, frames: Array) -> Array:
-        """Return the posteriors (T, 7) of at most a window of frames."""
-        padded = np.pad(frames / np.float32(32768), ((0, WINDOW_FRAMES - len(frames)), (0, 0)))
-        scores = self._graph.run(padded.reshape(1, -1))
-        if scores.ndim != 2 or scores.shape[1] != len(CLASSES) or not np.isfinite(scores).all():
+    def posteriors(self, batch: Array) -> Array:
+        """Return the posteriors (B, T, 7) of frames (B, T, samples), which last at most a window."""
+        count, length, _ = batch.shape
+        padded = np.pad(batch / np.float32(32768), ((0, 0), (0, WINDOW_FRAMES - length), (0, 0)))
+        scores = self._graph.run(padded.reshape(count, 1, -1))
+        if scores.ndim != 3 or scores.shape[2] != len(CLASSES) or not np.isfinite(scores).all():
             raise InputError("the segmentation model did not give pyannote's seven classes for each frame")
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return (odds / odds.sum(axis=1, keepdims=True))[_nearest_outputs(len(scores))[: len(frames)]]
+        odds = np.exp(scores - scores.max(axis=2, keepdims=True))
+        return (odds / odds.sum(axis=2, keepdims=True))[:, _nearest_outputs(scores.shape[1])[:length]]
 
 
 def _nearest_outputs(count: int) -> Array:

@@ -9,13 +9,15 @@ import numpy as np
 from twowire.embedding.extractor import Speech
 from twowire.embedding.masks import find_sides, lone_side
 from twowire.features.embedder import Embedder, unit
+from twowire.features.resample import to_rate
 from twowire.features.vad import detect_speech
-from twowire.features.waveform import log_energy, to_frames
+from twowire.features.waveform import log_energy, splice, to_frames
 from twowire.turns import FRAMES_PER_SECOND, Turn
 from twowire.types import Array
 
 CHUNK_FRAMES = 10 * FRAMES_PER_SECOND  # the most that the network hears at once, which bounds the memory
 MAX_CHUNKS = 6  # of a side, spread evenly over it, which bounds the time
+TELEPHONE_RATE = 8000
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,22 @@ class NeuralExtractor:
         return np.array([side.summary for side in sides], np.float32)
 
     def _vector(self, frames: Array, mask: Array) -> Array:
-        return unit(np.mean([self.embedder.embed(frames[chunk]) for chunk in chunks(np.flatnonzero(mask))], axis=0))
+        return unit(np.mean([self._embed(splice(frames, rows)) for rows in chunks(np.flatnonzero(mask))], axis=0))
+
+    def _embed(self, samples: Array) -> Array:
+        """Wideband speech is heard twice, as it is and as a telephone would carry it, so that it matches both kinds."""
+        vector = self.embedder.embed(samples)
+        if not _is_wideband(samples, self.rate):
+            return vector
+        narrowed = to_rate(to_rate(samples, self.rate, TELEPHONE_RATE), TELEPHONE_RATE, self.rate)
+        return (vector + self.embedder.embed(narrowed)) / 2
+
+
+def _is_wideband(samples: Array, rate: int) -> bool:
+    """Whether more lies above the telephone band than resampling leaves there."""
+    size = 1 << (len(samples) - 1).bit_length()
+    power = np.abs(np.fft.rfft(samples, size)) ** 2
+    return bool(power[np.fft.rfftfreq(size, 1 / rate) > 0.55 * TELEPHONE_RATE].sum() > 1e-6 * power.sum())
 
 
 def chunks(spoken: Array) -> list[Array]:

@@ -31,13 +31,13 @@ class Embedder:
 
     def features(self, samples: Array) -> Array:
         """Return the network's input (T, bins). The level is set first, or faint speech would sink under the floor."""
-        samples = np.resize(samples, max(samples.size, round(LEAST_SECONDS * self.rate)))
+        samples = np.resize(samples, max(len(samples), round(LEAST_SECONDS * self.rate)))
         banks = compute_fbank(samples * (self._scale * LEVEL / (samples.std() + 1e-6)), self.options, rng_for(0, ""))
         return banks - banks.mean(axis=0)
 
     def embed(self, samples: Array) -> Array:
-        """Return the vector (D,) of samples at `rate`, of any scale and shape."""
-        vector = self._graph.run(self.features(samples))
+        """Return the vector (D,) of samples (n,) at `rate`, on any scale."""
+        vector = self._graph.run(self.features(samples)[None])[0]  # on a CPU, a batch is no faster
         if vector.ndim != 1 or not np.isfinite(vector).all():
             raise InputError("the embedding model did not give one finite vector")
         return unit(vector)

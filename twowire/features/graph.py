@@ -46,10 +46,10 @@ class Graph:
             raise InputError(f"its sample_rate, '{rate}', is not a multiple of 100 from {RATES[0]} to {RATES[-1]}")
         self.rate = int(rate)
 
-    def run(self, example: Array) -> Array:
-        """Return the last output for one float32 example. On a CPU, batches only spill out of the cache."""
+    def run(self, batch: Array) -> Array:
+        """Return the last output for a float32 batch."""
         with _explained("the model failed"):
-            return self._session.run(None, {self._input: example[None]})[-1][0]
+            return self._session.run(None, {self._input: batch})[-1]
 
 
 @contextmanager

@@ -15,6 +15,15 @@ def to_frames(samples: Array, rate: int, target_rate: int) -> Array:
     return samples[: len(samples) // size * size].reshape(-1, size)
 
 
+def splice(frames: Array, rows: Array) -> Array:
+    """Join some rows of frames into samples (n,). Cuts are faded: a click would fill the bands that a line lacks."""
+    picked, size = frames[rows], frames.shape[1]
+    rise, cuts = np.hanning(2 * size)[:size].astype(np.float32), np.diff(rows) != 1
+    picked[np.append(True, cuts)] *= rise
+    picked[np.append(cuts, True)] *= rise[::-1]
+    return picked.ravel()
+
+
 def log_energy(frames: Array) -> Array:
     """Return the natural log of the power in the 30 ms around each frame, (T,), over a floor of one 16-bit step."""
     power = np.ones(len(frames))

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,19 +38,22 @@ EMBEDDING = Pin(
 )
 
 
-def fetch(pin: Pin) -> Path:
-    """Return the file in the hub's cache, downloading it if need be. No token is sent."""
-    from huggingface_hub import hf_hub_download
+def fetch(pins: Sequence[Pin]) -> Iterator[Path]:
+    """Yield each file in the hub's cache, downloading it if need be. No token is sent."""
+    for number, pin in enumerate(pins):
+        from huggingface_hub import hf_hub_download
 
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # a warning for each retry
-    log(f"Fetching the {pin.role} model from {pin.repository}")
-    try:
-        path = Path(hf_hub_download(pin.repository, pin.file, revision=pin.revision, token=False))
-    except Exception as error:  # those of its HTTP library, which changes between versions, pass through it
-        raise InputError(
-            f"cannot fetch the {pin.role} model ({type(error).__name__}): copy {pin.address} to this machine, "
-            f"and run steps/make_neural_system.sh --{pin.role} FILE neural"
-        ) from error
-    if hashlib.sha256(path.read_bytes()).hexdigest() != pin.sha256:
-        raise InputError(f"{path.resolve()}: not the {pin.role} model that is pinned; delete it, and try again")
-    return path
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it warns at each retry
+        log(f"Fetching the {pin.role} model from {pin.repository}")
+        try:
+            path = Path(hf_hub_download(pin.repository, pin.file, revision=pin.revision, token=False))
+        except Exception as error:  # those of its HTTP library, which changes between versions, pass through it
+            addresses = " and ".join(each.address for each in pins[number:])
+            options = " ".join(f"--{each.role} FILE" for each in pins[number:])
+            raise InputError(
+                f"cannot fetch the {pin.role} model ({type(error).__name__}): copy {addresses} to this machine, "
+                f"and run steps/make_neural_system.sh {options} neural"
+            ) from error
+        if hashlib.sha256(path.read_bytes()).hexdigest() != pin.sha256:
+            raise InputError(f"{path.resolve()}: not the {pin.role} model that is pinned; delete it, and try again")
+        yield path

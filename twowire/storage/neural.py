@@ -39,12 +39,13 @@ def load_segmenter(path: Path) -> Segmenter:
 
 def save_models(system: Path, embedding: Path | None, segmentation: Path | None) -> None:
     """Copy both models into a system, once both are seen to work. One that is not given is fetched."""
+    fetched = hub.fetch([pin for pin, own in ((hub.EMBEDDING, embedding), (hub.SEGMENTATION, segmentation)) if not own])
     rng = rng_for(0, "")
-    with blame(embedding := embedding or hub.fetch(hub.EMBEDDING)):
+    with blame(embedding := embedding or next(fetched)):
         load_embedder(embedding).embed(rng.standard_normal(16000, "float32"))
-    with blame(segmentation := segmentation or hub.fetch(hub.SEGMENTATION)):
+    with blame(segmentation := segmentation or next(fetched)):
         segmenter = load_segmenter(segmentation)
-        segmenter.posteriors(rng.standard_normal((1, segmenter.rate // FRAMES_PER_SECOND), "float32"))
+        segmenter.posteriors(rng.standard_normal((1, 1, segmenter.rate // FRAMES_PER_SECOND), "float32"))
     for name, source in ((EMBEDDING, embedding), (SEGMENTATION, segmentation)):
         with open_output(system / name) as out:
             out.write(source.read_bytes())
