@@ -2,6 +2,7 @@
 # Usage: local/benchmark.sh [options] <calls> <work-dir>
 #
 # Time each stage beside Kaldi's, and at ten times the size: whole processes, one thread, alternating.
+# The row `neural`, which is not one of `all`, times a neural system's diarization beside sherpa-onnx's.
 # <calls> is a data directory of two-person calls, each a minute or so long. It needs GNU time.
 # The tables go to the terminal and to <work-dir>/results.md. Earlier rows for the same calls are kept.
 #
@@ -12,6 +13,8 @@ repeats=3          # Runs of each side, of which the median counts
 num_recordings=200 # Recordings in each row; the trials and the long call grow with it
 diarizer=          # Folder of the diarizer to time, if not the starter system's
 kaldi=             # Folder of Kaldi's programs, if not .kaldi/bin
+system=neural      # The system of the row `neural`
+rttm=              # The calls' true turns, to give that row's errors too
 . "$(dirname "$0")/../path.sh"
 set -euo pipefail
 _option_files=()
@@ -24,24 +27,32 @@ set -a # each measurement is a shell of its own
 set +a
 [[ $rows != all ]] || rows=$all_rows
 for row in $rows; do
-  [[ " $all_rows " == *" $row "* ]] || die "--rows: there is no row '$row'; choose from: $all_rows"
+  [[ " $all_rows neural " == *" $row "* ]] || die "--rows: there is no row '$row'; choose from: $all_rows neural"
 done
 [[ "$repeats $num_recordings" =~ ^[1-9][0-9]*\ [1-9][0-9]*$ ]] || die "--repeats and --num-recordings must be above 0"
-[[ -x $kaldi/ivector-extract ]] || die "$kaldi: Kaldi's programs are not there; docs/speed.md says how to get them"
+if [[ $rows != neural ]]; then
+  [[ -x $kaldi/ivector-extract ]] || die "$kaldi: Kaldi's programs are not there; docs/speed.md says how to get them"
+  PATH+=:$(cd -- "$kaldi" && pwd)
+fi
+if [[ $rows == *neural* ]]; then
+  python3 -c 'import onnx, sherpa_onnx' 2>/dev/null || die "the row neural needs: pip install onnx sherpa-onnx"
+  system=$(system_info.py -- "$system" | sed 1d)
+fi
 type -P time >/dev/null || die "GNU time is not installed"
-diarizer=$(realpath -m -- "${diarizer:-$TWOWIRE_ROOT/twowire/starter/diarizer}")
+diarizer=${diarizer:-$TWOWIRE_ROOT/twowire/starter/diarizer}
+[[ $diarizer == /* ]] || diarizer=$PWD/$diarizer
 [[ $rows != *diarize* || -e $diarizer/final.ie ]] || die "$diarizer: not a diarizer"
-export diarizer PATH
-PATH+=:$(realpath -- "$kaldi")
+export diarizer helpers system PATH
 export {OMP,OPENBLAS,MKL}_NUM_THREADS=1
 unset PYTHONDONTWRITEBYTECODE # or every start would compile the library again
 
 log "Preparing $num_recordings recordings"
-"$helpers/make_audio.py" --num-recordings="$num_recordings" -- "$calls" "$work"
+"$helpers/make_audio.py" --num-recordings="$num_recordings" --rttm="$rttm" -- "$calls" "$work"
 cp -- "$TWOWIRE_ROOT/conf/mfcc.conf" "$work/mfcc.conf"
 cd -- "$work"
 rm -f ./*.made benchmark.log
 timings=times/$(cksum <calls.x1.ark | tr " " _)
+export timings
 mkdir -p "$timings"
 
 # measure SIDE FUNCTION...: add a line of CPU seconds and peak kilobytes to the current row's file.
@@ -56,6 +67,9 @@ run_row() {
     if [[ $row == *_scaling ]]; then
       measure x1 "twowire_${row%_scaling}" x1
       measure x10 "twowire_${row%_scaling}" x10
+    elif [[ $row == neural ]]; then
+      measure sherpa-onnx sherpa_neural
+      measure twowire twowire_neural
     else
       measure kaldi "kaldi_$row"
       measure twowire "twowire_$row"

@@ -5,9 +5,11 @@ Example:
   local/benchmark/report.py exp/benchmark exp/benchmark/times/CHECKSUM results.md
 """
 
+import re
 import time
 import timeit
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +18,10 @@ import numpy as np
 from twowire.cli import run
 from twowire.io import audio, tables
 from twowire.io.places import write_text
+from twowire.io.rttm import read_rttm
 from twowire.io.text import read_rows
 from twowire.ivector.packed import packed_size
+from twowire.metrics.diarization import add_errors, diarization_errors
 from twowire.simulation.lines import RATE
 
 STAGES = {
@@ -102,8 +106,26 @@ def scaling(timings: Path) -> Iterator[str]:
             yield f"| {stage} | {small} | {large} | {large.seconds / small.seconds:.1f} | {large.runs} |"
 
 
+def neural(work: Path, timings: Path) -> Iterator[str]:
+    if not (path := timings / "neural").exists():
+        return
+    reference, theirs = read_rttm(work / "reference.rttm"), usage(path, "sherpa-onnx")
+    yield "\n| Two speakers, neural models | CPU s | GB | Times faster | DER % | Strict DER % | Runs |"
+    yield "|---|" + "--:|" * 6
+    for side in ("sherpa-onnx", "twowire"):
+        own, found = usage(path, side), read_rttm(timings / f"{side}.rttm")
+        errors = (
+            add_errors(diarization_errors(turns, found.get(key, []), *protocol) for key, turns in reference.items())
+            for protocol in ((0.25, False), (0.0, True))
+        )
+        rates = " | ".join(f"{100 * each.rate:.2f}" if each.speech else "" for each in errors)
+        yield f"| {side} | {own} | {theirs.seconds / own.seconds:.1f} | {rates} | {own.runs} |"
+
+
 def main(work_dir: Path, timings_dir: Path, markdown_out: str) -> None:
-    write_text(markdown_out, "\n".join([*comparison(work_dir, timings_dir), *scaling(timings_dir), ""]))
+    parts = (comparison(work_dir, timings_dir), scaling(timings_dir), neural(work_dir, timings_dir))
+    text = "\n".join([*chain(*parts), ""])
+    write_text(markdown_out, re.sub(r"\n\|.*\n\|---.*\n(?!\|)", "", text))  # less the tables that have no rows
 
 
 if __name__ == "__main__":

@@ -152,3 +152,11 @@ twowire_diarize() { # at scale, one call grows longer
   compute-mfcc-feats.py --config=mfcc.conf "scp:$listing.scp" ark:- |
     diarize-feats.py --num-speakers=2 "$diarizer" ark:- out.rttm
 }
+
+prepare_neural() {
+  mkdir -p neural
+  cp calls.x1.scp neural/wav.scp
+  "$helpers/sherpa_models.py" -- "$system" neural
+}
+sherpa_neural() { "$helpers/sherpa_diarize.py" neural scp:calls.x1.scp "$timings/sherpa-onnx.rttm"; }
+twowire_neural() { diarize-calls.py --num-speakers=2 -- "$system" neural "$timings/twowire.rttm"; }
