@@ -13,7 +13,6 @@ from twowire.index.catalogue import Catalogue
 from twowire.index.comparing import compare
 from twowire.io.sources import CHANNEL_HELP
 from twowire.metrics.detection import DecisionOptions
-from twowire.reports.wording import start_times
 from twowire.system import System
 
 
@@ -32,7 +31,7 @@ def main(
     )
     print(f"decision: {found.decision}\nscore: {found.score:.2f}")
     if found.decision != "no":
-        print(f"first_start_times: {start_times(found.first)}\nsecond_start_times: {start_times(found.second)}")
+        print(f"first_start_times: {found.first_start_times}\nsecond_start_times: {found.second_start_times}")
     if found.note:
         print(f"note: {found.note}")
 

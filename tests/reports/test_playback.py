@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from twowire.enrollment.sides import Call, Side
 from twowire.io import journal
-from twowire.reports.playback import Playback, Recording, alone
+from twowire.reports.playback import Playback, Recording
+from twowire.reports.stretches import alone, start_times
 from twowire.turns import Turn, runs
 
 SPEECH = st.lists(st.booleans(), min_size=12, max_size=12).filter(any).map(np.array)
@@ -16,6 +17,12 @@ def test_a_clip_is_taken_from_where_nobody_else_speaks(masks):
     call = Call("", 12, [Side("", "", np.empty(0), 1, [Turn(a, b, "") for a, b in runs(mask)]) for mask in masks])
     solo = masks[0] & (sum(masks) == 1)
     assert sorted(alone(call, 0)) == [tuple(span) for span in runs(solo if solo.any() else masks[0])]
+
+
+def test_start_times_pass_over_short_pauses_blips_and_overlap():
+    spans = [(0, 3), (4, 6), (10, 10.5), (19, 25)], [(15, 20)]
+    call = Call("", 30, [Side("", "", np.empty(0), 1, [Turn(a, b, "") for a, b in own]) for own in spans])
+    assert [start_times(call, side) for side in (0, 1)] == ["0.0 20.0", "15.0"]
 
 
 def test_a_file_with_no_header_is_played_as_it_was_indexed_until_it_changes(tmp_path):

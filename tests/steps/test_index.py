@@ -87,7 +87,7 @@ def test_compare_says_where_a_shared_voice_speaks_in_either_order(run, folder):
     with Index(folder / "index") as index:
         same, other = index.compare(*pair[::-1]), index.compare(pair[0], folder / "all/without.wav")
     assert said["decision"] == same.decision != "no" == other.decision and said["score"] == f"{same.score:.2f}"
-    assert said["first_start_times"].startswith(f"{same.second[0].start:.1f}")
+    assert said["first_start_times"] == same.second_start_times != said["second_start_times"]
 
 
 def test_indexing_through_slurm_gives_the_scores_of_one_process(run, slurm, folder, own, tmp_path):

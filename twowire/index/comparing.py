@@ -1,6 +1,5 @@
 """Whether two recordings share a voice."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +18,9 @@ from twowire.index.catalogue import Catalogue
 from twowire.index.files import Hearing, analyse
 from twowire.index.shards import read_repeats
 from twowire.metrics.detection import DecisionOptions
+from twowire.reports.stretches import start_times
 from twowire.reports.wording import call_note, joined
 from twowire.system import System
-from twowire.turns import Turn
 
 TOO_THIN = (
     "nothing shows what strangers score on these lines; give an index with ten or more calls from the same source"
@@ -29,12 +28,12 @@ TOO_THIN = (
 
 
 class Comparison(NamedTuple):
-    """The log-likelihood ratio that a voice is shared, and the turns of the likeliest such voice in each recording."""
+    """The log-likelihood ratio that a voice is shared, and where the likeliest such voice speaks in each recording."""
 
     score: float
     decision: Decision
-    first: Sequence[Turn]
-    second: Sequence[Turn]
+    first_start_times: str
+    second_start_times: str
     note: str
 
 
@@ -73,4 +72,5 @@ def compare(
     if find_copies({name: call.sides for name, call in calls.items()}):
         decision, notes = "yes", ["they are copies of one call", *notes]
     note = joined(TOO_THIN * (decision == "unsure"), *notes)
-    return Comparison(float(score), decision, sides[one].turns, sides[split + other].turns, note)
+    times = start_times(calls["first"], int(one)), start_times(calls["second"], int(other))
+    return Comparison(float(score), decision, *times, note)

@@ -18,8 +18,8 @@ from twowire.index.scoring import Watchlist
 from twowire.index.shards import read_block, read_timeline
 from twowire.io.text import read_table
 from twowire.metrics.detection import DecisionOptions
-from twowire.reports.playback import moment_of
 from twowire.reports.sheets import spellings
+from twowire.reports.stretches import moment_of
 
 _VERDICTS = {
     **dict.fromkeys(("confirmed", "confirm", "yes", "y", "true"), True),

@@ -18,7 +18,8 @@ from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError
 from twowire.index.catalogue import Catalogue
 from twowire.io.content import digest, file_digest
-from twowire.reports.wording import call_note, start_times
+from twowire.reports.stretches import start_times
+from twowire.reports.wording import call_note
 from twowire.storage import repeats
 from twowire.storage.sides import read_sides, write_sides
 from twowire.turns import Turn
@@ -46,7 +47,7 @@ def add_shard(catalogue: Catalogue, calls: Mapping[str, Analysis]) -> None:
     shard = _write(catalogue, calls)
     for place, key in enumerate(calls):
         call = next(iter(calls[key].values()))
-        starts = "\n".join(start_times(side.turns) for side in call.sides)
+        starts = "\n".join(start_times(call, side) for side in range(len(call.sides)))
         statement = "INSERT INTO calls (key, shard, place, starts, note, original) VALUES (?, ?, ?, ?, ?, ?)"
         number = catalogue.run(statement, key, shard, place, starts, call_note(call), call.sides[0].original).lastrowid
         catalogue.run("INSERT INTO timelines VALUES (?, ?)", number, _timeline(call))

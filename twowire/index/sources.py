@@ -14,7 +14,7 @@ from twowire.io.content import file_digest, state
 from twowire.io.folders import Entry
 from twowire.io.sources import parse_channel
 from twowire.io.text import read_table
-from twowire.reports.playback import moment_of
+from twowire.reports.stretches import moment_of
 
 
 def listed(catalogue: Catalogue, path: Path, role: Role, hearing: Hearing) -> list[Source]:

@@ -5,10 +5,7 @@ A copy is an 8 kHz µ-law WAV file, which browsers play and seek exactly, whatev
 
 import os
 import re
-from bisect import bisect
 from contextlib import suppress
-from itertools import accumulate
-from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +16,7 @@ from twowire.enrollment.sides import Call
 from twowire.errors import InputError
 from twowire.io import audio, headerless, journal, ownership
 from twowire.io.places import open_output
+from twowire.reports.stretches import alone
 from twowire.types import Array
 
 CLIP_SECONDS, RATE = 6.0, 8000
@@ -51,26 +49,6 @@ class Recording(NamedTuple):
 
 def is_copy(path: Path) -> bool:
     return path.parent.name == FOLDER and bool(re.fullmatch(r"[0-9a-f]{32}\.wav", path.name))
-
-
-def alone(call: Call, side: int) -> list[tuple[float, float]]:
-    """Return the stretches of seconds in which a side speaks alone, or else at all, the longest first."""
-    own = [turn[:2] for turn in call.sides[side].turns]
-    others = sorted(turn[:2] for number, each in enumerate(call.sides) if number != side for turn in each.turns)
-    free = list(
-        zip(accumulate((end for _, end in others), max, initial=0.0), [*(a for a, _ in others), inf], strict=True)
-    )
-    solo = [
-        (max(start, first), min(end, last))
-        for start, end in own
-        for first, last in free[bisect(others, (start, inf)) : bisect(others, (end, inf)) + 1]
-    ]
-    return sorted([span for span in solo if span[0] < span[1]] or own, key=lambda span: span[0] - span[1])
-
-
-def moment_of(call: Call, side: int) -> float:
-    """Return a second that will mean this side's voice in any analysis of the call."""
-    return round(sum(alone(call, side)[0]) / 2, 2)
 
 
 class Playback:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from twowire.io.places import write_text
 from twowire.metrics.detection import DecisionOptions
 from twowire.reports.pages import TEMPLATES, render_page
-from twowire.reports.playback import Playback, Recording, moment_of
+from twowire.reports.playback import Playback, Recording
 from twowire.reports.sheets import file_text, plain_text
+from twowire.reports.stretches import moment_of
 
 FILE = "report.html"
 ROWS_SHOWN, MATCH_CLIPS, MISS_CLIPS, VOICE_CLIPS = 10_000, 200, 5, 6

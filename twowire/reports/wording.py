@@ -1,17 +1,6 @@
 """How results put times and counts into words."""
 
-import math
-from collections.abc import Sequence
-
 from twowire.enrollment.sides import Call
-from twowire.turns import Turn
-
-SAME_TURN = 2.0  # seconds; a shorter pause does not begin a new entry in start_times
-
-
-def start_times(turns: Sequence[Turn]) -> str:
-    ends = [-math.inf, *(turn.end for turn in turns)]
-    return " ".join(f"{turn.start:.1f}" for turn, end in zip(turns, ends, strict=False) if turn.start - end > SAME_TURN)
 
 
 def clock(seconds: float) -> str:

@@ -1,0 +1,38 @@
+"""Where in a call to listen for one of its voices."""
+
+from bisect import bisect
+from itertools import accumulate
+from math import inf
+
+from twowire.enrollment.sides import Call
+
+SAME_TURN = 2.0  # seconds; a shorter pause does not begin a new entry in start_times
+SHORTEST_TURN = 1.0  # seconds; shorter stretches are too often someone else's
+
+
+def alone(call: Call, side: int) -> list[tuple[float, float]]:
+    """Return the stretches of seconds in which a side speaks alone, or else at all, the longest first."""
+    own = [turn[:2] for turn in call.sides[side].turns]
+    others = sorted(turn[:2] for number, each in enumerate(call.sides) if number != side for turn in each.turns)
+    free = list(
+        zip(accumulate((end for _, end in others), max, initial=0.0), [*(a for a, _ in others), inf], strict=True)
+    )
+    solo = [
+        (max(start, first), min(end, last))
+        for start, end in own
+        for first, last in free[bisect(others, (start, inf)) : bisect(others, (end, inf)) + 1]
+    ]
+    return sorted([span for span in solo if span[0] < span[1]] or own, key=lambda span: span[0] - span[1])
+
+
+def moment_of(call: Call, side: int) -> float:
+    """Return a second that will mean this side's voice in any analysis of the call."""
+    return round(sum(alone(call, side)[0]) / 2, 2)
+
+
+def start_times(call: Call, side: int) -> str:
+    """Return the seconds at which a side starts to speak alone, separated by spaces."""
+    spans = alone(call, side)
+    spans = sorted([span for span in spans if span[1] - span[0] >= SHORTEST_TURN] or spans[:1])
+    ends = [-inf, *(end for _, end in spans)]
+    return " ".join(f"{start:.1f}" for (start, _), end in zip(spans, ends, strict=False) if start - end > SAME_TURN)
