@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from twowire.diarization.counting import log_odds_of_distinct
+from twowire.diarization.counting import dispersions, log_odds_of_distinct
 from twowire.diarization.variational import Evidence, Fit, converge, iterate
 from twowire.ivector import packed
 from twowire.types import Array
 
 MAX_SPEAKERS = 8  # when they are counted
-USUAL_ODDS, FURTHER_ODDS = -1.2, 0.8  # the log odds that a speaker needs: up to the usual number, and beyond it
+USUAL_ODDS, FURTHER_ODDS = -1.6, 0.8  # the log odds that a speaker needs: up to the usual number, and beyond it
+LIVELINESS = 1.2  # the first rises by this times the log of the dispersion: a lively monologue is most like a dialogue
 FURTHER_SECONDS = 4.0  # less than this is more often a cough or a laugh than a further person
 HOPELESS_ODDS = -2.0  # above these, one more split is tried: a group of two people looks like nobody in particular
 
@@ -19,12 +20,19 @@ def cluster(segments: Evidence, seconds: Array, num_speakers: int | None, usual:
     for count in range(2, 1 + min(num_speakers or MAX_SPEAKERS, len(seconds))):
         fit = add_speaker(segments, seconds, fit)
         odds = np.inf if num_speakers else log_odds_of_distinct(segments, seconds, fit.responsibilities)
-        substantial = min(seconds @ fit.responsibilities) >= FURTHER_SECONDS
-        if odds > USUAL_ODDS if count <= (num_speakers or usual) else odds > FURTHER_ODDS and substantial:
+        if num_speakers or odds > _needed(segments, seconds, fit.responsibilities, usual):
             accepted = fit
         elif odds < HOPELESS_ODDS or count > len(accepted.speakers.means) + 1:
             break
     return accepted
+
+
+def _needed(segments: Evidence, seconds: Array, responsibilities: Array, usual: int) -> float:
+    spoken = seconds @ responsibilities
+    if len(spoken) > usual:
+        return FURTHER_ODDS if spoken.min() >= FURTHER_SECONDS else np.inf
+    dispersion = np.average(dispersions(segments, responsibilities), weights=spoken)
+    return float(USUAL_ODDS + LIVELINESS * np.log(np.clip(dispersion, 0.7, 3)))
 
 
 def add_speaker(segments: Evidence, seconds: Array, fit: Fit) -> Fit:
