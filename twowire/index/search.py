@@ -23,6 +23,7 @@ from twowire.types import Array
 
 UNSCORED = "unscored"
 MAX_ROWS, SHORTLIST = 1_000_000, 50_000
+MISSES_OF_A_SHORTLIST = 1000  # for each person; further down, a shortlist has too many gaps to be worth listing
 _FOUND = ("yes", "unsure", "ambiguous", "doubtful")
 _MARKS = ("", "rejected", "confirmed")
 _HIT = np.dtype(
@@ -76,6 +77,7 @@ class Search:
         self.is_shortlisted, self.num_scored = 0 < shortlist < calls, 0
         select = None
         if self.is_shortlisted:
+            self._quota = min(self._quota, MISSES_OF_A_SHORTLIST)
             select = Shortlist(catalogue.system, self.people, sample_of, shortlist / calls, list(self._marks))
         batches = read_batches(catalogue, self._watchlist.genders, since, threads, select)
         self._floors = np.full(len(self.people), -np.inf)

@@ -202,7 +202,10 @@ document.addEventListener("keydown", event => {
   event.preventDefault();
   if (!event.repeat || !"crs".includes(event.key.toLowerCase())) action();
 });
-// After a click the keys go back to the list.
+// After a click, or a choice made with the mouse, the keys go back to the list.
+let pointed = false;
+for (const kind of ["pointerdown", "keydown"]) document.addEventListener(kind, () => { pointed = kind === "pointerdown"; });
+document.addEventListener("change", event => pointed && event.target.blur());
 document.addEventListener("click", event => event.detail && event.target.closest("button")?.blur());
 document.addEventListener("play", event => {
   for (const audio of document.querySelectorAll("audio")) if (audio !== event.target) audio.pause();
