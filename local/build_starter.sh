@@ -47,7 +47,7 @@ if $keep_extractors; then
     merge_tables "$work/vectors/JOB/$list" "$work/vectors/$list"
   done
   copy "$data/train/spk2gender" "$work/vectors/spk2gender"
-  step steps/train_backend.sh --lda-dim 200 --plda-dim 1000 --ridge 0.25 -- "$work/vectors" "$work/backend"
+  step steps/train_backend.sh --lda-dim 200 --plda-dim 1000 --ridge 0.7 -- "$work/vectors" "$work/backend"
   finish
   exit
 fi

@@ -18,6 +18,7 @@ settings.load_profile("seeded")
 os.environ["PATH"] = os.pathsep.join(
     [str(ROOT / "bin"), str(ROOT / "utils"), str(Path(sys.executable).parent), os.environ["PATH"]]
 )
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["PYTHONPATH"] = str(ROOT)
 
 

@@ -162,7 +162,10 @@ class System:
         target_samples: Iterable[File | Call] = (),
         excluded_samples: Iterable[File | Call] = (),
     ) -> Enrollment:
-        """Find the speaker whom the calls share. A sample holds only the target, or only someone who is not."""
+        """Find the speaker whom the calls share. A sample holds only the target, or only someone who is not.
+
+        With no calls, the target's samples are themselves enrolled.
+        """
         analysed, repeats = self._analyse(_listed(calls, "calls"))
         sides, uses = {}, Counter[str]()
         for call in analysed:
@@ -171,6 +174,11 @@ class System:
             sides[name] = call.renamed(to_key(name)).sides
         targets = [self._sample(each) for each in _listed(target_samples, "target_samples")]
         excluded = [self._sample(each) for each in _listed(excluded_samples, "excluded_samples")]
+        if not sides:
+            if not targets:
+                raise InputError("there is nothing to enrol: give calls, or target_samples of the person alone")
+            alone = {f"{side.recording}~{number}": [side] for number, side in enumerate(targets, 1)}
+            return self.enroll_sides(self.gender, alone, options=EnrollOptions(summed=False))
         return replace(self.enroll_sides(self.gender, sides, targets, excluded), repeats=repeats)
 
     def enroll_sides(

@@ -21,7 +21,7 @@ def problem(seed, count):
     for side, share in enumerate([0.8, 0.5]):
         voices[rng.random(count) < share, side] = rng.normal(size=10)
     calls = [rng.permutation(call) for call in np.sqrt(MODEL.psi) * voices + rng.normal(size=voices.shape)]
-    posterior = TargetPosterior(Candidates(MODEL, calls), 1.0, 0.0, *np.empty((2, 0, 10)))
+    posterior = TargetPosterior(Candidates(MODEL, calls), *np.empty((2, 0, 10)))
     return calls, posterior, search(posterior.candidates, posterior.weigh, np.ones(2 * count, dtype=bool))[0]
 
 

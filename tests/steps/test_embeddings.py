@@ -56,7 +56,7 @@ def test_enrolment_finds_the_targets_and_names_what_went_wrong(task):
     assert all([side[-1] for side in chosen[name]] == ["0"] * 3 for name in chosen if name != "twö")
     assert status["gap"][::2] == ["ok", "gap3"]
     assert status["twö"][0] == "ambiguous"
-    assert all(own[0] == "ok" and float(own[1]) > 0.9 for name, own in status.items() if name != "twö")
+    assert all(own[0] == "ok" for name, own in status.items() if name != "twö")
     assert [row[1::6] for row in rows(task.enrolled / "target.rttm")][:3] == [[f"gap{n}", "gap"] for n in range(3)]
     both = rows(task.enrolled / "target.rttm")[-3:] + rows(task.enrolled / "alternative.rttm")
     assert sorted(row[3] for row in both if row[7] == "twö") == ["0.000"] * 3 + ["10.000"] * 3
@@ -183,7 +183,7 @@ def test_adapting_then_recalibrating_repairs_a_shifted_domain(run, task, tmp_pat
     inputs = tmp_path / "enrolled", calls, trials
 
     def cost(system):
-        run("score-calls.py", system, *inputs, tmp_path / "scores", "/dev/null")
+        run("score-calls.py", "--independent=true", system, *inputs, tmp_path / "scores", "/dev/null")
         return cllr(*read_labelled_scores(trials, tmp_path / "scores"))
 
     run("steps/recalibrate.sh", task.system, *inputs, tmp_path / "recalibrated")
@@ -191,3 +191,33 @@ def test_adapting_then_recalibrating_repairs_a_shifted_domain(run, task, tmp_pat
     assert cost(tmp_path / "adapted") < 0.2 < original
     assert cost(tmp_path / "recalibrated") < original / 2
     assert "must lie outside" in run("adapt_system.py", task.system, calls, task.system, ok=False).stderr
+
+
+def test_any_vectors_are_enrolled_and_scored_with_no_training(run, task, tmp_path):
+    run("steps/select_targets.sh", "cosine", task.sides, task.model2reco, tmp_path / "enrolled")
+    score(run, task, tmp_path, system="cosine", enrolled=tmp_path / "enrolled")
+    assert cllr(*read_labelled_scores(task.trials, tmp_path / "scores")) < 0.5
+    labelled = shutil.copytree(task.test_sides, tmp_path / "labelled")
+    (labelled / "system_id").write_text("system resnet\n")
+    said = score(run, task, tmp_path, system="cosine", enrolled=tmp_path / "enrolled", sides=labelled, ok=False)
+    assert "another system" in said
+
+
+def test_what_was_learnt_is_stored_and_repeats_a_score_that_alone_is_unsure(run, task, tmp_path):
+    one = write_sides(tmp_path / "one", {"t-m011": task.tests["t-m011"]})
+    (tmp_path / "trials").write_text("m01 t-m011\n")
+    score(run, task, tmp_path / "all", trials=tmp_path / "trials")
+    said = score(run, task, tmp_path / "alone", sides=one, trials=tmp_path / "trials")
+    assert "add ten or so calls" in said and rows(tmp_path / "alone/decisions")[0][2] == "unsure"
+    score(
+        run,
+        task,
+        tmp_path / "again",
+        "--collection",
+        tmp_path / "all/collection",
+        sides=one,
+        trials=tmp_path / "trials",
+    )
+    for name in "scores", "decisions":
+        assert rows(tmp_path / "again" / name) == rows(tmp_path / "all" / name)
+    assert rows(tmp_path / "all/decisions")[0][2] == "yes"

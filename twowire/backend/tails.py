@@ -27,6 +27,11 @@ class Tail(NamedTuple):
     mean: Array
     spread: Array
 
+    @property
+    def edge(self) -> Array:
+        """A score that few impostors reach."""
+        return self.mean + 2 * self.spread
+
     def standardise(self, scores: Array, rows: Array | slice = slice(None)) -> Array:
         return (scores - self.mean[rows]) / self.spread[rows]
 

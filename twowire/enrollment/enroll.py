@@ -102,39 +102,55 @@ def enroll(
     posterior = _posterior(verifier, sides, target_samples, excluded_samples)
     beliefs = posterior.infer()
 
-    def voice(choice: Array) -> Voice:
+    def voice(choice: Array, share: float = 1.0) -> Voice:
         own = [call[side] for call, side in zip(sides, choice, strict=True) if side != ABSENT]
         partners = [side for call in sides if not set(own).isdisjoint(call) for side in call if side not in own]
-        return Voice(own, beliefs.of_voice(choice) * posterior.agreement(choice) if own else 0.0, partners)
+        probability = share * beliefs.of_voice(choice) * posterior.agreement(choice) * posterior.clarity(choice)
+        return Voice(own, probability if own else 0.0, partners)
+
+    def left_out(choice: Array) -> list[str]:
+        return sorted(calls.keys() - {names[number] for number in np.flatnonzero(choice != ABSENT)})
 
     # Without samples, only recurring makes a voice the target.
     least_sides = 1 if has_samples else 2
     best = beliefs.likeliest(least_sides)
-    if options.plain or options.objective != "like-bar":
-        kept = np.arange(len(names)) if options.plain else np.flatnonzero(best != ABSENT)
-        backend = verifier.backends.get("lda" if options.objective == "cos" else options.backend)
-        if not backend:
-            raise InputError("--plain and --objective need a system with trained back ends")
-        projected = [backend.project(vectors_of(sides[number])) for number in kept]
-        best = np.full(len(names), ABSENT)
-        best[kept] = choose_sides(backend.model, projected, options.objective)
-    target = voice(best)
-    left_out = sorted(calls.keys() - {names[number] for number in np.flatnonzero(best != ABSENT)})
     if options.plain:
-        return Enrollment(target, "ok", left_out)
-    others = [beliefs.likeliest(least_sides, apart_from=best)]
-    rival = voice(others[0])
-    is_rival = rival.posterior >= AMBIGUOUS_FROM and target.posterior + rival.posterior >= DOUBTFUL_BELOW
+        best = _by_objective(verifier, sides, np.arange(len(names)), options)
+        return Enrollment(voice(best), "ok", left_out(best))
+    if options.objective != "like-bar":
+        best = _by_objective(verifier, sides, np.flatnonzero(best != ABSENT), options)
+    rival = beliefs.likeliest(least_sides, apart_from=best)
+    best, *merged = sorted(posterior.divide(best), key=lambda part: posterior.agreement(part) < DOUBTFUL_BELOW)
+    merged = [part for part in merged if posterior.recurs(part) and posterior.agreement(part) >= DOUBTFUL_BELOW]
+    sizes = [int((part != ABSENT).sum()) for part in (best, *merged)]
+    target, second = voice(best, sizes[0] / sum(sizes)), voice(rival)
+    # The rival was not picked from many, so it need not be as clear. If fairly clear and as often there, it counts.
+    chance = beliefs.of_voice(rival) * posterior.agreement(rival)
+    is_rival = (chance >= AMBIGUOUS_FROM and target.posterior + chance >= DOUBTFUL_BELOW) or (
+        not has_samples and len(second.sides) >= sizes[0] and posterior.clarity(rival) > AMBIGUOUS_FROM
+    )
     # A voice in a minority of the calls is as likely to be a partner who returns.
-    is_common = has_samples or 2 * len(target.sides) >= len(names)
-    if target.posterior >= DOUBTFUL_BELOW and is_common and not is_rival:
-        return Enrollment(target, "ok", left_out)
-    others = others if is_rival else []
-    for choice in beliefs.voices:
-        taken = np.any([best, *others] == choice[None], axis=0) & (choice != ABSENT)
-        if posterior.recurs(choice) and not taken.any() and posterior.agreement(choice) >= DOUBTFUL_BELOW:
-            others.append(choice)
-    return Enrollment(target, "ambiguous" if others else "doubtful", left_out, [*map(voice, others)])
+    if target.posterior > DOUBTFUL_BELOW and (has_samples or 2 * sizes[0] >= len(names)) and not is_rival:
+        return Enrollment(target, "ok", left_out(best))
+    others = [voice(part, size / sum(sizes)) for part, size in zip(merged, sizes[1:], strict=True)]
+    others += [second] if is_rival else []
+    for part in (part for choice in beliefs.voices for part in posterior.divide(choice)):
+        taken = {side for each in (target, *others) for side in each.sides}
+        recurs = posterior.recurs(part) and posterior.agreement(part) >= DOUBTFUL_BELOW
+        if recurs and taken.isdisjoint((found := voice(part)).sides):
+            others.append(found)
+    return Enrollment(target, "ambiguous" if others else "doubtful", left_out(best), others)
+
+
+def _by_objective(verifier: Verifier, sides: list[list[Side]], calls: Array, options: EnrollOptions) -> Array:
+    """Return the choice (R,) that one of the paper's objectives makes among some of the calls."""
+    backend = verifier.backends.get("lda" if options.objective == "cos" else options.backend)
+    if not backend:
+        raise InputError("--plain and --objective need a system with trained back ends")
+    choice = np.full(len(sides), ABSENT)
+    projected = [backend.project(vectors_of(sides[number])) for number in calls]
+    choice[calls] = choose_sides(backend.model, projected, options.objective)
+    return choice
 
 
 def _check(names: list[str], sides: list[list[Side]], options: EnrollOptions, has_samples: bool) -> None:
@@ -145,7 +161,8 @@ def _check(names: list[str], sides: list[list[Side]], options: EnrollOptions, ha
     if options.summed and len(names) == 1 and not has_samples:
         raise InputError(
             f"one call ({names[0]}) cannot show which speaker is the target: give two or more, or a sample of the "
-            "target (--target-sample, or target_samples in Python), or --summed false if the target speaks alone"
+            "target (--target-sample, or target_samples in Python). If the target speaks alone in it, give --summed "
+            "false, or in Python make it the sample and give no calls"
         )
     if options.summed and len(names) > MAX_CALLS:
         raise InputError(f"{len(names)} calls are more than the {MAX_CALLS} that one model may have")

@@ -12,8 +12,11 @@ from twowire.backend.base import Model, Scorer
 from twowire.backend.preprocessing import unit_length
 from twowire.types import Array
 
-SEPARATION = 5.5  # deviations of the cosine from strangers to two sides of one speaker
+SEPARATION = 4.5  # deviations of the cosine from strangers to two sides of one speaker
 MOST_CORRELATION = 0.6
+# Deviations that strangers of one sex reach on average, and that the luckiest pair of them adds.
+CLEAR_FROM, LUCK, STEEPNESS = 2.1, 1.1, 1.5
+LEAST_ACROSS = 0.45  # of the likeness within two groups of sides, that between them if they are one speaker's days
 PRIOR_PAIRS = 10  # what the system's deviation is worth, in pairs of strangers
 
 
@@ -57,6 +60,35 @@ class Likeness(Model):
         return lambda rows, columns: (
             self._ratio(squares[rows] + 2 * products[rows, columns] + 1, counts[rows] + 1) - alone[rows]
         )
+
+    def clarity(self, units: Array) -> float:
+        """Return the probability that unit vectors (R, k), picked for being alike, are not just lucky strangers."""
+        if (pairs := len(units) * (len(units) - 1)) == 0:
+            return 1.0
+        return self._clarity((np.sum(units.sum(axis=0) ** 2) - len(units)) / pairs, pairs // 2)
+
+    def divide(self, units: Array) -> list[Array]:
+        """Return the rows of each voice among unit vectors (R, k), the largest first.
+
+        Two people who sound a little alike, each in several calls, fit one speaker better than they fit strangers.
+        """
+        rows = np.arange(len(units))
+        if len(units) < 4:
+            return [rows]
+        centred = units - units.mean(axis=0)
+        left = np.linalg.eigh(centred @ centred.T).eigenvectors[:, -1] > 0
+        if left.all() or not left.any():
+            return [rows]
+        cosines, same = units @ units.T, left[:, None] == left
+        within, across = (cosines[np.triu(pairs, 1)].mean() - self.baseline for pairs in (same, ~same))
+        if across > LEAST_ACROSS * within and self._clarity(self.baseline + across, 3) > 0.5:
+            return [rows]
+        parts = [own[part] for own in (rows[left], rows[~left]) for part in self.divide(units[own])]
+        return sorted(parts, key=lambda part: (-len(part), part[0]))
+
+    def _clarity(self, cosine: float, pairs: int) -> float:
+        deviations = (cosine - self.baseline) / ((1 - self.baseline) * min(self.spread, MOST_CORRELATION / SEPARATION))
+        return float(1 + np.tanh(STEEPNESS * (deviations - CLEAR_FROM - LUCK / np.sqrt(pairs)))) / 2
 
     def _ratio(self, square: Array, count: Array | int) -> Array:
         """All that matters of `count` unit vectors is the `square` length of their sum."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from twowire.enrollment.beliefs import Beliefs
 from twowire.enrollment.candidates import ABSENT, Candidates
+from twowire.enrollment.likeness import Likeness
 from twowire.enrollment.search import search
 from twowire.types import Array
 
@@ -21,7 +22,7 @@ NOBODY_ODDS = 0.05
 PARTNER_ODDS = 0.2
 SAMPLE_ODDS = 10.0
 MAX_VOICES = 12
-TEMPER = 0.4  # real voices stray further from any model than it expects
+TEMPER = 0.5  # real voices stray further from any model than it expects
 
 
 def log_presence(calls: int, prior: tuple[float, float]) -> Array:
@@ -68,10 +69,23 @@ class TargetPosterior:
             against = np.append(against, -self._match_target(choice[None]))
         return float(np.exp(-np.logaddexp(0, against.max(initial=-np.inf) - math.log(SAMPLE_ODDS))))
 
+    @property
+    def _likeness(self) -> Likeness:
+        assert isinstance(self.candidates.model, Likeness)
+        return self.candidates.model
+
+    def clarity(self, choice: Array) -> float:
+        return self._likeness.clarity(self.candidates.chosen(choice))
+
+    def divide(self, choice: Array) -> list[Array]:
+        """Return a choice (R,) as one for each voice in it, the largest first."""
+        calls = np.flatnonzero(choice != ABSENT)
+        parts = self._likeness.divide(self.candidates.chosen(choice))
+        return [np.where(np.isin(np.arange(len(choice)), calls[part]), choice, ABSENT) for part in parts]
+
     def recurs(self, choice: Array) -> bool:
-        """Whether the sides of a choice (R,) are likelier one speaker who returns than so many strangers."""
-        weights = self.weigh(np.stack([choice, np.full(len(choice), ABSENT)]), PARTNER_PRESENCE)
-        return bool((choice != ABSENT).sum() > 1 and weights[0] > weights[1])
+        """Whether the sides of a choice (R,) are a speaker who returns."""
+        return bool((choice != ABSENT).sum() > 1 and self.clarity(choice) > 0.5)
 
     def _explore(self) -> tuple[Array, Array]:
         """Find the strongest voice, then the strongest in the sides left, and so on.

@@ -6,36 +6,39 @@ import numpy as np
 
 from twowire.backend.base import Scorer
 from twowire.backend.calibration import Conditions
-from twowire.backend.collection import LEAST_SIDES, Collection, draw_sample
-from twowire.backend.cosine import Cosine
+from twowire.backend.collection import LEAST_SIDES, Collection, count_company, find_crowd
 from twowire.backend.preprocessing import unit_length
-from twowire.backend.tails import log_ratios
+from twowire.backend.products import product_scorer
+from twowire.backend.tails import TARGET_FROM, log_ratios
 from twowire.backend.verifier import USUAL_SPREAD, Method, Verifier
 from twowire.enrollment.enroll import Voice
 from twowire.enrollment.sides import vectors_of
 from twowire.types import Array
 
 # With fewer voices of strangers the collection counts for nothing; with enough, for everything.
-FEWEST_STRANGERS, ENOUGH_STRANGERS = 2, 7.5
+FEWEST_STRANGERS, ENOUGH_STRANGERS = 4.5, 7.5
 PARTNERS_BELOW = 60  # sides; a larger sample gains nothing from the partners in a voice's own calls
 # Deviations from impostors to targets. A cosine alone has a heavier tail than with a back end, so it needs more.
-SEPARATION, UNTRAINED_SEPARATION = 3.0, 4.0
+SEPARATION, UNTRAINED_SEPARATION = 3.0, 3.5
 FULL_SECONDS = 8.0  # of speech at each end; with less, the separation shrinks as the root of it
 HIGHEST_BASELINE = 0.5
+STANDS_OUT = 3.3  # deviations
+# A side this many deviations like a voice's partners owes as much of its score to their line.
+LIKE_PARTNERS = 2.2
 
 
 class SystemRatios:
     """Ratios by the system's own cohort and calibration. Each depends on nothing but its trial."""
 
-    def __init__(self, verifier: Verifier, method: Method, voices: Sequence[Voice]) -> None:
-        self._verifier, self._method = verifier, method
-        self._enrolled = [vectors_of(voice.sides) for voice in voices]
+    def __init__(self, verifier: Verifier, method: Method, voices: Sequence[Voice], shift: Array | float = 0) -> None:
+        self._verifier, self._method, self._shift = verifier, method, shift
+        self._enrolled = [vectors_of(voice.sides) - shift for voice in voices]
         self._counts = np.array([len(voice.sides) for voice in voices])
         self._seconds = np.array([np.mean([side.seconds for side in voice.sides]) for voice in voices])
 
     def scorer(self, tests: Array, seconds: Array) -> Scorer:
         """Prepare to score the voices against raw vectors (T, D) of so many seconds (T,)."""
-        score = self._verifier.scorer(self._method, self._enrolled, tests)
+        score = self._verifier.scorer(self._method, self._enrolled, tests - self._shift)
 
         def calibrated(rows: Array, columns: Array) -> Array:
             conditions = Conditions(self._counts[rows], self._seconds[rows], seconds[columns])
@@ -45,71 +48,121 @@ class SystemRatios:
         return calibrated
 
 
+class _CollectionRatios:
+    """The ratios of voices that share one cohort, a `sample` (N, D) of raw vectors."""
+
+    def __init__(self, verifier: Verifier, method: Method, voices: Sequence[Voice], sample: Array) -> None:
+        self._verifier, self._method, self._voices = verifier, method, voices
+        self._collection = Collection(verifier, method.kind, sample)
+        self._enrolled = [vectors_of(voice.sides).astype(np.float64) for voice in voices]
+        self.deviations = self._collection.score_sample(self._enrolled)
+
+    def scorer(self, tests: Array, seconds: Array) -> Scorer:
+        has_partners = np.array([bool(voice.partners) for voice in self._voices])
+        partners = [vectors_of(voice.partners).astype(np.float64) for voice in self._voices if voice.partners]
+        score = self._collection.scorer([*self._enrolled, *partners], tests)
+        partner_rows = len(self._voices) + np.cumsum(has_partners) - 1
+        separation = _separation(self._verifier, self._voices, seconds)
+        # A woman among men stands out from them all, and so does another. The system has heard other women.
+        unnormalised = self._method._replace(snorm=False)
+        system = SystemRatios(self._verifier, unnormalised, self._voices, self._collection.shift)
+        ceiling = system.scorer(tests, seconds) if self._verifier.backends else None
+
+        def ratios(rows: Array, columns: Array) -> Array:
+            deviations = score(rows, columns)
+            if (known := has_partners[rows]).any():
+                shared = score(partner_rows[rows[known]], columns[known])
+                deviations[known] -= shared * (1 + np.tanh(1.5 * (shared - LIKE_PARTNERS))) / 2
+            learnt = log_ratios(deviations, separation(rows, columns))
+            if ceiling is None:
+                return learnt
+            return np.minimum(learnt, np.logaddexp(ceiling(rows, columns), 0))
+
+        return ratios
+
+
 class LearntRatios:
     """Ratios against the impostors in a `sample` (N, D) of the searched sides, as `draw_sample` gives it.
 
-    No voice's ratios depend on the other voices. `strangers` (M,) counts the voices that each was measured against;
-    where they are too few, the ratios lean on the system's, and `is_thin` (M,) says so.
+    No voice's ratios depend on the other voices. `is_thin` (M,) marks those for which the sample does not show what
+    strangers score. Where strangers are too few, the ratios lean on the system's.
     """
 
     def __init__(self, verifier: Verifier, method: Method, voices: Sequence[Voice], sample: Array) -> None:
         self._verifier, self._method, self._voices, self._sample = verifier, method, voices, sample
-        self._enrolled = [vectors_of(voice.sides).astype(np.float64) for voice in voices]
-        self._seconds = np.array([sum(side.seconds for side in voice.sides) for voice in voices])
-        widened = [len(sample) < PARTNERS_BELOW and bool(voice.partners) for voice in voices]
-        groups = [(np.flatnonzero(np.logical_not(widened)), sample)]
-        groups += [
-            (np.array([number]), self._with_partners(voices[number])) for number, wide in enumerate(widened) if wide
+        self._groups: list[_CollectionRatios] = []
+        self._group, self._place = np.full((2, len(voices)), -1)
+        self._strangers, self.is_thin = np.zeros(len(voices)), np.zeros(len(voices), dtype=bool)
+        views = self._views(sample)
+        crowds = [self._crowd(voice, views) for voice in voices]
+        apart = [
+            bool(v.partners) and (c.any() or len(sample) < PARTNERS_BELOW) for v, c in zip(voices, crowds, strict=True)
         ]
-        self._collections = [
-            (numbers, Collection(verifier, method.kind, own))
-            for numbers, own in groups
-            if len(numbers) and len(own) >= LEAST_SIDES
-        ]
-        self.strangers = np.zeros(len(voices))
-        for numbers, collection in self._collections:
-            self.strangers[numbers] = collection.count_strangers([self._enrolled[number] for number in numbers])
-        self.is_thin = self.strangers < ENOUGH_STRANGERS
+        weights = 1 / count_company(views, verifier.view_spread)
+        together = [number for number in range(len(voices)) if not apart[number]]
+        shared = self._learn(together, sample, weights)
+        for number, (voice, crowd) in enumerate(zip(voices, crowds, strict=True)):
+            if apart[number]:
+                partners, kept = vectors_of(voice.partners), np.r_[~crowd, [True] * len(voice.partners)]
+                company = count_company(np.vstack([views, self._views(partners)]), verifier.view_spread)
+                self._learn([number], np.vstack([sample, partners])[kept], 1 / company[kept])
+            elif crowd.any() and not (shared and shared.deviations[self._place[number]].max() > STANDS_OUT):
+                # With no partners to tell, the crowd is the person, or else a site at which the person is not.
+                self._learn([number], sample[~crowd], weights[~crowd])
+                self.is_thin[number] = True
+        self.is_thin |= self._strangers < ENOUGH_STRANGERS
 
     def scorer(self, tests: Array, seconds: Array) -> Scorer:
         """Prepare to score the voices against raw vectors (T, D) of so many seconds (T,)."""
-        group, place = np.full((2, len(self._voices)), -1)
-        scorers: list[Scorer] = []
-        for numbers, collection in self._collections:
-            group[numbers], place[numbers] = len(scorers), np.arange(len(numbers))
-            scorers.append(collection.scorer([self._enrolled[number] for number in numbers], tests))
-        trust = np.clip((self.strangers - FEWEST_STRANGERS) / (ENOUGH_STRANGERS - FEWEST_STRANGERS), 0, 1)
-        prior = self._prior(tests, seconds) if self.is_thin.any() else None
+        scorers = {number: self._groups[number].scorer(tests, seconds) for number in set(self._group.tolist()) - {-1}}
+        trust = np.clip((self._strangers - FEWEST_STRANGERS) / (ENOUGH_STRANGERS - FEWEST_STRANGERS), 0, 1)
+        prior = self._prior(tests, seconds) if (trust < 1).any() else None
 
         def ratios(rows: Array, columns: Array) -> Array:
-            deviations = np.zeros(len(rows))
-            for number in np.unique(group[rows]):
-                if number >= 0:
-                    own = group[rows] == number
-                    deviations[own] = scorers[number](place[rows[own]], columns[own])
-            learnt = log_ratios(deviations, self._separation(rows, seconds[columns]))
+            learnt, groups = np.zeros(len(rows)), self._group[rows]
+            for number in scorers.keys() & set(np.unique(groups).tolist()):
+                own = groups == number
+                learnt[own] = scorers[number](self._place[rows[own]], columns[own])
             return learnt if prior is None else trust[rows] * learnt + (1 - trust[rows]) * prior(rows, columns)
 
         return ratios
 
-    def _with_partners(self, voice: Voice) -> Array:
-        return draw_sample(np.vstack([self._sample, vectors_of(voice.partners)]))
+    def _views(self, vectors: Array) -> Array:
+        return unit_length(self._verifier.view(vectors.astype(np.float64)))
 
-    def _separation(self, rows: Array, test_seconds: Array) -> Array:
-        full = SEPARATION if self._verifier.backends else UNTRAINED_SEPARATION
-        return full * np.sqrt(np.minimum(np.minimum(self._seconds[rows], test_seconds) / FULL_SECONDS, 1))
+    def _crowd(self, voice: Voice, sample: Array) -> Array:
+        own, partners = np.split(self._views(vectors_of([*voice.sides, *voice.partners])), [len(voice.sides)])
+        return find_crowd(own, partners, sample, self._verifier.view_spread)
+
+    def _learn(self, numbers: list[int], cohort: Array, weights: Array) -> _CollectionRatios | None:
+        """Have these voices measured against a cohort (C, D), whose sides are each `weights` (C,) of a voice."""
+        self._group[numbers], self._strangers[numbers] = -1, 0
+        if not numbers or len(cohort) < LEAST_SIDES:
+            return None
+        group = _CollectionRatios(self._verifier, self._method, [self._voices[number] for number in numbers], cohort)
+        self._group[numbers], self._place[numbers] = len(self._groups), np.arange(len(numbers))
+        self._strangers[numbers] = (group.deviations < TARGET_FROM) @ weights
+        self._groups.append(group)
+        return group
 
     def _prior(self, tests: Array, seconds: Array) -> Scorer:
         """Without training, all that is known is how unlike a voice the least like of the sides is."""
         if self._verifier.backends:
             return SystemRatios(self._verifier, self._method, self._voices).scorer(tests, seconds)
-        means = unit_length(np.array([unit_length(vectors).mean(axis=0) for vectors in self._enrolled]))
-        others = (self._with_partners(voice) if voice.partners else self._sample for voice in self._voices)
-        lowest = np.array(
-            [(unit_length(own) @ mean).min(initial=HIGHEST_BASELINE) for own, mean in zip(others, means, strict=True)]
-        )
-        cosines = Cosine().scorer(list(means[:, None]), unit_length(tests))
+        means = unit_length(np.array([self._views(vectors_of(voice.sides)).mean(axis=0) for voice in self._voices]))
+        lowest = (means @ self._views(self._sample).T).min(axis=1, initial=HIGHEST_BASELINE)
+        for number, voice in enumerate(self._voices):
+            if voice.partners:
+                lowest[number] = (self._views(vectors_of(voice.partners)) @ means[number]).min(initial=lowest[number])
+        cosines = product_scorer(means, unit_length(tests))
+        separation = _separation(self._verifier, self._voices, seconds)
         return lambda rows, columns: log_ratios(
-            (cosines(rows, columns) - lowest[rows]) / (USUAL_SPREAD * (1 - lowest[rows])),
-            self._separation(rows, seconds[columns]),
+            (cosines(rows, columns) - lowest[rows]) / (USUAL_SPREAD * (1 - lowest[rows])), separation(rows, columns)
         )
+
+
+def _separation(verifier: Verifier, voices: Sequence[Voice], test_seconds: Array) -> Scorer:
+    """Return how far targets are expected to lie from impostors in each trial."""
+    full = SEPARATION if verifier.backends else UNTRAINED_SEPARATION
+    enrolled = np.minimum([sum(side.seconds for side in voice.sides) for voice in voices], FULL_SECONDS)
+    return lambda rows, columns: full * np.sqrt(np.minimum(enrolled[rows], test_seconds[columns]) / FULL_SECONDS)
