@@ -19,7 +19,7 @@ from twowire.types import Array
 FEWEST_STRANGERS, ENOUGH_STRANGERS = 4.5, 7.5
 PARTNERS_BELOW = 60  # sides; a larger sample gains nothing from the partners in a voice's own calls
 # Deviations from impostors to targets. A cosine alone has a heavier tail than with a back end, so it needs more.
-SEPARATION, UNTRAINED_SEPARATION = 3.0, 3.5
+SEPARATION, UNTRAINED_SEPARATION = 3.0, 4.0
 FULL_SECONDS = 8.0  # of speech at each end; with less, the separation shrinks as the root of it
 HIGHEST_BASELINE = 0.5
 STANDS_OUT = 3.3  # deviations
