@@ -62,3 +62,7 @@ def test_a_wheel_works_outside_the_checkout(tmp_path, run, synthetic):
     assert "--update" in run(init, work, ok=False, **clean).stderr
     run(init, "--update", work, **clean)
     assert (work / "cmd.sh").read_text() == "mine" and (work / "steps/verify.sh").read_text() != "mine"
+
+
+def test_the_index_of_tools_is_current(run):
+    assert run("utils/list_tools.py").stdout == (ROOT / "docs/tools.md").read_text("utf-8")
