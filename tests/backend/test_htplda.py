@@ -99,3 +99,19 @@ def test_with_outliers_it_beats_gaussian_plda():
         score = model.scorer(list(own[:, :3]), own[:, 3])
         errors.append(equal_error_rate(det_curve(score(numbers, numbers), score(numbers, np.roll(numbers, 1)))))
     assert errors[1] < 0.7 * errors[0]
+
+
+@pytest.mark.parametrize("psi", [np.geomspace(50, 1e-4, 200), np.geomspace(0.2, 0.01, 60), np.ones(5), np.array([3.0])])
+def test_scores_at_the_nodes_are_those_over_all_dimensions(psi):
+    rng = np.random.default_rng(0)
+    model = HeavyTailedPlda(Plda(np.zeros(len(psi)), np.eye(len(psi)), psi), 6, 4)
+    for count in 1, 5, 12:
+        sets = sample(rng, psi, 40, count + 1, 6, 4)
+        enrolled, numbers = sets[:, :count], np.arange(40)
+        for columns in numbers, np.roll(numbers, 1):
+            tests = sets[columns, count:]
+            joint = model.coherence(np.hstack([enrolled, tests]))
+            expected = joint - model.coherence(enrolled) - model.coherence(tests)
+            scores = model.scorer(list(enrolled), sets[:, count])(numbers, columns)
+            energies = (enrolled**2).sum(axis=(1, 2)) + (tests**2).sum(axis=(1, 2))  # float32 rounds these
+            np.testing.assert_array_less(np.abs(scores - expected), 1e-4 + 1e-6 * energies)

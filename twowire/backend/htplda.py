@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.backend.base import Model, Scorer
+from twowire.backend.nodes import choose_nodes
 from twowire.backend.plda import Plda
 from twowire.backend.scatter import NEGLIGIBLE
 from twowire.types import Array
@@ -23,6 +24,8 @@ from twowire.types import Array
 # because nothing but its shape says whether the speaker or the residual made it long.
 NUM_UPDATES, NUM_UPDATES_ALONE = 6, 24
 VALUES_IN_CACHE = 1 << 17
+TRIALS_AT_ONCE = 4096
+MAX_PAIRED = 12  # vectors of a model; beyond it, their pairs at the nodes outnumber their dimensions
 
 
 class Posterior(NamedTuple):
@@ -63,7 +66,6 @@ class HeavyTailedPlda(Model):
 
     def infer(self, loadings: Array, energies: Array) -> Posterior:
         """Alternate q(y) with q(u) and q(v), given UᵀΛx (B, R, d) and xᵀΛx (B, R), in the precision of those."""
-        n, nu, dim = self.speaker_dof, self.residual_dof, len(self.gaussian.mean)
         basis = np.stack([np.ones_like(self.psi), self.psi]).astype(loadings.dtype)
         u, v = np.ones_like(energies[:, 0]), np.ones_like(energies)
         for _ in range(NUM_UPDATES if energies.shape[1] > 1 else NUM_UPDATES_ALONE):
@@ -72,19 +74,53 @@ class HeavyTailedPlda(Model):
             spread, spread_seen = basis @ variances.T
             length, length_seen = basis @ (means * means).T
             misfit = np.maximum(energies - 2 * np.matvec(loadings, means) + length_seen[:, None], 0)
-            # ⟨u⟩ = (n + d) / (n + ⟨yᵀy⟩) with the variance term moved to the left, as in MacKay's updates, and ⟨v⟩
-            # likewise: the same fixed point as plain alternation, in a few steps instead of dozens.
-            u = (n + len(self.psi) - u * spread) / (n + length)
-            v = (nu + dim - v * spread_seen[:, None]) / (nu + misfit)
+            u, v = self.next_u(u, length, spread), self.next_v(v, misfit, spread_seen[:, None])
         return Posterior(means, variances, length + spread, misfit + spread_seen[:, None])
+
+    def next_u(self, u: Array, length: Array, spread: Array) -> Array:
+        """Return ⟨u⟩ = (n + d) / (n + ⟨yᵀy⟩), with the variance term moved to the left as in MacKay's updates.
+
+        That has the same fixed point as plain alternation, and gets there in a few steps instead of dozens.
+        """
+        return (self.speaker_dof + len(self.psi) - u * spread) / (self.speaker_dof + length)
+
+    def next_v(self, v: Array, misfit: Array, spread: Array) -> Array:
+        """Return ⟨v⟩, likewise."""
+        return (self.residual_dof + len(self.gaussian.mean) - v * spread) / (self.residual_dof + misfit)
 
     def bound(self, posterior: Posterior) -> Array:
         """Return the variational lower bound (B,) at q(y), with q(u) and q(v) at their best."""
+        return self.bound_of(
+            np.log(posterior.variances).sum(axis=1), posterior.speaker_energy, posterior.residual_energy
+        )
+
+    def bound_of(self, log_determinant: Array, speaker_energy: Array, residual_energy: Array) -> Array:
         rank, dim = len(self.psi), len(self.gaussian.mean)
-        entropy = (np.log(posterior.variances).sum(axis=1) + rank) / 2
-        speaker = log_scale_mixture(posterior.speaker_energy, self.speaker_dof, rank)
-        residuals = log_scale_mixture(posterior.residual_energy, self.residual_dof, dim) + self.gaussian.log_normalizer
-        return entropy + speaker + residuals.sum(axis=1)
+        speaker = log_scale_mixture(speaker_energy, self.speaker_dof, rank)
+        residuals = log_scale_mixture(residual_energy, self.residual_dof, dim) + self.gaussian.log_normalizer
+        return (log_determinant + rank) / 2 + speaker + residuals.sum(axis=1)
+
+    @cached_property
+    def nodes(self) -> tuple[Array, Array]:
+        """The nodes (K,) of `psi`, and the weights (K, d) that gather a sum onto them, in float32."""
+        nodes, weights = choose_nodes(self.psi)
+        return nodes.astype(np.float32), weights.astype(np.float32)
+
+    def bound_at_nodes(self, pairs: Array, energies: Array) -> Array:
+        """As `bound` after `infer`, from xᵀΛx (R, B) and each two vectors' product at the nodes (R, R, K, B)."""
+        nodes, weights = self.nodes
+        psi, sizes = nodes[:, None], weights.sum(axis=1)
+        u, v = np.ones_like(energies[0]), np.ones_like(energies)
+        for _ in range(NUM_UPDATES):
+            variances = 1 / (u + psi * v.sum(axis=0))
+            shares = psi * variances
+            with_sum = np.einsum("rskb,sb->rkb", pairs, v)
+            squares = np.einsum("rkb,rb->kb", with_sum, v) * shares
+            length, length_seen = (np.einsum("kb,kb->b", squares, each) for each in (variances, shares))
+            spread, spread_seen = sizes @ variances, sizes @ shares
+            misfit = np.maximum(energies - 2 * np.einsum("rkb,kb->rb", with_sum, shares) + length_seen, 0)
+            u, v = self.next_u(u, length, spread), self.next_v(v, misfit, spread_seen)
+        return self.bound_of(sizes @ np.log(variances), length + spread, (misfit + spread_seen).T)
 
     def coherence(self, sets: Array) -> Array:
         """Return the lower bound on the log density of each set's vectors as one speaker's."""
@@ -92,23 +128,55 @@ class HeavyTailedPlda(Model):
 
     def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
         """Score by L(W, x) - L(W) - L(x), eq. 8. Each vector of W has its own weight, so their mean would not do."""
-        counts = np.array([len(vectors) for vectors in enrolled])
-        starts, first_test = np.cumsum(counts) - counts, counts.sum()
-        loadings, energies = (part.astype(np.float32) for part in self.reduce(np.concatenate([*enrolled, tests])))
+        return _Trials(self, enrolled, tests).score
 
-        def bounds(models: Array, extra: Array) -> Array:
-            """Return L (n,) of each model's vectors together with the rows in `extra` (n, 0 or 1)."""
-            result = np.empty(len(models))
-            sizes = counts[models]
-            for size in np.unique(sizes):
-                trials = np.flatnonzero(sizes == size)
-                result[trials] = of_rows(np.hstack([starts[models[trials], None] + np.arange(size), extra[trials]]))
-            return result
 
-        def of_rows(rows: Array) -> Array:
-            blocks = np.array_split(rows, 1 + rows.size * len(self.psi) // VALUES_IN_CACHE)
-            return np.concatenate([self.bound(self.infer(loadings[block], energies[block])) for block in blocks])
+class _Trials:
+    """The vectors of all models and then of all tests, with what each contributes to every trial that it is in."""
 
-        of_models = bounds(np.arange(len(counts)), np.empty((len(counts), 0), dtype=int))
-        of_tests = of_rows(first_test + np.arange(len(tests))[:, None])
-        return lambda rows, columns: bounds(rows, first_test + columns[:, None]) - of_models[rows] - of_tests[columns]
+    def __init__(self, model: HeavyTailedPlda, enrolled: Sequence[Array], tests: Array) -> None:
+        self._model = model
+        self._counts = np.array([len(vectors) for vectors in enrolled])
+        self._starts, self._first_test = np.cumsum(self._counts) - self._counts, self._counts.sum()
+        vectors = np.concatenate([*enrolled, tests]).astype(np.float32)
+        self._vectors, self._energies = vectors[:, : len(model.psi)].copy(), np.vecdot(vectors, vectors)
+        self._squares = model.nodes[1] @ np.square(self._vectors).T
+        self._of_tests = self._bounds(self._first_test + np.arange(len(tests))[:, None])
+        self._of_models = np.empty(len(enrolled))
+        self._pairs: dict[int, Array] = {}  # (R, R, K, models of R vectors)
+        self._places = np.empty_like(self._counts)  # of each model among those of its size
+        for size in set(self._counts.tolist()):
+            models = np.flatnonzero(self._counts == size)
+            rows = self._starts[models, None] + np.arange(size)
+            self._of_models[models], self._places[models] = self._bounds(rows), np.arange(len(models))
+            if size <= MAX_PAIRED:
+                own = self._vectors[rows.T]
+                self._pairs[size] = np.stack([model.nodes[1] @ (own * other).mT for other in own])
+
+    def score(self, rows: Array, columns: Array) -> Array:
+        joint, sizes = np.empty(len(rows)), self._counts[rows]
+        for size in np.flatnonzero(np.bincount(sizes)).tolist():
+            alike = np.flatnonzero(sizes == size)
+            for trials in np.array_split(alike, 1 + len(alike) // TRIALS_AT_ONCE):
+                joint[trials] = self._joint_bounds(size, rows[trials], self._first_test + columns[trials])
+        return joint - self._of_models[rows] - self._of_tests[columns]
+
+    def _joint_bounds(self, size: int, models: Array, tests: Array) -> Array:
+        rows = np.vstack([self._starts[models] + np.arange(size)[:, None], tests])
+        if size > MAX_PAIRED:
+            return self._bounds(rows.T)
+        weights, test_vectors = self._model.nodes[1], self._vectors.take(tests, axis=0)
+        pairs = np.empty((size + 1, size + 1, len(weights), len(models)), np.float32)
+        pairs[:-1, :-1] = self._pairs[size].take(self._places[models], axis=-1)
+        pairs[-1, -1] = self._squares.take(tests, axis=-1)
+        for number, own in enumerate(rows[:-1]):
+            products = self._vectors.take(own, axis=0)
+            products *= test_vectors
+            pairs[number, -1] = pairs[-1, number] = weights @ products.T
+        return self._model.bound_at_nodes(pairs, self._energies[rows])
+
+    def _bounds(self, rows: Array) -> Array:
+        """Return L (B,) of the sets of vectors in `rows` (B, R)."""
+        model, roots = self._model, np.sqrt(self._model.psi, dtype=np.float32)
+        blocks = np.array_split(rows, 1 + rows.size * len(roots) // VALUES_IN_CACHE)
+        return np.concatenate([model.bound(model.infer(self._vectors[b] * roots, self._energies[b])) for b in blocks])
