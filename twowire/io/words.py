@@ -1,0 +1,101 @@
+"""Columns of a text table as arrays of bytes, split and looked up without making a string of each word."""
+
+import re
+from collections import UserList
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from twowire.io.ids import known_as
+from twowire.types import Array
+
+_MAX_PADDING = 16  # times the size of the text; one very long word would otherwise widen them all
+_BLANKS = np.array([chr(code).isspace() for code in range(ord(" ") + 1)])
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Column(UserList[str]):
+    """Words that are decoded only if they are read as a list."""
+
+    def __init__(self, encoded: Array) -> None:
+        self.encoded = encoded
+
+    @cached_property
+    def data(self) -> list[str]:  # type: ignore[override]
+        return [word.decode() for word in self.encoded.tolist()]
+
+
+def encode(words: Iterable[str]) -> Array:
+    """Return words as an array of byte strings."""
+    return np.array([word.encode() for word in words], bytes)
+
+
+def split_columns(text: str) -> list[Column] | None:
+    """Split whole lines at blanks, if all have the same two or three words and no odd characters."""
+    if not text.endswith("\n") or (not text.isascii() and re.search(r"[^\S\0-\x7f]|[\ud800-\udfff\ufeff]", text)):
+        return None
+    data = text.encode()
+    codes = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(codes <= ord(" "))
+    blanks, starts = codes.take(ends), np.concatenate([[0], ends[:-1] + 1])
+    line_ends = ends.compress(blanks == ord("\n"))
+    if not (real := starts < ends).all():
+        starts, ends = starts[real], ends[real]
+    count, spare = divmod(len(ends), len(line_ends))
+    if spare or count not in (2, 3) or not _BLANKS.take(blanks).all():
+        return None
+    if (ends[count - 1 :: count] > line_ends).any() or (starts[count::count] < line_ends[:-1]).any():
+        return None
+    lengths = ends - starts
+    if lengths.max() * len(line_ends) > _MAX_PADDING * len(data):
+        return None
+    return [Column(_cut(data, starts[first::count], lengths[first::count])) for first in range(count)]
+
+
+def _cut(data: bytes, starts: Array, lengths: Array) -> Array:
+    width = _whole_integers(lengths.max())
+    words = np.ndarray(len(data), f"S{width}", data + bytes(width), strides=(1,))[starts]
+    masks = np.ndarray(width + 1, f"S{width}", b"\xff" * width + bytes(width), strides=(1,))[width - lengths]
+    return np.asarray((words.view(np.uint64) & masks.view(np.uint64)).view(words.dtype))
+
+
+def _whole_integers(size: int) -> int:
+    return size + -size % 8
+
+
+def _hashes(words: Array) -> Array:
+    """Return a number for each byte string that does not depend on its padding."""
+    parts = words.astype(f"S{_whole_integers(words.itemsize)}", copy=False)[:, None].view(np.uint64)
+    hashes = parts[:, -1]
+    for part in parts.T[-2::-1]:
+        hashes = (hashes ^ hashes >> 29) * _MIXER + part
+    return hashes
+
+
+class Vocabulary:
+    """Keys, numbered in their order."""
+
+    def __init__(self, keys: Sequence[str]) -> None:
+        self.encoded = encode(keys)
+        self._numbers = {key: number for number, key in enumerate(keys)}
+        self._hashes, self._order = np.unique(_hashes(self.encoded), return_index=True)
+
+    def find(self, names: Column | list[str]) -> Array:
+        """Return the number of each name, or of the key of the file that it names, or -1."""
+        if not isinstance(names, Column) or not self._numbers:
+            return self._find_each(list(names))
+        numbers = self.find_exactly(names)
+        if (missed := numbers < 0).any():
+            numbers[missed] = self._find_each(Column(names.encoded[missed]).data)
+        return numbers
+
+    def find_exactly(self, names: Column) -> Array:
+        """Return the number of each name, or -1: also for the rare key whose hash is another's."""
+        numbers = self._order.take(np.searchsorted(self._hashes, _hashes(names.encoded)), mode="clip")
+        numbers[self.encoded.take(numbers) != names.encoded] = -1
+        return numbers
+
+    def _find_each(self, names: list[str]) -> Array:
+        found = {name: self._numbers.get(known_as(name, self._numbers), -1) for name in set(names)}
+        return np.fromiter(map(found.get, names), np.intp, len(names))
