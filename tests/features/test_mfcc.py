@@ -3,7 +3,7 @@ import pytest
 import scipy.fft
 
 from twowire.errors import InputError
-from twowire.features.mfcc import MfccOptions, compute_mfcc
+from twowire.features.mfcc import MfccOptions, compute_fbank, compute_mfcc
 
 TELEPHONE = {"sample_frequency": 8000, "num_ceps": 20, "high_freq": 3700}
 
@@ -33,6 +33,19 @@ def test_matches_the_textbook_steps_across_blocks(linear):
     np.testing.assert_allclose(
         mfcc(samples, dither=0, num_linear_ceps=linear), np.array(expected)[:, : 20 + linear], atol=2e-3
     )
+
+
+@pytest.mark.parametrize("size", [200, 201])
+def test_frames_of_even_and_odd_length_match_an_fft_under_a_window_with_raised_ends(size):
+    frame = 3000 * np.random.default_rng(0).standard_normal(size)
+    options = MfccOptions(**TELEPHONE, frame_length=size / 8 + 0.01, window_type="hamming", dither=0, raw_energy=False)
+    centred = frame - frame.mean()
+    shaped = (centred - 0.97 * np.append(centred[0], centred[:-1])) * np.hamming(size)
+    mels = 1127 * np.log(1 + np.array([20, 3700, *np.fft.rfftfreq(256, 1 / 8000)]) / 700)
+    edges, power = np.linspace(mels[0], mels[1], 25), np.abs(np.fft.rfft(shaped, 256)) ** 2
+    energies = [power @ np.interp(mels[2:], edges[i : i + 3], [0, 1, 0]) for i in range(23)]
+    np.testing.assert_allclose(compute_fbank(frame, options, None)[0], np.log(energies), atol=1e-4)
+    assert compute_mfcc(frame, options, None)[0, 0] == pytest.approx(np.log(shaped @ shaped), abs=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from twowire.types import Array
 
 BLOCK_FRAMES = 256  # a block's frames and spectra stay in the second-level cache
 DITHER_SAMPLES = 1 << 15  # drawn at once, so that a long recording is not held a third time
-MAX_FRAME_SAMPLES = 4096  # the transform is a square matrix of this size
+MAX_FRAME_SAMPLES = 4096  # the transform's matrices grow as its square
 LINEAR_BINS = 40
 LOG_FLOOR = float(np.finfo(np.float32).eps)
 
@@ -110,12 +110,13 @@ def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator
     cepstra = np.empty((options.num_frames(len(samples)), options.dim), np.float32)
     if len(cepstra) == 0:
         return cepstra
-    shaping, *_, dct = _matrices(options)
+    *_, dct = _matrices(options)
+    window = _window(options.window_type, options.frame_samples).astype(np.float32)
     for rows, block, banks in _analyse(samples, options, rng):
         out = cepstra[rows]
-        out[:] = banks @ dct
+        np.matmul(banks, dct, out=out)
         if options.use_energy:
-            measured = block if options.raw_energy else block @ shaping
+            measured = block if options.raw_energy else _emphasise(block, options) * window
             out[:, 0] = np.log(np.maximum(np.vecdot(measured, measured), max(LOG_FLOOR, options.energy_floor)))
     return cepstra
 
@@ -137,15 +138,26 @@ def mfcc_of_call(samples: Array, rate: int, options: MfccOptions) -> Array:
 def _analyse(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Iterator[tuple[slice, Array, Array]]:
     """Yield, for each block of frames, its rows, its samples and the log energy in each filter."""
     frames = _cut_frames(samples, options, rng)[: options.num_frames(len(samples))]
-    _, fourier, filters, _ = _matrices(options)
+    cosines, sines, filters, _ = _matrices(options)
     for start in range(0, len(frames), BLOCK_FRAMES):
         rows = slice(start, start + BLOCK_FRAMES)
         block = frames[rows].copy()
         if options.remove_dc_offset:
             block -= np.einsum("tn->t", block)[:, None] / block.shape[1]
-        spectra = block @ fourier
-        spectra *= spectra
-        yield rows, block, np.log(np.maximum(spectra @ filters, LOG_FLOOR))
+        emphasised = _emphasise(block, options)
+        head, tail = emphasised[:, : len(sines)].copy(), emphasised[:, ::-1][:, : len(sines)].copy()
+        power, odd = (head + tail) @ cosines, np.subtract(head, tail, out=head) @ sines
+        power *= power
+        power += np.square(odd, out=odd)
+        yield rows, block, np.log(np.maximum(power @ filters, LOG_FLOOR))
+
+
+def _emphasise(block: Array, options: MfccOptions) -> Array:
+    """Subtract from each sample a share of the one before it; a frame's first sample stands in for its own."""
+    result = np.empty_like(block)
+    np.multiply(block.ravel()[:-1], options.preemphasis_coefficient, out=result.ravel()[1:])
+    result[:, 0] = options.preemphasis_coefficient * block[:, 0]
+    return np.subtract(block, result, out=result)
 
 
 def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:
@@ -157,7 +169,10 @@ def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator"
         signal = np.pad(signal, size, mode="symmetric")[size + options.shift_samples // 2 - size // 2 :]
     if options.dither:
         for piece in np.array_split(signal, 1 + len(signal) // DITHER_SAMPLES):
-            piece += (rng.random(len(piece), np.float32) - 0.5) * (options.dither * math.sqrt(12))
+            noise = rng.random(len(piece), np.float32)
+            noise -= 0.5
+            noise *= options.dither * math.sqrt(12)
+            piece += noise
     return np.lib.stride_tricks.sliding_window_view(signal, size)[:: options.shift_samples]
 
 
@@ -165,21 +180,20 @@ def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator"
 def _matrices(options: MfccOptions) -> tuple[Array, ...]:
     """Return the linear steps as float32 matrices that multiply rows.
 
-    Pre-emphasis, window and Fourier transform fold into one product, which at speech frame sizes beats an FFT.
-    Its columns are cosines, then sines, so the filters appear twice to add the two squares.
+    Window and Fourier transform fold into products, which at speech frame sizes beat an FFT. With time counted from
+    the frame's middle, the cosines need only the sum of its two mirrored halves and the sines their difference.
     """
     size = options.frame_samples
-    preemphasis = np.eye(size) - options.preemphasis_coefficient * np.eye(size, k=1)
-    preemphasis[0, 0] -= options.preemphasis_coefficient
-    shaping = preemphasis * _window(options.window_type, size)
+    times = np.arange((size + 1) // 2) - (size - 1) / 2
+    window = (_window(options.window_type, size)[: len(times)] * np.where(times, 1, 0.5))[:, None]
     filters, dct = _mel_filters(options), _dct(options.num_mel_bins, options.num_ceps) * _lifter(options)
     if extra := options.num_linear_ceps:
         filters = np.hstack([filters, _triangles(options, LINEAR_BINS, np.asarray)])
         linear_dct = _dct(LINEAR_BINS, 1 + extra)[:, 1:]
         dct = np.block([[dct, np.zeros((len(dct), extra))], [np.zeros((LINEAR_BINS, options.num_ceps)), linear_dct]])
     used = np.flatnonzero(filters.any(axis=1))
-    spectrum = np.fft.rfft(shaping, options.fft_size)[:, used]
-    matrices = shaping, np.hstack([spectrum.real, spectrum.imag]), np.tile(filters[used], (2, 1)), dct
+    angles = 2 * np.pi / options.fft_size * np.outer(times, used)
+    matrices = window * np.cos(angles), window * np.sin(angles), filters[used], dct
     return tuple(matrix.astype(np.float32) for matrix in matrices)
 
 
