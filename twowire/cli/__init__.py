@@ -32,6 +32,7 @@ def run(main: Callable[..., object]) -> None:
     start_logging(program)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinds, removing partial outputs
     gc.set_threshold(100_000)  # arrays hold no cycles, and collecting during imports is a tenth of a short run
+    bytes(30 << 20)  # having freed this much, glibc reuses smaller blocks, where each would fault in fresh pages
     try:
         arguments, options = command_line.parse(program, words)
         _note_code()

@@ -10,7 +10,8 @@ from twowire.enrollment.scoring import CallScorer, ScoreOptions
 from twowire.enrollment.sides import vectors_of
 from twowire.errors import InputError
 from twowire.io.places import Place
-from twowire.io.trials import TrialBlock, encode, read_blocks
+from twowire.io.trials import TrialBlock, read_blocks
+from twowire.io.words import encode
 from twowire.storage.enrollments import Enrolled
 from twowire.storage.sides import SidesDir
 from twowire.system import System

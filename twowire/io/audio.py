@@ -103,7 +103,7 @@ def from_blocks(blocks: Iterable[Block], rate: int | None, channel: int) -> Audi
         columns = [resample(map(itemgetter(number), row), own_rate, rate) for number, row in enumerate(rows)]
         grown = bytearray()  # grows in place, where joining blocks would need the memory twice
         for each in zip(*columns, strict=True):
-            grown += np.stack(each, axis=1, dtype=np.float32).tobytes()
+            grown += np.stack(each, axis=1, dtype=np.float32).data
             length += len(each[0])
             decoders.require_within_limit(length / rate)
         pieces.append(np.frombuffer(grown, np.float32).reshape(-1, len(columns)))

@@ -5,6 +5,7 @@ checked here, because its own reader unpickles some records and returns truncate
 """
 
 import io
+import math
 import struct
 
 import numpy as np
@@ -133,7 +134,7 @@ def _read_binary(stream: BinaryFile) -> Array:
     dtype = _DTYPES[kind[0]]
     rows = _read_size(stream)
     shape = (rows,) if kind[1] == "V" else (rows, _read_size(stream))
-    return np.frombuffer(read_exactly(stream, int(np.prod(shape)) * dtype.itemsize), dtype).reshape(shape)
+    return np.frombuffer(read_exactly(stream, math.prod(shape) * dtype.itemsize), dtype).reshape(shape)
 
 
 def _read_compressed(stream: BinaryFile, kind: str) -> Array:

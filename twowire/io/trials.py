@@ -12,8 +12,7 @@ from twowire.io.log import skip
 from twowire.io.places import Place
 from twowire.io.sheets import HEAD, Layout
 from twowire.io.text import clean_lines, open_text, peek_layout, split_lines
-from twowire.io.words import Column, Vocabulary, split_columns
-from twowire.io.words import encode as encode
+from twowire.io.words import Column, Vocabulary, encode, split_columns
 from twowire.types import Array
 
 BLOCK_CHARACTERS = 1 << 19
