@@ -9,7 +9,7 @@ p_target=0.01    # Prior probability that a person is in a call
 c_miss=10        # Cost of missing a person
 c_fa=1           # Cost of a false alarm
 max_rows=1000000 # Beyond this many rows, the lowest-scoring rows of `no` are left out
-shortlist=50000  # Of more calls than this, score only about this many, the likeliest, in full; 0 scores all
+shortlist=25000  # Of more calls than this, score only about this many, the likeliest, in full; 0 scores all
 audio_hours=10   # Hours of matched calls to copy beside the report; it plays the others from where they are
 . "$(dirname "$0")/../utils/step.sh"
 . "$(dirname "$0")/../utils/index.sh"

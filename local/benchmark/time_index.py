@@ -110,7 +110,7 @@ def pairs_found(sheet: Path, callers: dict[str, int]) -> str:
     right = Counter(row for row in rows if row[1] >= 0)
     counts = right, Counter(voice for voice, _ in rows), Counter(each for each in callers.values() if each >= 0)
     found, made, true = (sum(n * (n - 1) for n in each.values()) for each in counts)
-    return f"{found / max(made, 1):.1%} of the callers' pairs are right, and {found / true:.1%} are found"
+    return f"{found / max(made, 1):.1%} of the callers' pairs are right, and {found / max(true, 1):.1%} are found"
 
 
 def main(

@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -146,3 +147,20 @@ def test_a_shortlist_keeps_the_clear_matches_and_the_marks_with_their_full_score
         {*ZERO, "c21.wav"} <= few.keys() and len(few) < 15 and few == pytest.approx({name: whole[name] for name in few})
     )
     assert f"only the likeliest {len(few)} were scored in full" in Path("out/report.html").read_text("utf-8")
+
+
+def test_a_shortlist_keeps_a_person_who_is_in_most_calls(index, sampled):
+    for number in range(80):
+        sampled.write(Path(f"more/m{number}.wav"), 0, 400 + number)
+    index.add_calls("more")
+    assert len(matched(index.search(shortlist=1), "zero")) == 83
+
+
+def test_a_voicemail_that_was_split_in_two_still_finds_its_speaker(index, sampled, monkeypatch):
+    def split(name, path, whole=sampled.call):
+        call = whole(name, path)["any"]
+        return {"any": replace(call, sides=[call.sides[0], replace(call.sides[1], seconds=1.0)])}
+
+    monkeypatch.setattr(sampled, "call", split)
+    index.add_person("one", sampled.write(Path("mail.wav"), 1, 1))
+    assert matched(index.search(), "one") == ONE

@@ -14,7 +14,7 @@ import pytest
 from helpers.archive import HOSTILE, everything_in, read_csv, synthetic_speech, write_calls
 from helpers.waiting import wait_until
 
-from twowire.api import Index
+from twowire.api import DecisionOptions, Index
 from twowire.index.files import Hearing
 from twowire.io import audio
 from twowire.io.content import file_digest
@@ -82,10 +82,13 @@ def test_search_mark_link_list_and_forget(run, folder, own, tmp_path):
 def test_compare_says_where_a_shared_voice_speaks_in_either_order(run, folder):
     pair = folder / "known/1.wav", folder / "all" / HOSTILE
     said = dict(
-        line.split(": ", 1) for line in run("steps/compare.sh", "--index", folder / "index", *pair).stdout.splitlines()
+        line.split(": ", 1)
+        for line in run("steps/compare.sh", "--p-target", 0.2, "--index", folder / "index", *pair).stdout.splitlines()
     )
     with Index(folder / "index") as index:
-        same, other = index.compare(*pair[::-1]), index.compare(pair[0], folder / "all/without.wav")
+        same, other = (
+            index.compare(*two, DecisionOptions(0.2)) for two in (pair[::-1], (pair[0], folder / "all/without.wav"))
+        )
     assert said["decision"] == same.decision != "no" == other.decision and said["score"] == f"{same.score:.2f}"
     assert said["first_start_times"] == same.second_start_times != said["second_start_times"]
 

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -127,14 +127,14 @@ def _take_lone_speaker(catalogue: Catalogue, person: int, gender: str, agents: A
     rows = catalogue.run("SELECT * FROM sources WHERE person = ? AND call IS NOT NULL GROUP BY call", person).fetchall()
     if len(rows) == 1 and rows[0]["role"] == "call":
         [call] = read_calls(catalogue, [rows[0]["call"]], gender).values()
-        seconds = [side.seconds for side in call.sides]
-        if max(seconds) >= LONE_SHARE * sum(seconds):
+        longest = max(range(len(call.sides)), key=lambda side: call.sides[side].seconds)
+        if _is_lone(call, longest):
             statement = "UPDATE OR REPLACE sources SET role = 'own', side = ? WHERE person = ? AND call IS NOT NULL"
-            catalogue.run(statement, seconds.index(max(seconds)), person)
+            catalogue.run(statement, longest, person)
         elif not agents.found_in([call.sides], gender):
             raise InputError(
-                f"{rows[0]['name']} has {len(seconds)} voices: give more calls, or --at and a time at which the person "
-                "speaks, or --summed false if they speak alone (in Python, at= or summed=False)"
+                f"{rows[0]['name']} has {len(call.sides)} voices: give more calls, or --at and a time at which the "
+                "person speaks, or --summed false if they speak alone (in Python, at= or summed=False)"
             )
 
 
@@ -253,9 +253,17 @@ def chosen(person: sqlite3.Row) -> list[list[tuple[int, int]]]:
     return [[(call, side) for call, side in sides] for _, sides in json.loads(person["enrollment"]).get("voices", [])]
 
 
-def _voice(calls: Mapping[int, Call], posterior: float, places: Sequence[Sequence[int]]) -> Voice:
+def _voice(
+    calls: Mapping[int, Call], pointed: Container[int], posterior: float, places: Sequence[Sequence[int]]
+) -> Voice:
+    """What little else a voicemail seems to hold may well be the person too, so it is no partner."""
     sides = [calls[call].sides[side] for call, side in places]
-    return Voice(sides, posterior, [side for call, _ in places for side in calls[call].sides if side not in sides])
+    shared = [calls[call] for call, side in places if not (call in pointed and _is_lone(calls[call], side))]
+    return Voice(sides, posterior, [side for call in shared for side in call.sides if side not in sides])
+
+
+def _is_lone(call: Call, side: int) -> bool:
+    return call.sides[side].seconds >= LONE_SHARE * sum(each.seconds for each in call.sides)
 
 
 def read_people(catalogue: Catalogue) -> list[Person]:
@@ -270,7 +278,9 @@ def read_people(catalogue: Catalogue) -> list[Person]:
 
     def person(row: sqlite3.Row) -> Person:
         stored, own = json.loads(row["enrollment"]), calls[row["gender"]]
-        target, *others = (_voice(own, *each) for each in stored["voices"])
+        query = "SELECT call FROM sources WHERE person = ? AND role != 'call'"
+        pointed = {call for [call] in catalogue.run(query, row["id"])}
+        target, *others = (_voice(own, pointed, *each) for each in stored["voices"])
         enrollment = Enrollment(target, stored["status"], stored["left_out"], others)
         rivals = [own[call].sides[side] for call, side in rejected[row["id"]]]
         return Person(row["id"], row["name"], row["gender"], bool(row["ignored"]), enrollment, rivals)

@@ -22,7 +22,7 @@ from twowire.reports.wording import joined
 from twowire.types import Array
 
 UNSCORED = "unscored"
-MAX_ROWS, SHORTLIST = 1_000_000, 50_000
+MAX_ROWS, SHORTLIST = 1_000_000, 25_000
 MISSES_OF_A_SHORTLIST = 1000  # for each person; further down, a shortlist has too many gaps to be worth listing
 _FOUND = ("yes", "unsure", "ambiguous", "doubtful")
 _MARKS = ("", "rejected", "confirmed")

@@ -5,9 +5,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from twowire.backend.collection import Collection
+from twowire.backend.collection import LEAST_OUTSIDE, find_crowd
 from twowire.backend.preprocessing import unit_length
 from twowire.backend.tails import fit_tail
+from twowire.backend.verifier import Verifier
+from twowire.enrollment.enroll import Voice
 from twowire.enrollment.sides import vectors_of
 from twowire.index.blocks import Batch
 from twowire.index.people import Person
@@ -37,10 +39,10 @@ class Shortlist:
         for gender in {gender for gender, _ in voices}:
             sample = sample_of(gender)
             assert sample is not None
-            cohort = Collection(system.verifiers[gender], "plda", sample).cohort
+            own = [voice for its, voice in voices if its == gender]
+            cohort = _without_crowds(system.verifiers[gender], own, sample)
             centre = cohort.mean(axis=0)
-            own = (unit_length(vectors_of(voice.sides) - centre).mean(axis=0) for its, voice in voices if its == gender)
-            means = unit_length(np.array(list(own)))
+            means = unit_length(np.array([unit_length(vectors_of(voice.sides) - centre).mean(axis=0) for voice in own]))
             tail = fit_tail(means @ unit_length(cohort - centre).T)
             self._bars[gender] = [
                 each.astype(np.float32) for each in (centre, means, tail.mean + deviations * tail.spread)
@@ -53,3 +55,12 @@ class Shortlist:
             passed |= (centred @ means.T > np.sqrt(np.vecdot(centred, centred))[:, None] * bars).any(axis=1)
         kept = np.logical_or.reduceat(passed, np.cumsum(batch.sizes) - batch.sizes)
         return batch.only(kept | np.isin(batch.files, self._wanted))
+
+
+def _without_crowds(verifier: Verifier, voices: Sequence[Voice], sample: Array) -> Array:
+    """A person who fills the index must not be taken for what strangers are like."""
+    views, crowded = unit_length(verifier.view(sample)), np.zeros(len(sample), bool)
+    for voice in voices:
+        own = unit_length(verifier.view(vectors_of([*voice.sides, *voice.partners])))
+        crowded |= find_crowd(own[: len(voice.sides)], own[len(voice.sides) :], views, verifier.view_spread)
+    return sample[~crowded] if np.sum(~crowded) >= LEAST_OUTSIDE else sample
