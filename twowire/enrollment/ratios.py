@@ -56,6 +56,12 @@ class _CollectionRatios:
         self._collection = Collection(verifier, method.kind, sample)
         self._enrolled = [vectors_of(voice.sides).astype(np.float64) for voice in voices]
         self.deviations = self._collection.score_sample(self._enrolled)
+        self._is_foreign = np.zeros(len(voices), dtype=bool)  # enrolled on a line that the collection lacks
+        if partners := [side for voice in voices for side in voice.partners]:
+            owners = np.repeat(np.arange(len(voices)), [len(voice.partners) for voice in voices])
+            alike = self._collection.scorer(self._enrolled, vectors_of(partners))(owners, np.arange(len(partners)))
+            self._is_foreign[owners] = True
+            self._is_foreign[owners[alike < LIKE_PARTNERS]] = False
 
     def scorer(self, tests: Array, seconds: Array) -> Scorer:
         has_partners = np.array([bool(voice.partners) for voice in self._voices])
@@ -76,7 +82,8 @@ class _CollectionRatios:
             learnt = log_ratios(deviations, separation(rows, columns))
             if ceiling is None:
                 return learnt
-            return np.minimum(learnt, np.logaddexp(ceiling(rows, columns), 0))
+            capped = np.minimum(learnt, np.logaddexp(ceiling(rows, columns), 0))
+            return np.where(self._is_foreign[rows], learnt, capped)  # centred on other lines, the system is deaf to it
 
         return ratios
 
