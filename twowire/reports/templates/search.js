@@ -111,6 +111,8 @@ function showCall(row) {
   }
   $("#call").replaceChildren(article);
   showSubject(row.subject);
+  // Of several voices, the one that this call matched comes first.
+  document.querySelectorAll("#enrolled .subject").forEach((part, voice) => { part.style.order = voice === row.voice ? -1 : 0; });
 }
 
 // Only one page of rows is in the document at a time.
