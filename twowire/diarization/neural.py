@@ -66,7 +66,7 @@ class NeuralDiarizer:
     def _stranger_distance(self, piece: Array, vector: Array) -> float:
         """Return how far another voice on this line would lie from a piece's vector.
 
-        The embedding models are trained to take a voice played a tenth slower for another person's.
+        Recipes such as WeSpeaker's train a model to take a voice played a tenth slower for another person's.
         """
         return float(1 - vector @ self._embed(to_rate(piece, 9, 10)))
 
