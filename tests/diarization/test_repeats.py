@@ -116,6 +116,13 @@ def test_speech_that_is_cut_again_into_other_calls_is_no_recording():
     assert not survey(prints(**calls)).recorded
 
 
+def test_one_sign_in_three_calls_is_enough_only_in_a_small_collection():
+    rng = np.random.default_rng(1)
+    three = prints(**{f"c{n}": [random_line(rng).transmit(GREETING, rng), talk(n, 6)] for n in range(3)})
+    assert survey(three).recorded.keys() == three.keys()
+    assert not survey(three | prints(**{f"c{n}": [talk(n, 2)] for n in range(3, 45)})).recorded
+
+
 def test_names_order_and_batches_do_not_matter_and_the_catalogue_is_bounded(monkeypatch):
     calls = prints(**{f"c{n}": [pause(0.1 * n), GREETING, talk(n, 6)] for n in range(9)})
     whole = survey(calls)

@@ -62,7 +62,8 @@ def separate(samples: Array, rate: int) -> list[Track]:
         own = loud[number] & tidy(levels[number] > np.max([leak.levels for leak in others], axis=0) + ECHO_MARGIN)
         if own.sum() >= LEAST_FRAMES:
             echo = np.any([leak.active for leak in others], axis=0) & ~_widen(bridge(own, PAUSE_FRAMES), EDGE_FRAMES)
-            tracks.append(Track(mix(samples[:, group]), runs(echo) / FRAMES_PER_SECOND))
+            channel = mix(samples[:, group]) if len(group) > 1 else samples[:, number]  # a view costs no memory
+            tracks.append(Track(channel, runs(echo) / FRAMES_PER_SECOND))
     return tracks if len(tracks) > 1 else [Track(mix(samples))]
 
 
@@ -92,8 +93,11 @@ def _levels(samples: Array, rate: int) -> Array:
     """Return the level in dB of each 10 ms, smoothed over its neighbours."""
     count = len(samples) * FRAMES_PER_SECOND // rate
     edges = np.arange(count) * rate // FRAMES_PER_SECOND
-    slopes = np.diff(samples, prepend=samples[0]) + 0.3 * (samples - samples.mean())  # hum and rumble count little
-    powers = np.add.reduceat(np.square(slopes), edges) * FRAMES_PER_SECOND / rate
+    slopes = 1.3 * samples  # the difference and 0.3 of the signal, so that hum and rumble count little; made in place
+    slopes[1:] -= samples[:-1]
+    slopes[0] -= samples[0]
+    slopes -= 0.3 * samples.mean()
+    powers = np.add.reduceat(np.square(slopes, out=slopes), edges) * FRAMES_PER_SECOND / rate
     return np.asarray(10 * np.log10(np.convolve(powers, [0.25, 0.5, 0.25], "same") + 1e-8 * powers.max() + 1e-20))
 
 

@@ -23,7 +23,7 @@ OWN_PEAKS, OWN_SECONDS = 50, 2.5  # of unshared sound, and without a break, that
 SHORTEST_SECONDS = 1.5  # of a recording
 SAME_COLOUR = 0.7  # dB
 FEW_PIECES, BRIEF_SECONDS = 3, 60
-VOTES = (-0.5, 0.5, 1.0)  # of another call, by how many of the two signs in `_vote` it shows; a recording needs 1
+WEAK_VOTES = 2, 6  # other calls that make a recording with one sign each: a tenth of the calls, within these limits
 MANY_CALLS = 4, 15  # a stretch that half the calls share, within these limits, is a recording however they vote
 PAUSE_SECONDS, SNAP_SECONDS, MARGIN_SECONDS = 0.3, 0.7, 0.6
 
@@ -93,11 +93,11 @@ def _learn(catalogue: Library, calls: list[Array], earlier: list[Array]) -> list
             if other == number:
                 votes += shared * (_own(peaks[:, 0], ~shared) >= OWN_PEAKS)  # or the whole call is there twice
             elif _differ(peaks, shared, library.fingerprints[other], matches):
-                votes += shared * _vote(peaks, shared, matches)
+                votes += shared * _vote(peaks, shared, matches, len(library.fingerprints))
                 sharers += shared
             elif other < len(calls):
                 alike.append((number, other, matches))
-        recorded = (votes >= 1) | (sharers >= np.clip(len(library.fingerprints) // 2, *MANY_CALLS))
+        recorded = (votes > 0.99) | (sharers >= np.clip(len(library.fingerprints) // 2, *MANY_CALLS))
         pieces = (peaks[start:stop] for start, stop in runs(recorded) if stop - start >= LEAST_PEAKS)
         if new := [piece for piece in pieces if np.ptp(piece[:, 0]) >= SHORTEST_SECONDS * FRAME_RATE]:
             catalogue.extend(new)
@@ -122,8 +122,8 @@ def _own(frames: Array, unshared: Array) -> int:
     return sum(int(b - a) for a, b in runs(unshared) if frames[b - 1] - frames[a] >= OWN_SECONDS * FRAME_RATE)
 
 
-def _vote(peaks: Array, shared: Array, matches: list[Match]) -> float:
-    """Weigh one other call's evidence. A recording comes down the same line, and in a few brief pieces.
+def _vote(peaks: Array, shared: Array, matches: list[Match], num_calls: int) -> float:
+    """Weigh one other call's evidence; 1 is enough. A recording comes down the same line, and in a few brief pieces.
 
     Speech that two calls share otherwise is more likely a person's: cut again, or heard as an echo.
     """
@@ -132,7 +132,7 @@ def _vote(peaks: Array, shared: Array, matches: list[Match]) -> float:
     pieces = _stretches(peaks, shared)
     few = min(len(pieces), len({match.offset for match in matches})) <= FEW_PIECES
     brief = few and sum(end - start for start, end in pieces) <= BRIEF_SECONDS
-    return VOTES[int(same_line) + int(brief)]
+    return (-0.5, 1 / float(np.clip(num_calls // 10, *WEAK_VOTES)), 1.0)[int(same_line) + int(brief)]
 
 
 def _known(catalogue: Library, peaks: Array) -> Array:
