@@ -10,8 +10,8 @@ Example:
 import numpy as np
 
 from twowire.cli import Progress, run
+from twowire.evaluation.voices import voice_errors
 from twowire.io.rttm import read_rttm
-from twowire.metrics.voices import voice_errors
 
 
 def main(reference_rttm: str, rttm: str) -> None:

@@ -11,9 +11,9 @@ from collections import Counter
 
 from twowire.cli import Progress, run
 from twowire.errors import InputError
+from twowire.evaluation.clustering import wrong_calls
 from twowire.io import tables
 from twowire.io.rttm import read_rttm
-from twowire.metrics.clustering import wrong_calls
 
 
 def main(model2reco: str, model2spk: str, reference_rttm: str, target_rttm: str) -> None:

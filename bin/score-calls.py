@@ -20,11 +20,11 @@ from twowire.cli.call_trials import TrialScorer
 from twowire.enrollment.matches import if_found
 from twowire.enrollment.scoring import ScoreOptions
 from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
 from twowire.io import ownership
 from twowire.io.places import open_output
 from twowire.io.trials import format_lines, format_scores
 from twowire.io.words import encode
-from twowire.metrics.detection import DecisionOptions
 from twowire.storage.enrollments import load_enrollments
 from twowire.storage.samples import load_samples, save_samples
 from twowire.system import System

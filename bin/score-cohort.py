@@ -20,11 +20,11 @@ from twowire.cohort_tree.decisions import LEAST_SPEAKERS, decide_claims
 from twowire.cohort_tree.scoring import BackgroundOptions, score_claims
 from twowire.cohort_tree.speaker_model import LEAST_TEST_SECONDS, prepare_frames
 from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
 from twowire.features.mfcc import MfccOptions
 from twowire.io import cohort_frames, lists, tables
 from twowire.io.options import read_config
 from twowire.io.places import open_text_output
-from twowire.metrics.detection import DecisionOptions
 from twowire.storage import cohort_tree
 
 

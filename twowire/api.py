@@ -4,8 +4,8 @@ from twowire.enrollment.enroll import Enrollment
 from twowire.enrollment.matches import Match
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index.index import Index
-from twowire.metrics.detection import DecisionOptions
 from twowire.system import System
 from twowire.turns import Turn
 

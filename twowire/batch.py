@@ -16,7 +16,7 @@ from twowire.embedding.extractor import Extractor
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
 from twowire.io.audio import Audio, read_recording
-from twowire.io.folders import to_key
+from twowire.io.ids import to_key
 from twowire.io.sources import Hints
 from twowire.turns import FRAMES_PER_SECOND, region_mask, runs
 from twowire.types import Array

@@ -23,6 +23,7 @@ from twowire.enrollment.matches import Match, match_calls
 from twowire.enrollment.scoring import ScoreOptions
 from twowire.enrollment.sides import Call, Side, find_copies
 from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
 from twowire.io import journal
 from twowire.io.archives import blame
 from twowire.io.audio import EACH_CHANNEL, read_audio
@@ -30,7 +31,6 @@ from twowire.io.ids import to_key
 from twowire.io.log import warn
 from twowire.io.samples import from_array
 from twowire.io.sources import Hints, parse_channel
-from twowire.metrics.detection import DecisionOptions
 from twowire.storage import kinds
 from twowire.storage.backends import CALIBRATION, load_verifier
 from twowire.storage.enrollments import Enrolled, load_enrollments, save_enrollments

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import run
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index.catalogue import Catalogue
 from twowire.index.comparing import compare
 from twowire.io.sources import CHANNEL_HELP
-from twowire.metrics.detection import DecisionOptions
 from twowire.system import System
 
 

@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 
 from twowire.cli import run
 from twowire.diarization.repeats import Repeats
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index import adding, people, results
 from twowire.index.blocks import draw_from
 from twowire.index.catalogue import FILE, Catalogue
@@ -23,7 +24,6 @@ from twowire.io.ids import key_of_path
 from twowire.io.places import write_text
 from twowire.io.sources import CHANNEL_HELP
 from twowire.jobs.keys import work_key
-from twowire.metrics.detection import DecisionOptions
 from twowire.reports.search_report import AUDIO_HOURS
 from twowire.storage import repeats
 from twowire.storage.enrollments import Enrolled, save_enrollments

@@ -19,9 +19,9 @@ from twowire.cli import Progress, log, run
 from twowire.cli.call_trials import TrialScorer
 from twowire.cli.copies import copy_system
 from twowire.enrollment.scoring import ScoreOptions
+from twowire.evaluation.detection import cllr
 from twowire.io.archives import blame
 from twowire.io.keys import read_answers
-from twowire.metrics.detection import cllr
 from twowire.storage.enrollments import load_enrollments
 from twowire.system import System
 

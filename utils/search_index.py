@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import run
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index import results
 from twowire.index.catalogue import Catalogue
 from twowire.index.metadata import parse_moment
 from twowire.index.search import MAX_ROWS, SHORTLIST, Search
-from twowire.metrics.detection import DecisionOptions
 from twowire.reports.search_report import AUDIO_HOURS
 
 

@@ -16,12 +16,12 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.cli import run
+from twowire.evaluation.diarization import add_errors, diarization_errors
 from twowire.io import audio, tables
 from twowire.io.places import write_text
 from twowire.io.rttm import read_rttm
 from twowire.io.text import read_rows
 from twowire.ivector.packed import packed_size
-from twowire.metrics.diarization import add_errors, diarization_errors
 from twowire.simulation.lines import RATE
 
 STAGES = {

@@ -12,9 +12,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from twowire.cli import run
+from twowire.evaluation.diarization import main_speaker
 from twowire.io.rttm import read_rttm
 from twowire.io.text import read_table
-from twowire.metrics.diarization import main_speaker
 from twowire.turns import Turn
 
 

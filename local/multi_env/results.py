@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from twowire.metrics.detection import DetCurve, det_curve, equal_error_rate
+from twowire.evaluation.detection import DetCurve, det_curve, equal_error_rate
 from twowire.types import Array
 
 TREES = ("first", "grown")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import scipy
 
-from twowire.metrics.detection import DetCurve
+from twowire.evaluation.detection import DetCurve
 from twowire.types import Array
 
 TICKS = np.array([0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 40, 60])  # percent

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from local.summed.experiment import TABLE3, TABLE4, TABLE5, Run
 from local.summed.measurement import Result
-from twowire.metrics.bootstrap import Estimate
+from twowire.evaluation.bootstrap import Estimate
 
 TOLERANCE = 0.1
 SUMMING_COST = 1.3

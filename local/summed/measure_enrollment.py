@@ -14,9 +14,9 @@ from local.summed.enrollment_outcomes import try_case
 from twowire.cli import Progress, run
 from twowire.enrollment.sides import Side
 from twowire.errors import InputError
+from twowire.evaluation.diarization import main_speaker
 from twowire.io.places import write_text
 from twowire.io.rttm import read_rttm
-from twowire.metrics.diarization import main_speaker
 from twowire.system import System
 
 

@@ -16,8 +16,8 @@ from twowire.cli import run
 from twowire.enrollment.enroll import Enrollment, EnrollOptions, enroll
 from twowire.enrollment.matches import match_calls
 from twowire.enrollment.sides import Side
+from twowire.evaluation.detection import DecisionOptions
 from twowire.io.vectors import read_labelled
-from twowire.metrics.detection import DecisionOptions
 from twowire.seeding import rng_for
 from twowire.system import System
 

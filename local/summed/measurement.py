@@ -5,8 +5,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from twowire.metrics.bootstrap import Estimate, draw_speakers, resample_curve, resample_mean
-from twowire.metrics.detection import DetCurve, det_curve, equal_error_rate, min_dcf
+from twowire.evaluation.bootstrap import Estimate, draw_speakers, resample_curve, resample_mean
+from twowire.evaluation.detection import DetCurve, det_curve, equal_error_rate, min_dcf
 from twowire.types import Array
 
 System = TypeVar("System", bound=Hashable)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from twowire.evaluation.diarization import main_speaker
 from twowire.features.vad import detect_loud, tidy
-from twowire.metrics.diarization import main_speaker
 from twowire.turns import FRAMES_PER_SECOND, Turn, from_mask
 from twowire.types import Array
 

@@ -8,10 +8,10 @@ from local.summed.experiment import CONDITIONS, TABLE3, TABLE4, TABLE5, Run, run
 from local.summed.findings import Finding, check_findings
 from local.summed.measurement import Meter, Result, Trial
 from local.summed.plan import Plan
+from twowire.evaluation.clustering import Recordings, wrong_calls
+from twowire.evaluation.detection import DetCurve
+from twowire.evaluation.diarization import add_errors, diarization_errors
 from twowire.io.task import Task
-from twowire.metrics.clustering import Recordings, wrong_calls
-from twowire.metrics.detection import DetCurve
-from twowire.metrics.diarization import add_errors, diarization_errors
 
 Scores = Mapping[Run, Mapping[Trial, float]]
 

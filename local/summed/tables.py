@@ -7,7 +7,7 @@ from typing import NamedTuple
 from local.summed import experiment, paper
 from local.summed.experiment import Grid, Run
 from local.summed.measurement import Meter, Result
-from twowire.metrics.bootstrap import Estimate
+from twowire.evaluation.bootstrap import Estimate
 
 UNAVAILABLE = "unavailable"
 

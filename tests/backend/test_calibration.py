@@ -11,7 +11,7 @@ from twowire.backend.labelled import draw_trials
 from twowire.backend.snorm import snorm_scorer
 from twowire.backend.training import BackendOptions
 from twowire.errors import InputError
-from twowire.metrics.detection import DecisionOptions, cllr
+from twowire.evaluation.detection import DecisionOptions, cllr
 
 
 def true_ratios(rng, is_target):

@@ -6,7 +6,7 @@ from twowire.backend.htplda import HeavyTailedPlda
 from twowire.backend.htplda_training import train_htplda
 from twowire.backend.plda import Plda, train_plda
 from twowire.backend.scatter import Scatter
-from twowire.metrics.detection import det_curve, equal_error_rate
+from twowire.evaluation.detection import det_curve, equal_error_rate
 
 
 def sample(rng, psi, speakers, each, speaker_dof, residual_dof):

@@ -5,7 +5,7 @@ import pytest
 
 from twowire.cohort_tree.decisions import decide_claims
 from twowire.cohort_tree.stack import GmmStack
-from twowire.metrics.detection import DecisionOptions
+from twowire.evaluation.detection import DecisionOptions
 
 THRESHOLD, DIM = DecisionOptions().threshold, 30
 

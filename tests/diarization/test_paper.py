@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from twowire.diarization.paper import PaperDiarizer
+from twowire.evaluation.diarization import diarization_errors
 from twowire.features.mfcc import MfccOptions, mfcc_of_call
 from twowire.features.vad import detect_speech
 from twowire.gmm.stats import baum_welch_stats
 from twowire.gmm.training import train_gmm
 from twowire.ivector import training
-from twowire.metrics.diarization import diarization_errors
 from twowire.seeding import rng_for
 from twowire.simulation.voices import random_voice, speak
 from twowire.turns import Turn

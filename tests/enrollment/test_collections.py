@@ -16,7 +16,7 @@ from twowire.enrollment.likeness import Likeness
 from twowire.enrollment.matches import match_calls
 from twowire.enrollment.scoring import ScoreOptions
 from twowire.enrollment.sides import Side
-from twowire.metrics.detection import DecisionOptions
+from twowire.evaluation.detection import DecisionOptions
 
 DIM = 100
 

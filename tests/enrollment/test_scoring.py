@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 from twowire.enrollment.enroll import Voice
 from twowire.enrollment.scoring import CallScorer, ScoreOptions
 from twowire.enrollment.sides import vectors_of
-from twowire.metrics.detection import cllr
+from twowire.evaluation.detection import cllr
 
 
 def score_all(verifier, speakers, calls, options):

@@ -9,8 +9,8 @@ from helpers.archive import matched, read_csv
 
 from twowire.api import Index, InputError, System
 from twowire.enrollment.matches import match_calls
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index import blocks, files
-from twowire.metrics.detection import DecisionOptions
 
 ZERO, ONE = ["c00.wav", "c01.wav", "c02.wav"], ["c03.wav", "c04.wav"]
 

@@ -3,7 +3,7 @@ import pytest
 from helpers import ldc
 
 from local.summed.reference import channel_turns, is_same_call, rename_speakers, sketch
-from twowire.metrics.diarization import diarization_errors
+from twowire.evaluation.diarization import diarization_errors
 from twowire.simulation.voices import random_voice, speak
 from twowire.turns import Turn
 

@@ -9,9 +9,9 @@ from helpers.archive import read_csv
 from helpers.waiting import wait_until
 
 from twowire.enrollment.sides import Call, Side
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index.marks import read_marks
 from twowire.io import journal
-from twowire.metrics.detection import DecisionOptions
 from twowire.reports.playback import Recording
 from twowire.reports.search_report import Report, Shown, Speaking, Subject, write_report
 from twowire.reports.sheets import spellings

@@ -4,9 +4,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from twowire.evaluation.diarization import add_errors, diarization_errors
 from twowire.io import audio, lists, tables
 from twowire.io.rttm import read_rttm
-from twowire.metrics.diarization import add_errors, diarization_errors
 
 
 @pytest.fixture(scope="module")

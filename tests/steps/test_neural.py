@@ -11,10 +11,10 @@ import pytest
 from helpers.graphs import alternate, embedding_model, hum, segmentation_model
 
 from twowire.api import InputError, System
+from twowire.evaluation.diarization import diarization_errors
 from twowire.features.embedder import unit
 from twowire.io import audio, tables
 from twowire.io.rttm import format_rttm, read_rttm
-from twowire.metrics.diarization import diarization_errors
 from twowire.storage import hub, manifest
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 import soundfile
 
+from twowire.evaluation.detection import det_curve, equal_error_rate
 from twowire.io import lists, tables
 from twowire.io.keys import read_labelled_scores
 from twowire.io.rttm import read_rttm
-from twowire.metrics.detection import det_curve, equal_error_rate
 from twowire.storage.manifest import STARTER
 
 

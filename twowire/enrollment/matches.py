@@ -9,7 +9,7 @@ from twowire.backend.verifier import Verifier
 from twowire.enrollment.enroll import Enrollment
 from twowire.enrollment.scoring import CallScorer, ScoreOptions
 from twowire.enrollment.sides import Side
-from twowire.metrics.detection import DecisionOptions
+from twowire.evaluation.detection import DecisionOptions
 from twowire.types import Array
 
 Decision = Literal["yes", "no", "unsure", "ambiguous", "doubtful"]

@@ -10,10 +10,10 @@ from twowire.backend.collection import draw_sample
 from twowire.enrollment.enroll import Voice
 from twowire.enrollment.scoring import ScoreOptions, SideScorer
 from twowire.enrollment.sides import Side, vectors_of
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index.blocks import draw_from
 from twowire.index.catalogue import Catalogue
 from twowire.index.shards import read_calls
-from twowire.metrics.detection import DecisionOptions
 
 
 class Agents:

@@ -13,11 +13,11 @@ from twowire.enrollment.matches import Decision
 from twowire.enrollment.scoring import ScoreOptions, SideScorer
 from twowire.enrollment.sides import find_copies, vectors_of
 from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index.blocks import draw_from
 from twowire.index.catalogue import Catalogue
 from twowire.index.files import Hearing, analyse
 from twowire.index.shards import read_repeats
-from twowire.metrics.detection import DecisionOptions
 from twowire.reports.stretches import start_times
 from twowire.reports.wording import call_note, joined
 from twowire.system import System

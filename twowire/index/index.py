@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index import adding, files, forgetting, listing, people, results, shards
 from twowire.index.adding import Added
 from twowire.index.catalogue import Catalogue
@@ -19,7 +20,6 @@ from twowire.index.marks import Mark, read_marks, store_marks
 from twowire.index.metadata import parse_moment
 from twowire.index.search import MAX_ROWS, SHORTLIST, Row, Search
 from twowire.index.sources import from_files, from_group
-from twowire.metrics.detection import DecisionOptions
 from twowire.reports.search_report import AUDIO_HOURS
 from twowire.system import File
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from twowire.enrollment.linking import link_sides
 from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index.blocks import draw_from, read_batches
 from twowire.index.catalogue import Catalogue
 from twowire.index.metadata import find_column
 from twowire.index.people import read_people
 from twowire.index.scoring import Watchlist
-from twowire.metrics.detection import DecisionOptions
 from twowire.types import Array
 
 IGNORED_SHARE = 1 / 3  # of a group's sides that match an ignored person, from which the rest are that person's too

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index.blocks import draw_from
 from twowire.index.catalogue import Catalogue
 from twowire.index.files import find_file
@@ -17,7 +18,6 @@ from twowire.index.people import enrol_again, find_person, parse_time, read_peop
 from twowire.index.scoring import Watchlist
 from twowire.index.shards import read_block, read_timeline
 from twowire.io.text import read_table
-from twowire.metrics.detection import DecisionOptions
 from twowire.reports.sheets import spellings
 from twowire.reports.stretches import moment_of
 

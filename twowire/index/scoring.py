@@ -9,10 +9,10 @@ from twowire.backend.base import every_trial
 from twowire.enrollment.enroll import Voice
 from twowire.enrollment.matches import Decision, if_found
 from twowire.enrollment.scoring import ScoreOptions, SideScorer
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index.catalogue import Catalogue
 from twowire.index.people import Person
 from twowire.index.shards import Block
-from twowire.metrics.detection import DecisionOptions
 from twowire.types import Array
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
 from twowire.index import files
 from twowire.index.blocks import Batch, draw_from, in_threads, read_batches
 from twowire.index.catalogue import Catalogue
@@ -17,7 +18,6 @@ from twowire.index.people import read_people, side_at
 from twowire.index.scoring import Scored, Watchlist
 from twowire.index.shards import read_timeline
 from twowire.index.shortlist import Shortlist
-from twowire.metrics.detection import DecisionOptions
 from twowire.reports.wording import joined
 from twowire.types import Array
 

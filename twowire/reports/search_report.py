@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from twowire.evaluation.detection import DecisionOptions
 from twowire.io.places import write_text
-from twowire.metrics.detection import DecisionOptions
 from twowire.reports.pages import TEMPLATES, render_page
 from twowire.reports.playback import Playback, Recording
 from twowire.reports.sheets import file_text, plain_text

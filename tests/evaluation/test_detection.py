@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from twowire.errors import InputError
-from twowire.metrics.detection import DecisionOptions, actual_dcf, cllr, det_curve, equal_error_rate, min_dcf
+from twowire.evaluation.detection import DecisionOptions, actual_dcf, cllr, det_curve, equal_error_rate, min_dcf
 
 tied_scores = st.lists(st.integers(-5, 5), min_size=1, max_size=30).map(np.array)
 

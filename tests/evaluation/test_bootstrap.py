@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from twowire.metrics.bootstrap import Estimate, draw_speakers, resample_curve, resample_mean
-from twowire.metrics.detection import det_curve, equal_error_rate, min_dcf
+from twowire.evaluation.bootstrap import Estimate, draw_speakers, resample_curve, resample_mean
+from twowire.evaluation.detection import det_curve, equal_error_rate, min_dcf
 
 
 def test_a_draw_equals_repeating_the_trials_of_the_picked_speakers():

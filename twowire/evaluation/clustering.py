@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from twowire.metrics.diarization import main_speaker
+from twowire.evaluation.diarization import main_speaker
 from twowire.turns import Turn
 
 Recordings = Mapping[str, Sequence[Turn]]

@@ -4,7 +4,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from twowire.metrics.diarization import add_errors, diarization_errors, main_speaker
+from twowire.evaluation.diarization import add_errors, diarization_errors, main_speaker
 from twowire.turns import Turn
 
 

@@ -1,4 +1,4 @@
-from twowire.metrics.clustering import wrong_calls
+from twowire.evaluation.clustering import wrong_calls
 from twowire.turns import Turn
 
 REFERENCE = {call: [Turn(0, 4, "ann"), Turn(3, 9, other)] for call, other in zip("abc", "xyz", strict=True)}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twowire.metrics.detection import DetCurve, check_scores, count_rejected
+from twowire.evaluation.detection import DetCurve, check_scores, count_rejected
 from twowire.types import Array
 
 
