@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Time an index of sampled vectors: a search for 100 people, linking, and adding 100 calls. <out>/times has the
-# figures. The index, 9 GB at the defaults, is deleted afterwards.
+# figures. The index, 11 GB at the defaults, is deleted afterwards.
 #
 # Usage: local/measure_index.sh [options] <out>
 # Example: local/measure_index.sh --nj 2 exp/index_speed

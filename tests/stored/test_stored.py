@@ -1,13 +1,15 @@
 """Files as each released format version wrote them, made from synthetic voices, must still open and score the same."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
 from twowire.api import System
 from twowire.io.lists import read_scores
+from twowire.storage.samples import load_samples
 
-VERSION1 = Path(__file__).parent / "version1"
+VERSION1, VERSION2 = (Path(__file__).parent / f"version{number}" for number in (1, 2))
 
 
 def test_a_system_and_its_enrolments():
@@ -26,3 +28,16 @@ def test_a_cohort_tree(run, tmp_path):
     run("steps/verify_gmm.sh", *options, VERSION1 / "tree", tmp_path, tmp_path / "trials", tmp_path / "out")
     scores = [score for _, _, score in read_scores(tmp_path / "out/scores")]
     assert scores == pytest.approx([-0.432, -0.144, 0.432, 0.144], abs=0.01)
+
+
+def test_version_2_of_a_manifest_an_enrolment_and_a_collection(tmp_path):
+    """The models are those of version 1, and so are the first two voices."""
+    shutil.copytree(VERSION1 / "system", tmp_path, dirs_exist_ok=True)
+    shutil.copy(VERSION2 / "system/system", tmp_path)
+    system = System(tmp_path)
+    enrollment = system.load(VERSION2 / "enroll")["model"]
+    assert [(len(voice.sides), len(voice.partners)) for voice in enrollment.voices] == [(3, 1), (3, 0), (1, 0)]
+    [matches] = system.score_all(enrollment, [VERSION1 / "call.flac"], independent=True)
+    assert {match.voice: match.score for match in matches[1:]} == pytest.approx({1: -17.02, 2: -12.72}, abs=0.3)
+    sample = load_samples(VERSION2 / "collection", system.id)["any"]
+    assert sample[0].tolist() == enrollment.target.sides[0].vector.tolist() and len(sample) == 6

@@ -11,11 +11,9 @@ from typing import NamedTuple
 from twowire.errors import InputError
 from twowire.io import audio, journal, ownership
 from twowire.io.content import digest
-from twowire.io.ids import key_of_path, to_key
+from twowire.io.ids import key_of_path
 from twowire.io.places import write_text
 from twowire.io.text import read_lines
-
-__all__ = ["Entry", "find_audio", "list_folder", "read_entries", "script_name", "to_key", "write_entries"]
 
 _LINKS = ".twowire-links"
 
