@@ -72,8 +72,8 @@ def test_bad_files_cost_only_themselves_and_untidy_lists_nothing(run, tiny_syste
     soundfile.write(data / "noise.wav", np.random.default_rng(0).normal(0, 0.01, 40000), 8000)
     soundfile.write(data / "blip.wav", np.full(24, 0.1), 8000)
     (data / "cut.wav").write_bytes((data / "clipped call.wav").read_bytes()[:50000])
-    bad = {name: f"{name}.wav" for name in ("silent", "noise", "blip", "cut", "missing")} | {"pipe": "false |"}
-    entries = good | bad | {"clippéd": "clipped call.wav"}
+    bad = {name: f"{name}.wav" for name in ("silent", "noise", "blip", "missing")} | {"pipe": "false |"}
+    entries = good | bad | {"clippéd": "clipped call.wav", "cut": "cut.wav"}
     model = min(tables.read_tokens(baseline / "enroll/status"))
     for name, lines in ("wav.scp", entries.items()), ("trials", [(model, call) for call in entries]):
         (data / name).write_bytes("".join(f"{a}\t{b}\r\n\r\n" for a, b in reversed(lines)).encode("utf-8-sig"))
@@ -81,11 +81,12 @@ def test_bad_files_cost_only_themselves_and_untidy_lists_nothing(run, tiny_syste
     arguments = tiny_system, baseline / "enroll", data, data / "trials", out
     run("steps/verify.sh", "--nj", 3, "--max-skipped", 0.6, *arguments, env=os.environ | {"LC_ALL": "POSIX"})
     scores, clean = scores_in(out), scores_in(baseline / "verify")
-    assert {test for _, test in scores} == {*good, "clippéd"}
+    assert {test for _, test in scores} == {*good, "clippéd", "cut"}
     assert scores.keys() & clean.keys()
     assert all(scores[trial] == pytest.approx(clean[trial], abs=0.01) for trial in scores.keys() & clean.keys())
     reasons = dict(line.split("\t") for line in (out / "skipped").read_text("utf-8").splitlines())
-    assert reasons.keys() == {*bad, *(f"{model} {name}" for name in bad)} and "truncated" in reasons["cut"]
+    assert reasons.keys() == {*bad, *(f"{model} {name}" for name in bad)}
+    assert "cut short" in (out / "sides/reco2note").read_text("utf-8")
     assert "more than --max-skipped" in run("steps/verify.sh", "--nj", 3, *arguments, ok=False).stderr
 
 
