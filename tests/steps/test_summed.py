@@ -79,7 +79,8 @@ def test_bad_files_cost_only_themselves_and_untidy_lists_nothing(run, tiny_syste
         (data / name).write_bytes("".join(f"{a}\t{b}\r\n\r\n" for a, b in reversed(lines)).encode("utf-8-sig"))
 
     arguments = tiny_system, baseline / "enroll", data, data / "trials", out
-    run("steps/verify.sh", "--nj", 3, "--max-skipped", 0.6, *arguments, env=os.environ | {"LC_ALL": "POSIX"})
+    options = "--max-skipped", 0.6, "--collection", baseline / "verify/collection"
+    run("steps/verify.sh", "--nj", 3, *options, *arguments, env=os.environ | {"LC_ALL": "POSIX"})
     scores, clean = scores_in(out), scores_in(baseline / "verify")
     assert {test for _, test in scores} == {*good, "clippéd", "cut"}
     assert scores.keys() & clean.keys()
