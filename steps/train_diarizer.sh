@@ -5,20 +5,20 @@
 #
 # Usage: steps/train_diarizer.sh [options] <data> <out>
 # Example: steps/train_diarizer.sh --num-gauss 1024 --ivector-dim 100 data/train exp/diarizer
-mfcc_config=     # Options of compute-mfcc-feats.py, if not conf/mfcc.conf
-music=           # Data directory of recorded music without voices, to hear besides the synthetic kind
-num_calls=1500   # Calls to simulate, each of about 40 s
-width=96         # Units in each layer of the voice counter
-num_updates=12000 # Updates of the voice counter
-num_gauss=256    # Gaussians in the UBM
-ivector_dim=120  # Dimension of the i-vectors
-num_iters=5      # Iterations of the extractor's training
-seed=0           # Random seed
+mfcc_config=conf/mfcc.conf # Options of compute-mfcc-feats.py
+music=                     # Data directory of recorded music without voices, to hear besides the synthetic kind
+num_calls=1500             # Calls to simulate, each of about 40 s
+width=96                   # Units in each layer of the voice counter
+num_updates=12000          # Updates of the voice counter
+num_gauss=256              # Gaussians in the UBM
+ivector_dim=120            # Dimension of the i-vectors
+num_iters=5                # Iterations of the extractor's training
+seed=0                     # Random seed
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 2)) || usage
 data=$1 dir=$2
 work=$dir/work
-mfcc_config=${mfcc_config:-$TWOWIRE_ROOT/conf/mfcc.conf}
+mfcc_config=$(find_conf "$mfcc_config")
 need "$data/wav.scp" "$mfcc_config" ${music:+"$music/wav.scp"}
 [[ -e $data/spk2utt ]] || need "$data/utt2spk"
 begin "$dir"
@@ -55,8 +55,8 @@ if stage 1 "Simulating $num_calls calls"; then
 fi
 
 if stage 2 "Training the speaker models"; then
-  step steps/train_ubm.sh --num-gauss "$num_gauss" --num-frames $((num_gauss < 256 ? 1000 * num_gauss : 256000)) --num-iters 0 --seed "$seed" \
-    -- "$work/sides" "$work/ubm"
+  step steps/train_ubm.sh --num-gauss "$num_gauss" --num-frames $((num_gauss < 256 ? 1000 * num_gauss : 256000)) \
+    --num-iters 0 --seed "$seed" -- "$work/sides" "$work/ubm"
   step steps/train_extractor.sh --ivector-dim "$ivector_dim" --num-iters "$num_iters" --seed "$seed" \
     -- "$work/ubm/final.ubm" "$work/sides" "$work/extractor"
   parallel --jobs 1 --mem 1G within train_within
