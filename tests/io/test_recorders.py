@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from twowire.errors import InputError
-from twowire.io import audio, headerless
+from twowire.io import audio, headerless, joins
 
 PICTURE = "-f lavfi -i color=s=16x16:r=2:d=9"
 FORMS = {
@@ -29,6 +29,24 @@ FORMS = {
     "ms.wav": "-c:a adpcm_ms",
     "mp3.wav": "-c:a libmp3lame",
     "no_index.mp3": "-ar 44100 -q:a 2 -write_xing 0",
+}
+UNLIKE = {name: FORMS[name] for name in ("phone.m4a", "bare.aac", "a.wma", "a.webm", "mp3.wav")} | {
+    "plain.wav": "",
+    "tagged.mp3": "",
+    "bare.mp3": "-id3v2_version 0",
+    "plain.flac": "",
+    "plain.opus": "",
+    "plain.caf": "",
+}
+QUOTING = {
+    "flac.oga": "-c:a flac",
+    "flac.mka": "-c:a flac",
+    "mp3.mka": "-c:a libmp3lame",
+    "mp3.caf": "-c:a libmp3lame",
+    "mp3.mp4": "-ar 16000 -c:a libmp3lame -movflags faststart",
+    "mp3_film.mp4": f"{PICTURE} -ar 16000 -c:a libmp3lame -movflags faststart",
+    "mp3.asf": "-c:a libmp3lame",
+    "streamed_mp3.wav": "-c:a libmp3lame -seekable 0",
 }
 HEADERLESS = {
     "a.ulaw": "-f mulaw",
@@ -76,6 +94,20 @@ def test_content_decides_and_joined_files_are_read_whole(make, name, tmp_path):
     audio.probe(tmp_path / "joined")
     samples, _, note = audio.read_recording(tmp_path / "joined", 8000)
     assert (pitches(samples), note) == ([200, 0, 300] * 2, "")
+
+
+@pytest.mark.parametrize("first", UNLIKE)
+def test_files_of_different_formats_that_were_joined_are_read_whole(make, first, tmp_path):
+    for second in UNLIKE:
+        (tmp_path / "joined").write_bytes(b"".join(make(name, UNLIKE[name]).read_bytes() for name in (first, second)))
+        samples, _, note = audio.read_recording(tmp_path / "joined", 8000)
+        assert (pitches(samples), note) == ([200, 0, 300] * 2, ""), second
+
+
+@pytest.mark.parametrize("name", QUOTING)
+def test_a_format_that_holds_another_is_one_recording(make, name):
+    with make(name, QUOTING[name]).open("rb") as file:
+        assert len(joins.split(file)) == 1
 
 
 @pytest.mark.parametrize("name", sorted(FORMS.keys() - {"no_index.mp3"}))

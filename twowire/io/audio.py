@@ -16,7 +16,7 @@ import numpy as np
 
 from twowire.errors import InputError
 from twowire.features.resample import resample
-from twowire.io import archives, codec, containers, decoders, headerless
+from twowire.io import archives, codec, containers, decoders, headerless, joins
 from twowire.io.containers import Part
 from twowire.io.decoders import Block
 from twowire.io.log import warn
@@ -86,7 +86,7 @@ def probe(path: Path) -> None:
     """Raise an InputError unless a file opens as sound."""
     with open_file(path) as file:
         containers.require_content(file)
-        if not containers.has_header(file):
+        if not joins.has_header(file):
             decoders.count_tracks(containers.inspect(file))
 
 
@@ -171,8 +171,8 @@ def _decode(file: BinaryFile, rate: int | None, channel: int, raw_format: str = 
     pieces: list[Array] = []
     notes: dict[str, None] = {}
     errors: list[InputError] = []
-    recordings, seconds = containers.split(file), 0.0
-    raw = headerless.parse(raw_format) if raw_format and not containers.has_header(file) else None
+    recordings, seconds = joins.split(file), 0.0
+    raw = headerless.parse(raw_format) if raw_format and not joins.has_header(file) else None
     for recording in recordings:
         try:
             part = Part(recording, raw=raw) if raw else containers.inspect(recording)

@@ -1,11 +1,10 @@
-"""What the decoders pass over without a word: recordings joined end to end, and headers that misstate the length."""
+"""What the decoders pass over without a word: a recording that is cut short, or longer than its header says."""
 
 import io
 import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from twowire.errors import InputError
@@ -18,26 +17,7 @@ if TYPE_CHECKING:
 _STREAMED_SIZE = 0x7F000000  # a program that writes to a pipe puts this, or more, or zero, for the length
 _SLACK = 64  # bytes; sox estimates the length that it writes to a pipe
 _MAX_OGG_PAGE = 65307
-_SCAN = 1 << 20
 _TAGS = (b"ID3", b"TAG", b"APETAGEX")
-
-# How a recording begins, and how far into it that mark stands. None is short enough to occur in sound by chance.
-_OPENINGS = [
-    (re.compile(pattern, re.DOTALL), offset)
-    for pattern, offset in (
-        (rb"RIFF....WAVE", 0),
-        (rb"FORM....AIF[FC]", 0),
-        (rb"\.snd\0\0", 0),
-        (rb"NIST_1A\n", 0),
-        (rb"fLaC[\0\x80]\0\0\x22", 0),
-        (rb"OggS\0\x02\0{8}", 0),
-        (rb"#!AMR(?:-WB)?\n", 0),
-        (rb"ID3[\2-\4]\0[\0\x10\x40\x80][\0-\x0f][\0-\x7f]{3}", 0),
-        (rb"ftyp(?:M4A |isom|iso\d|mp4\d|3g[p2].|qt  |dash)", 4),
-        (rb"\x1a\x45\xdf\xa3.{1,8}\x42\x86", 0),  # Matroska and WebM
-        (rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11", 0),  # WMA
-    )
-]
 
 
 class _Chunks(NamedTuple):
@@ -104,54 +84,48 @@ class _Window(io.RawIOBase):
 
 
 def window(file: BinaryFile, start: int = 0, stop: int | None = None, patch: bytes = b"", at: int = 0) -> BinaryFile:
-    return cast(BinaryFile, _Window(file, start, _size(file) if stop is None else stop, patch, at))
+    return cast(BinaryFile, _Window(file, start, size_of(file) if stop is None else stop, patch, at))
 
 
 def require_content(file: BinaryFile) -> None:
-    if not _size(file):
+    if not size_of(file):
         raise InputError("the file is empty")
 
 
-def split(file: BinaryFile) -> list[BinaryFile]:
-    """Return the recordings that were joined to make a file: usually just itself."""
-    require_content(file)
-    head = _read(file, 0, 32)
-    starts = [0]
-    for opening, offset in _OPENINGS:
-        if opening.match(head, offset):
-            starts = [place - offset for place in _find_all(file, opening) if place >= offset]
-    if head.startswith(b"OggS"):  # the first pages of sound and picture stand together
-        starts = [0, *(start for last, start in pairwise(starts) if _ogg_page_end(file, last) != start)]
-    return [window(file, start, stop) for start, stop in pairwise([*starts, _size(file)])]
-
-
-def has_header(file: BinaryFile) -> bool:
-    """Whether a file surely begins as a recording, whatever its name says."""
-    head = _read(file, 0, 32)
-    return any(opening.match(head, offset) for opening, offset in _OPENINGS)
-
-
 def is_tag(file: BinaryFile) -> bool:
-    return _read(file, 0, 8).startswith(_TAGS)
+    return read_at(file, 0, 8).startswith(_TAGS)
+
+
+def after_tag(file: BinaryFile, start: int) -> int:
+    """Return the end of the ID3 tag at `start`, or `start` if there is none."""
+    if not (head := read_at(file, start, 10)).startswith(b"ID3"):
+        return start
+    return min(start + 10 + sum(byte << 7 * n for n, byte in enumerate(head[:5:-1])), size_of(file))
+
+
+def stated_end(file: BinaryFile) -> int:
+    """Return the size that a WAV or AIFF file gives itself, or 0."""
+    head = read_at(file, 0, 8)
+    order = {b"RIFF": "<I", b"RIFX": ">I", b"FORM": ">I"}.get(head[:4])
+    return 8 + struct.unpack(order, head[4:].ljust(4))[0] if order else 0
 
 
 def inspect(file: BinaryFile) -> Part:
     """Find out whether a recording is cut short, and mend a header that stops short of its end."""
-    if (head := _read(file, 0, 10)).startswith(b"ID3"):
-        file = window(file, min(10 + sum(byte << 7 * n for n, byte in enumerate(head[:5:-1])), _size(file)))
-    magic = _read(file, 0, 4)
+    file = window(file, after_tag(file, 0))
+    magic = read_at(file, 0, 4)
     if magic in _CHUNKED:
         return _inspect_chunks(file, magic)
     if magic == b".snd":
-        start, length = struct.unpack(">II", _read(file, 4, 8).ljust(8))
-        return Part(window(file, patch=b"\xff" * 4, at=8), True, is_cut_short=_lacks(_size(file) - start, length))
+        start, length = struct.unpack(">II", read_at(file, 4, 8).ljust(8))
+        return Part(window(file, patch=b"\xff" * 4, at=8), True, is_cut_short=_lacks(size_of(file) - start, length))
     if magic == sphere.MAGIC[:4]:
         header = sphere.read_header(file)
         if header.shortened:
             return Part(sphere.unshorten(file, header), True)
         return Part(window(file, header.start), True, header.raw, header.is_cut_short)
     if magic == b"fLaC":  # libsndfile would stop at the stated length
-        fields = int.from_bytes(_read(file, 18, 8))
+        fields = int.from_bytes(read_at(file, 18, 8))
         rate, frames = fields >> 44, fields % (1 << 36)
         return Part(window(file, patch=(fields - frames).to_bytes(8), at=18), True, promised=frames / max(rate, 1))
     if magic == b"OggS":
@@ -159,19 +133,13 @@ def inspect(file: BinaryFile) -> Part:
     return Part(file, is_cut_short=_is_short_mp3(file))
 
 
-def _size(file: BinaryFile) -> int:
+def size_of(file: BinaryFile) -> int:
     return file.seek(0, io.SEEK_END)
 
 
-def _read(file: BinaryFile, start: int, size: int) -> bytes:
+def read_at(file: BinaryFile, start: int, size: int) -> bytes:
     file.seek(start)
     return file.read(size)
-
-
-def _find_all(file: BinaryFile, pattern: re.Pattern[bytes]) -> Iterator[int]:
-    for start in range(0, _size(file), _SCAN):
-        matches = pattern.finditer(_read(file, start, _SCAN + 32))
-        yield from (start + match.start() for match in matches if match.start() < _SCAN)
 
 
 def _lacks(found: int, promised: int) -> bool:
@@ -180,10 +148,10 @@ def _lacks(found: int, promised: int) -> bool:
 
 def _walk(file: BinaryFile, form: _Chunks, place: int) -> Iterator[tuple[bytes, int, int]]:
     """Yield the name, start and length of each chunk from `place` on, until what follows is no chunk."""
-    size, end = struct.calcsize(form.layout), _size(file)
+    size, end = struct.calcsize(form.layout), size_of(file)
     while place + size <= end:
-        place += form.alignment == 2 and _read(file, place, 1) == b"\0"  # not every writer pads
-        name, length = struct.unpack(form.layout, _read(file, place, size).ljust(size))
+        place += form.alignment == 2 and read_at(file, place, 1) == b"\0"  # not every writer pads
+        name, length = struct.unpack(form.layout, read_at(file, place, size).ljust(size))
         if not re.fullmatch(rb"[\w(\xa9][ -~]{3}", name):
             return
         length = max(length - form.own_size, 0)
@@ -192,7 +160,7 @@ def _walk(file: BinaryFile, form: _Chunks, place: int) -> Iterator[tuple[bytes, 
 
 
 def _inspect_chunks(file: BinaryFile, magic: bytes) -> Part:
-    form, size = _CHUNKED[magic], _size(file)
+    form, size = _CHUNKED[magic], size_of(file)
     start, length = next((chunk[1:] for chunk in _walk(file, form, form.first) if chunk[0] == form.sound), (0, 0))
     if not start:
         return Part(file, True)
@@ -200,7 +168,7 @@ def _inspect_chunks(file: BinaryFile, magic: bytes) -> Part:
     field_at = start - struct.calcsize(field)
     if magic == b"RF64":
         field, field_at = "<Q", 28
-        length = int.from_bytes(_read(file, field_at, 8), "little")
+        length = int.from_bytes(read_at(file, field_at, 8), "little")
     held = size - start
     if length <= held and _only_notes_follow(file, form, start + length):
         return Part(file, True)
@@ -211,28 +179,28 @@ def _inspect_chunks(file: BinaryFile, magic: bytes) -> Part:
 
 def _only_notes_follow(file: BinaryFile, form: _Chunks, place: int) -> bool:
     """Whether the rest of a file is chunks and tags, not sound that was added after the header was last updated."""
-    size, place = _size(file), place + (-place % 8 if form.alignment == 8 else 0)
+    size, place = size_of(file), place + (-place % 8 if form.alignment == 8 else 0)
     for name, start, length in _walk(file, form, place):
         if name == form.sound or (start + length > size and name != b"LIST"):
             break
         place = start + length
-    return place + _SLACK >= size or _read(file, place, 9).removeprefix(b"\0").startswith(_TAGS)
+    return place + _SLACK >= size or read_at(file, place, 9).removeprefix(b"\0").startswith(_TAGS)
 
 
 def _is_short_mp3(file: BinaryFile) -> bool:
     """Go by the size in the index that most encoders put in the first frame. FFmpeg's length may be a mere estimate."""
-    index = re.match(rb"\xff.{12,37}(?:Xing|Info)\0\0\0[\3\7\13\17]....(....)", _read(file, 0, 64), re.DOTALL)
-    return index is not None and _lacks(_size(file), int.from_bytes(index[1]))
+    index = re.match(rb"\xff.{12,37}(?:Xing|Info)\0\0\0[\3\7\13\17]....(....)", read_at(file, 0, 64), re.DOTALL)
+    return index is not None and _lacks(size_of(file), int.from_bytes(index[1]))
 
 
-def _ogg_page_end(file: BinaryFile, start: int) -> int:
-    header = _read(file, start, 27 + 255).ljust(27 + 255, b"\0")
+def ogg_page_end(file: BinaryFile, start: int) -> int:
+    header = read_at(file, start, 27 + 255).ljust(27 + 255, b"\0")
     return start + 27 + header[26] + sum(header[27 : 27 + header[26]])
 
 
 def _ogg_has_end(file: BinaryFile) -> bool:
     """The last page must be whole, and must be marked as the end of the stream."""
-    size = _size(file)
+    size = size_of(file)
     start = max(size - 2 * _MAX_OGG_PAGE, 0)
-    start += max(_read(file, start, size - start).rfind(b"OggS\0"), 0)
-    return _ogg_page_end(file, start) <= size and bool(_read(file, start + 5, 1)[0] & 4)
+    start += max(read_at(file, start, size - start).rfind(b"OggS\0"), 0)
+    return ogg_page_end(file, start) <= size and bool(read_at(file, start + 5, 1)[0] & 4)
