@@ -14,7 +14,7 @@ from twowire.seeding import rng_for
 from twowire.turns import FRAMES_PER_SECOND
 from twowire.types import Array
 
-BLOCK_FRAMES = 256  # a block's frames and spectra stay in the second-level cache
+BLOCK_FRAMES = 512  # enough to hide the cost of each call, few enough for the cache
 DITHER_SAMPLES = 1 << 15  # drawn at once, so that a long recording is not held a third time
 MAX_FRAME_SAMPLES = 4096  # the transform's matrices grow as its square
 LINEAR_BINS = 40

@@ -26,7 +26,8 @@ def read_exactly(stream: BinaryFile, size: int) -> bytearray:
     """Read `size` bytes in pieces, so that a lying header costs no more memory than the data behind it."""
     if not 0 <= size <= MAX_BYTES:
         raise InputError(f"the header claims an impossible size ({size} bytes)")
-    data = bytearray()
+    data = bytearray(min(size, _CHUNK))
+    del data[stream.readinto(data) :]  # type: ignore[attr-defined]
     while len(data) < size:
         piece = stream.read(min(size - len(data), _CHUNK))
         if not piece:

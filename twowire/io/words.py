@@ -79,7 +79,9 @@ class Vocabulary:
     def __init__(self, keys: Sequence[str]) -> None:
         self.encoded = encode(keys)
         self._numbers = {key: number for number, key in enumerate(keys)}
-        self._hashes, self._order = np.unique(_hashes(self.encoded), return_index=True)
+        hashes = _hashes(self.encoded)
+        self._order = np.argsort(hashes, kind="stable")
+        self._hashes = hashes[self._order]
 
     def find(self, names: Column | list[str]) -> Array:
         """Return the number of each name, or of the key of the file that it names, or -1."""
