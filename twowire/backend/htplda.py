@@ -24,7 +24,7 @@ from twowire.types import Array
 # because nothing but its shape says whether the speaker or the residual made it long.
 NUM_UPDATES, NUM_UPDATES_ALONE = 6, 24
 VALUES_IN_CACHE = 1 << 17
-TRIALS_AT_ONCE = 4096
+TRIALS_AT_ONCE = 8192
 MAX_PAIRED = 12  # vectors of a model; beyond it, their pairs at the nodes outnumber their dimensions
 
 
@@ -107,18 +107,27 @@ class HeavyTailedPlda(Model):
         return nodes.astype(np.float32), weights.astype(np.float32)
 
     def bound_at_nodes(self, pairs: Array, energies: Array) -> Array:
-        """As `bound` after `infer`, from xᵀΛx (R, B) and each two vectors' product at the nodes (R, R, K, B)."""
+        """As `bound` after `infer`, from xᵀΛx (R, B) and each two vectors' product at the nodes (R (R + 1) / 2, K, B).
+
+        The pairs are in the order of `np.tril_indices`.
+        """
         nodes, weights = self.nodes
         psi, sizes = nodes[:, None], weights.sum(axis=1)
+        first, second = np.tril_indices(len(energies))
+        twice = np.where(first == second, np.float32(1), np.float32(2))[:, None]
+        places = np.empty((len(energies),) * 2, np.intp)
+        places[first, second] = places[second, first] = np.arange(len(first))
         u, v = np.ones_like(energies[0]), np.ones_like(energies)
         for _ in range(NUM_UPDATES):
-            variances = 1 / (u + psi * v.sum(axis=0))
-            shares = psi * variances
-            with_sum = np.einsum("rskb,sb->rkb", pairs, v)
-            squares = np.einsum("rkb,rb->kb", with_sum, v) * shares
+            variances = psi * v.sum(axis=0)
+            variances += u
+            shares = psi * np.reciprocal(variances, out=variances)
+            squares = np.einsum("pkb,pb->kb", pairs, twice * v[first] * v[second])
+            squares *= shares
             length, length_seen = (np.einsum("kb,kb->b", squares, each) for each in (variances, shares))
             spread, spread_seen = sizes @ variances, sizes @ shares
-            misfit = np.maximum(energies - 2 * np.einsum("rkb,kb->rb", with_sum, shares) + length_seen, 0)
+            explained = np.einsum("rsb,sb->rb", np.einsum("pkb,kb->pb", pairs, shares)[places], v)
+            misfit = np.maximum(energies - 2 * explained + length_seen, 0)
             u, v = self.next_u(u, length, spread), self.next_v(v, misfit, spread_seen)
         return self.bound_of(sizes @ np.log(variances), length + spread, (misfit + spread_seen).T)
 
@@ -143,7 +152,7 @@ class _Trials:
         self._squares = model.nodes[1] @ np.square(self._vectors).T
         self._of_tests = self._bounds(self._first_test + np.arange(len(tests))[:, None])
         self._of_models = np.empty(len(enrolled))
-        self._pairs: dict[int, Array] = {}  # (R, R, K, models of R vectors)
+        self._pairs: dict[int, Array] = {}  # (R (R + 1) / 2, K, models of R vectors)
         self._places = np.empty_like(self._counts)  # of each model among those of its size
         for size in set(self._counts.tolist()):
             models = np.flatnonzero(self._counts == size)
@@ -151,7 +160,7 @@ class _Trials:
             self._of_models[models], self._places[models] = self._bounds(rows), np.arange(len(models))
             if size <= MAX_PAIRED:
                 own = self._vectors[rows.T]
-                self._pairs[size] = np.stack([model.nodes[1] @ (own * other).mT for other in own])
+                self._pairs[size] = np.vstack([model.nodes[1] @ (own[: r + 1] * own[r]).mT for r in range(size)])
 
     def score(self, rows: Array, columns: Array) -> Array:
         joint, sizes = np.empty(len(rows)), self._counts[rows]
@@ -165,14 +174,15 @@ class _Trials:
         rows = np.vstack([self._starts[models] + np.arange(size)[:, None], tests])
         if size > MAX_PAIRED:
             return self._bounds(rows.T)
-        weights, test_vectors = self._model.nodes[1], self._vectors.take(tests, axis=0)
-        pairs = np.empty((size + 1, size + 1, len(weights), len(models)), np.float32)
-        pairs[:-1, :-1] = self._pairs[size].take(self._places[models], axis=-1)
-        pairs[-1, -1] = self._squares.take(tests, axis=-1)
-        for number, own in enumerate(rows[:-1]):
-            products = self._vectors.take(own, axis=0)
-            products *= test_vectors
-            pairs[number, -1] = pairs[-1, number] = weights @ products.T
+        weights, known = self._model.nodes[1], len(self._pairs[size])
+        pairs = np.empty((known + size + 1, len(weights), len(models)), np.float32)
+        self._pairs[size].take(self._places[models], axis=-1, out=pairs[:known], mode="clip")  # else it is buffered
+        pairs[-1] = self._squares.take(tests, axis=-1)
+        step = 1 + VALUES_IN_CACHE // (len(rows) * weights.shape[1])
+        for start in range(0, len(models), step):
+            vectors = self._vectors.take(rows[:, start : start + step], axis=0)
+            vectors[:-1] *= vectors[-1]
+            np.matmul(weights, vectors[:-1].mT, out=pairs[known:-1, :, start : start + step])
         return self._model.bound_at_nodes(pairs, self._energies[rows])
 
     def _bounds(self, rows: Array) -> Array:
