@@ -26,11 +26,15 @@ from twowire.simulation.lines import RATE
 
 STAGES = {
     "mfcc": "MFCC, with dither",
+    "mfcc_tuned": "MFCC, without",
     "ubm": "UBM iteration, 2048 × 60",
     "train": "Extractor iteration, 512 × 200",
+    "train_tuned": "The same, Kaldi at its fastest",
+    "train_many": "The same, on ten times the calls",
     "extract": "Features to i-vectors, 512 × 200",
-    "extract_tuned": "The same, Kaldi at its fastest settings",
+    "extract_tuned": "The same, Kaldi at its fastest",
     "extract_large": "Features to i-vectors, 2048 × 800",
+    "extract_large_tuned": "The same, Kaldi at its fastest",
     "plda": "Gaussian PLDA",
     "htplda": "HT-PLDA",
     "diarize": "Audio to RTTM",
@@ -76,7 +80,6 @@ def useful_flops(audio_seconds: float, frames: int, recordings: int) -> dict[str
         "ubm": alignment(2048),
         "train": posteriors(512, 200) + products(512, 200) + 2 * recordings * 200**3 / 3 + m_step,
         "extract": alignment(512) + posteriors(512, 200),
-        "extract_tuned": alignment(512) + posteriors(512, 200),
         "extract_large": alignment(2048) + posteriors(2048, 800),
     }
 
@@ -93,7 +96,8 @@ def comparison(work: Path, timings: Path) -> Iterator[str]:
     for row, stage in STAGES.items():
         if (path := timings / row).exists():
             theirs, ours = usage(path, "kaldi"), usage(path, "twowire")
-            share = f"{flops[row] / ours.seconds / peak:.0%}" if row in flops else ""
+            useful = flops.get(row.removesuffix("_tuned"))
+            share = f"{useful / ours.seconds / peak:.0%}" if useful else ""
             yield f"| {stage} | {theirs} | {ours} | {theirs.seconds / ours.seconds:.1f} | {share} | {ours.runs} |"
 
 

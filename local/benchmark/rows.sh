@@ -1,7 +1,9 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # What local/benchmark.sh times. Row R is prepare_R (not timed), then kaldi_R against twowire_R.
+# Row R_tuned gives Kaldi its fastest flags, where R has those of its recipes.
 # Row R_scaling is twowire_R on the inputs named x1 against those named x10.
-all_rows="mfcc ubm train extract extract_tuned extract_large plda htplda diarize"
+all_rows="mfcc mfcc_tuned ubm train train_tuned train_many extract extract_tuned extract_large extract_large_tuned"
+all_rows+=" plda htplda diarize"
 all_rows+=" mfcc_scaling train_scaling extract_scaling plda_scaling htplda_scaling diarize_scaling"
 
 # made NAME: run make_NAME unless another row already has.
@@ -44,8 +46,9 @@ make_extractors() {
 
 make_stats() {
   made extractors
-  gmm-global-get-post --n=20 --min-post=0.025 512.ubm scp:feats.x1.scp ark:posteriors.ark
+  gmm-global-get-post --n=20 --min-post=0.025 512.ubm scp:feats.x1.scp ark,scp:posteriors.ark,posteriors.x1.scp
   compute-baum-welch-stats.py 512.ubm scp:feats.x1.scp ark,scp:stats.ark,stats.x1.scp
+  tenfold posteriors
   tenfold stats
 }
 
@@ -59,6 +62,10 @@ make_backends() {
 prepare_mfcc() { tenfold calls; }
 kaldi_mfcc() { compute-mfcc-feats --config=mfcc.conf scp:calls.x1.scp ark:/dev/null; }
 twowire_mfcc() { compute-mfcc-feats.py --config=mfcc.conf "scp:calls.${1:-x1}.scp" ark:/dev/null; }
+
+prepare_mfcc_tuned() { :; }
+kaldi_mfcc_tuned() { compute-mfcc-feats --config=mfcc.conf --dither=0 scp:calls.x1.scp ark:/dev/null; }
+twowire_mfcc_tuned() { compute-mfcc-feats.py --config=mfcc.conf --dither=0 scp:calls.x1.scp ark:/dev/null; }
 
 prepare_ubm() { made ubm; }
 kaldi_ubm() {
@@ -81,6 +88,18 @@ twowire_train() {
   ivector-extractor-est.py twowire.ie out.acc out.ie
 }
 
+prepare_train_tuned() { made stats; }
+kaldi_train_tuned() {
+  ivector-extractor-acc-stats --compute-auxf=false --update-variances=false kaldi.ie "scp:feats.${1:-x1}.scp" \
+    "scp,s,cs:posteriors.${1:-x1}.scp" out.acc
+  ivector-extractor-est --num-threads=1 --diagonalize=false kaldi.ie out.acc out.ie
+}
+twowire_train_tuned() { twowire_train x1; }
+
+prepare_train_many() { made stats; }
+kaldi_train_many() { kaldi_train_tuned x10; }
+twowire_train_many() { twowire_train x10; }
+
 prepare_extract() { made extractors; }
 kaldi_extract() {
   kaldi_posteriors 512.ubm scp:feats.x1.scp | ivector-extract kaldi.ie scp:feats.x1.scp ark,s,cs:- ark:out.ark
@@ -89,20 +108,26 @@ twowire_extract() { ivector-extract-from-feats.py 512.ubm twowire.ie "scp:feats.
 
 prepare_extract_tuned() { made extractors; }
 kaldi_extract_tuned() {
-  gmm-global-get-post --n=20 --min-post=0.025 512.ubm scp:feats.x1.scp ark:- |
-    ivector-extract --compute-objf-change=false kaldi.ie scp:feats.x1.scp ark,s,cs:- ark:out.ark
+  gmm-global-get-post --n=20 --min-post=0.025 "${1:-512.ubm}" scp:feats.x1.scp ark:- |
+    ivector-extract --compute-objf-change=false "${2:-kaldi.ie}" scp:feats.x1.scp ark,s,cs:- ark:out.ark
 }
 twowire_extract_tuned() { twowire_extract x1; }
 
-prepare_extract_large() {
+make_large_extractors() {
   made ubm
   kaldi_extractor 2048.ubm --ivector-dim=800 kaldi_large.ie
   ivector-extractor-init.py --ivector-dim=800 2048.ubm twowire_large.ie
 }
+
+prepare_extract_large() { made large_extractors; }
 kaldi_extract_large() {
   kaldi_posteriors 2048.ubm scp:feats.x1.scp | ivector-extract kaldi_large.ie scp:feats.x1.scp ark,s,cs:- ark:out.ark
 }
 twowire_extract_large() { ivector-extract-from-feats.py 2048.ubm twowire_large.ie scp:feats.x1.scp ark:out.ark; }
+
+prepare_extract_large_tuned() { made large_extractors; }
+kaldi_extract_large_tuned() { kaldi_extract_tuned 2048.ubm kaldi_large.ie; }
+twowire_extract_large_tuned() { twowire_extract_large; }
 
 prepare_plda() { made backends; }
 kaldi_plda() { ivector-plda-scoring --num-utts=ark:num_utts plda ark:means.ark ark:test.x1.ark trials.x1 out.scores; }
