@@ -36,3 +36,23 @@ def test_moods_and_minutes_add_no_speakers(speakers, minutes):
     moods = np.repeat(rng.normal(0, 0.35, 20 * minutes), 3)[:, None] * rng.normal(size=RANK)
     fit = cluster(*sample(voices[labels] + moods, rng, scatter=2), None)
     assert len(fit.speakers.means) == speakers
+
+
+@pytest.mark.parametrize("speakers", [1, 2, 3])
+def test_murmurs_scattered_through_a_long_call_are_nobody(speakers):
+    rng = np.random.default_rng(speakers)
+    voices, labels = rng.normal(size=(speakers, RANK)), np.repeat(np.arange(100) % speakers, 6)
+    murmurs = rng.random(len(labels)) < 0.08
+    ivectors = np.where(murmurs[:, None], rng.normal(size=RANK), voices[labels])
+    found = cluster(*sample(ivectors, rng), None, usual=min(speakers, 2)).responsibilities
+    assert found.shape[1] == speakers
+    assert len(set(zip(labels[~murmurs], found.argmax(axis=1)[~murmurs], strict=True))) == speakers
+
+
+@pytest.mark.parametrize(("speakers", "turns"), [(2, slice(None, None, 10)), (3, slice(150, 166))])
+def test_a_listener_who_only_murmurs_and_a_third_person_who_speaks_once_are_counted(speakers, turns):
+    rng = np.random.default_rng(speakers)
+    labels = np.repeat(np.arange(50) % (speakers - 1), 6)
+    labels[turns] = speakers - 1
+    fit = cluster(*sample(1.5 * rng.normal(size=(speakers, RANK))[labels], rng), None)
+    assert len(fit.speakers.means) == speakers

@@ -1,5 +1,7 @@
 """How many people speak, and which segments are whose: split a speaker in two for as long as the halves differ."""
 
+from itertools import islice
+
 import numpy as np
 
 from twowire.diarization.counting import dispersions, log_odds_of_distinct
@@ -11,20 +13,40 @@ MAX_SPEAKERS = 8  # when they are counted
 USUAL_ODDS, FURTHER_ODDS = -1.6, 0.8  # the log odds that a speaker needs: up to the usual number, and beyond it
 LIVELINESS = 1.2  # the first rises by this times the log of the dispersion: a lively monologue is most like a dialogue
 FURTHER_SECONDS = 4.0  # less than this is more often a cough or a laugh than a further person
+FLOOR_SHARE = 0.4  # of a further person's speech, at least, lies in runs of two or more segments
 HOPELESS_ODDS = -2.0  # above these, one more split is tried: a group of two people looks like nobody in particular
 
 
 def cluster(segments: Evidence, seconds: Array, num_speakers: int | None, usual: int = 2) -> Fit:
     """Share out M segments, which last `seconds` (M,), among that many speakers, or as many as can be told apart."""
     fit = accepted = next(iterate(segments, np.ones((len(seconds), 1))))
-    for count in range(2, 1 + min(num_speakers or MAX_SPEAKERS, len(seconds))):
+    for _ in range(1, min(num_speakers or MAX_SPEAKERS, len(seconds))):
         fit = add_speaker(segments, seconds, fit)
-        odds = np.inf if num_speakers else log_odds_of_distinct(segments, seconds, fit.responsibilities)
-        if num_speakers or odds > _needed(segments, seconds, fit.responsibilities, usual):
+        if num_speakers:
             accepted = fit
-        elif odds < HOPELESS_ODDS or count > len(accepted.speakers.means) + 1:
+            continue
+        people = _without_scraps(segments, seconds, fit, usual)
+        gained = len(people.speakers.means) - len(accepted.speakers.means)
+        odds = log_odds_of_distinct(segments, seconds, people.responsibilities) if gained > 0 else np.inf
+        if gained > 0 and odds > _needed(segments, seconds, people.responsibilities, usual):
+            accepted = people
+        elif odds < HOPELESS_ODDS or len(fit.speakers.means) > len(accepted.speakers.means) + 1:
             break
     return accepted
+
+
+def _without_scraps(segments: Evidence, seconds: Array, fit: Fit, usual: int) -> Fit:
+    """Share out any group beyond the usual number that never holds the floor.
+
+    A long call has enough murmurs, laughs and crosstalk, from all its speakers, to make a group that is like none of
+    them. But those come a second at a time, and a person goes on talking.
+    """
+    labels, count = fit.responsibilities.argmax(axis=1), len(fit.speakers.means)
+    goes_on = labels[1:] == labels[:-1]
+    in_runs = np.bincount(labels, seconds * (np.append(goes_on, False) | np.append(False, goes_on)), count)
+    is_person = in_runs > FLOOR_SHARE * np.bincount(labels, seconds, count)
+    is_person[np.argsort(-in_runs)[:usual]] = True
+    return fit if is_person.all() else next(islice(iterate(segments, fit.responsibilities[:, is_person]), 1, None))
 
 
 def _needed(segments: Evidence, seconds: Array, responsibilities: Array, usual: int) -> float:
