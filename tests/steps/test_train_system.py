@@ -4,7 +4,9 @@ import shutil
 
 import numpy as np
 import pytest
+from helpers.archive import synthetic_speech, write_calls
 
+from twowire.api import Index
 from twowire.embedding.extractor import Speech
 from twowire.io import tables
 from twowire.system import System
@@ -61,6 +63,16 @@ def test_the_papers_method_by_gender(run, few, tiny_system, tmp_path):
     shutil.rmtree(system / "work")
     assert System(system).genders == ("f", "m")
     assert [stream.ubm.dim for stream in System(system).extractors["f"].streams] == [60]
+
+    rng = np.random.default_rng(0)
+    write_calls(tmp_path, synthetic_speech(rng), rng)
+    run("steps/index_calls.sh", "--nj", 1, "--system", system, "all", "index", cwd=tmp_path)
+    assert "gender" in run("steps/add_person.sh", "index", "A", "known", cwd=tmp_path, ok=False).stderr
+    with Index(tmp_path / "index") as index:
+        for gender in "fm":
+            index.add_person(gender, tmp_path / "known", gender=gender)
+        scores = {(row.person, row.file): row.score for row in index.search() if row.decision != "unscored"}
+    assert len(scores) == 8 and all(scores["f", file] != scores["m", file] for _, file in scores)
 
 
 def test_an_earlier_system_survives_a_failure_and_is_replaced_whole(run, few, tiny_system, tmp_path):
