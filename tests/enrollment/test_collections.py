@@ -124,6 +124,17 @@ def test_with_no_partners_a_crowd_of_voicemails_is_unsure_not_missed(verifier):
     assert {match.decision for match in found[1::2]} == {"unsure"}
 
 
+def test_voicemails_that_are_all_faintly_the_person_are_not_taken_for_strangers():
+    learnt, alone = [], []
+    for seed in range(1, 11):
+        site = Site(seed, size=0.3)
+        person = site.speaker()
+        enrolment, calls = site.enrolment(person), [[site.side(person + 1.4 * site.speaker())] for _ in range(15)]
+        learnt += [match.decision for match in search(trained(), enrolment, calls)]
+        alone += [match.decision for match in search(trained(), enrolment, calls, independent=True)]
+    assert learnt.count("unsure") + learnt.count("yes") >= 0.8 * alone.count("yes") > 30
+
+
 def enrolments(verifier, calls):
     for seed in range(1, 21):
         yield enroll(verifier, {f"c{n:02}": call for n, call in enumerate(calls(Site(seed)))}, EnrollOptions())

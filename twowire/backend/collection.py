@@ -1,6 +1,7 @@
 """Learning a collection from itself. Nearly all its sides are impostors who share its rooms, handsets and codecs."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,11 +17,22 @@ LEAST_SIDES = 3
 CENTRE_RELEVANCE = 2  # the system's own centre counts as this many sides
 SAME_FROM, SAME_TO = 3.0, 5.0  # deviations of the cosine over which two sides come to count as one voice
 WIDEST = 1.5  # times the system's deviation
-CROWD_FROM, CROWD_SHARE = 3.75, 0.1  # deviations above strangers, and the least share of the sides that is a crowd
 LEAST_OUTSIDE = 8  # sides outside a crowd that can show where strangers lie
 SMALL_SAMPLE = 3  # sides; deviations shrink as Student's do, by the root of 1 + SMALL_SAMPLE / N
 TWO_MODELS = 1.08  # the mean of two models' deviations spreads less than either, by this much
 BLOCK = 1024
+
+
+class Crowding(NamedTuple):
+    """So large a share of a sample, and so many sides at least, lie so many deviations above strangers."""
+
+    deviations: float
+    share: float
+    sides: int
+
+
+CLEAR = Crowding(3.75, 0.1, 2)
+FAINT = Crowding(2.0, 0.7, 4)  # the person on another day, or else only a line that the partners are not on
 
 
 def draw_sample(vectors: Array) -> Array:
@@ -40,7 +52,7 @@ def count_company(sample: Array, spread: float) -> Array:
     return np.clip((apart - SAME_FROM) / (SAME_TO - SAME_FROM), np.eye(len(sample)), 1).sum(axis=1)
 
 
-def find_crowd(voice: Array, partners: Array, sample: Array, spread: float) -> Array:
+def find_crowd(voice: Array, partners: Array, sample: Array, spread: float, least: Crowding = CLEAR) -> Array:
     """Return which sides of a sample (N, k) are like a voice (R, k), if so many are that they would pass for usual.
 
     All are unit views, and strangers' cosines have the deviation `spread`. Likeness is measured from the voice's
@@ -53,8 +65,8 @@ def find_crowd(voice: Array, partners: Array, sample: Array, spread: float) -> A
         floors = [(partners @ total).mean() / count] if len(partners) else []
         if not floors or (crowd.any() and np.sum(~crowd) >= LEAST_OUTSIDE):
             floors.append(np.quantile(cosines[~crowd], 0.25))
-        crowd = cosines > max(floors) + CROWD_FROM * min(spread, USUAL_SPREAD) * (1 - max(floors))
-        if crowd.sum() < max(CROWD_SHARE * len(sample), 2) or (crowd.all() and not len(partners)):
+        crowd = cosines > max(floors) + least.deviations * min(spread, USUAL_SPREAD) * (1 - max(floors))
+        if crowd.sum() < max(least.share * len(sample), least.sides) or (crowd.all() and not len(partners)):
             return np.zeros(len(sample), dtype=bool)
     return crowd
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from twowire.backend.base import Scorer
 from twowire.backend.calibration import Conditions
-from twowire.backend.collection import LEAST_SIDES, Collection, count_company, find_crowd
+from twowire.backend.collection import CLEAR, FAINT, LEAST_SIDES, Collection, Crowding, count_company, find_crowd
 from twowire.backend.preprocessing import unit_length
 from twowire.backend.products import product_scorer
 from twowire.backend.tails import TARGET_FROM, log_ratios
@@ -101,15 +101,18 @@ class LearntRatios:
         self._group, self._place = np.full((2, len(voices)), -1)
         self._strangers, self.is_thin = np.zeros(len(voices)), np.zeros(len(voices), dtype=bool)
         views = self._views(sample)
-        crowds = [self._crowd(voice, views) for voice in voices]
-        apart = [
-            bool(v.partners) and (c.any() or len(sample) < PARTNERS_BELOW) for v, c in zip(voices, crowds, strict=True)
-        ]
+        crowds = [self._crowd(voice, views, CLEAR) for voice in voices]
+        # A sample that may be nearly all the person would hide them, and is not learnt from.
+        usable = {
+            number: (voice, crowd)
+            for number, (voice, crowd) in enumerate(zip(voices, crowds, strict=True))
+            if crowd.any() or not (voice.partners and self._crowd(voice, views, FAINT).any())
+        }
+        apart = {n for n, (v, crowd) in usable.items() if v.partners and (crowd.any() or len(sample) < PARTNERS_BELOW)}
         weights = 1 / count_company(views, verifier.view_spread)
-        together = [number for number in range(len(voices)) if not apart[number]]
-        shared = self._learn(together, sample, weights)
-        for number, (voice, crowd) in enumerate(zip(voices, crowds, strict=True)):
-            if apart[number]:
+        shared = self._learn([number for number in usable if number not in apart], sample, weights)
+        for number, (voice, crowd) in usable.items():
+            if number in apart:
                 partners, kept = vectors_of(voice.partners), np.r_[~crowd, [True] * len(voice.partners)]
                 company = count_company(np.vstack([views, self._views(partners)]), verifier.view_spread)
                 self._learn([number], np.vstack([sample, partners])[kept], 1 / company[kept])
@@ -137,9 +140,9 @@ class LearntRatios:
     def _views(self, vectors: Array) -> Array:
         return unit_length(self._verifier.view(vectors.astype(np.float64)))
 
-    def _crowd(self, voice: Voice, sample: Array) -> Array:
+    def _crowd(self, voice: Voice, sample: Array, least: Crowding) -> Array:
         own, partners = np.split(self._views(vectors_of([*voice.sides, *voice.partners])), [len(voice.sides)])
-        return find_crowd(own, partners, sample, self._verifier.view_spread)
+        return find_crowd(own, partners, sample, self._verifier.view_spread, least)
 
     def _learn(self, numbers: list[int], cohort: Array, weights: Array) -> _CollectionRatios | None:
         """Have these voices measured against a cohort (C, D), whose sides are each `weights` (C,) of a voice."""
