@@ -64,11 +64,15 @@ def _whole_integers(size: int) -> int:
     return size + -size % 8
 
 
-def _hashes(words: Array) -> Array:
-    """Return a number for each byte string that does not depend on its padding."""
-    parts = words.astype(f"S{_whole_integers(words.itemsize)}", copy=False)[:, None].view(np.uint64)
-    hashes = parts[:, -1]
-    for part in parts.T[-2::-1]:
+def _integers(words: Array, size: int = 0) -> Array:
+    """Return n byte strings, padded to at least `size`, as columns (k, n). Integers compare faster than text."""
+    return words.astype(f"S{_whole_integers(max(words.itemsize, size))}", copy=False)[:, None].view(np.uint64).T
+
+
+def _hashes(parts: Array) -> Array:
+    """Return a number for each column of integers that does not depend on its padding."""
+    hashes = parts[-1]
+    for part in parts[-2::-1]:
         hashes = (hashes ^ hashes >> 29) * _MIXER + part
     return hashes
 
@@ -79,7 +83,8 @@ class Vocabulary:
     def __init__(self, keys: Sequence[str]) -> None:
         self.encoded = encode(keys)
         self._numbers = {key: number for number, key in enumerate(keys)}
-        hashes = _hashes(self.encoded)
+        self._parts = _integers(self.encoded).copy()
+        hashes = _hashes(self._parts)
         self._order = np.argsort(hashes, kind="stable")
         self._hashes = hashes[self._order]
 
@@ -94,8 +99,12 @@ class Vocabulary:
 
     def find_exactly(self, names: Column) -> Array:
         """Return the number of each name, or -1: also for the rare key whose hash is another's."""
-        numbers = self._order.take(np.searchsorted(self._hashes, _hashes(names.encoded)), mode="clip")
-        numbers[self.encoded.take(numbers) != names.encoded] = -1
+        parts = _integers(names.encoded, self.encoded.itemsize)
+        numbers = self._order.take(np.searchsorted(self._hashes, _hashes(parts)), mode="clip")
+        differs = parts[len(self._parts) :].any(axis=0)
+        for known, given in zip(self._parts, parts, strict=False):
+            differs |= known.take(numbers) != given
+        numbers[differs] = -1
         return numbers
 
     def _find_each(self, names: list[str]) -> Array:
