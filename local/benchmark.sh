@@ -57,6 +57,7 @@ mkdir -p "$timings"
 
 # measure SIDE FUNCTION...: add a line of CPU seconds and peak kilobytes to the current row's file.
 measure() {
+  rm -f out.* # or each side would pay for deleting the other's files
   command time -a -o "$timings/$row.part" -f "$1 %U %S %M" bash -euo pipefail -c '"$@"' _ "${@:2}"
 }
 
