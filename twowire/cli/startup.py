@@ -4,8 +4,9 @@ import gc
 import importlib.util
 import sys
 
-# SciPy imports every part of NumPy. These are two thirds of the time that takes, and are seldom or never used.
-_DEFERRED = ("f2py", "ma", "polynomial", "testing")
+# SciPy imports every part of NumPy, and these are most of the time that takes. No tool uses them. One that tools do
+# use, such as `ma`, must not be listed: Python 3.11 cannot finish a deferred import safely among threads.
+_DEFERRED = ("f2py", "testing")
 
 
 def tune_process() -> None:
