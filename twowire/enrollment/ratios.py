@@ -6,7 +6,7 @@ import numpy as np
 
 from twowire.backend.base import Scorer
 from twowire.backend.calibration import Conditions
-from twowire.backend.collection import CLEAR, FAINT, LEAST_SIDES, Collection, Crowding, count_company, find_crowd
+from twowire.backend.collection import FAINT, LEAST_SIDES, Collection, count_company, find_crowd
 from twowire.backend.preprocessing import unit_length
 from twowire.backend.products import product_scorer
 from twowire.backend.tails import TARGET_FROM, log_ratios
@@ -25,6 +25,16 @@ HIGHEST_BASELINE = 0.5
 STANDS_OUT = 3.3  # deviations
 # A side this many deviations like a voice's partners owes as much of its score to their line.
 LIKE_PARTNERS = 2.2
+
+
+def unit_views(verifier: Verifier, vectors: Array) -> Array:
+    return unit_length(verifier.view(vectors.astype(np.float64)))
+
+
+def voice_views(verifier: Verifier, voice: Voice) -> tuple[Array, Array]:
+    """Return the unit views of a voice's sides (R, k) and of its partners (P, k)."""
+    views = unit_views(verifier, vectors_of([*voice.sides, *voice.partners]))
+    return views[: len(voice.sides)], views[len(voice.sides) :]
 
 
 class SystemRatios:
@@ -96,25 +106,25 @@ class LearntRatios:
     """
 
     def __init__(self, verifier: Verifier, method: Method, voices: Sequence[Voice], sample: Array) -> None:
-        self._verifier, self._method, self._voices, self._sample = verifier, method, voices, sample
+        self._verifier, self._method, self._voices = verifier, method, voices
         self._groups: list[_CollectionRatios] = []
         self._group, self._place = np.full((2, len(voices)), -1)
         self._strangers, self.is_thin = np.zeros(len(voices)), np.zeros(len(voices), dtype=bool)
-        views = self._views(sample)
-        crowds = [self._crowd(voice, views, CLEAR) for voice in voices]
-        # A sample that may be nearly all the person would hide them, and is not learnt from.
-        usable = {
-            number: (voice, crowd)
-            for number, (voice, crowd) in enumerate(zip(voices, crowds, strict=True))
-            if crowd.any() or not (voice.partners and self._crowd(voice, views, FAINT).any())
-        }
+        views, spread = unit_views(verifier, sample), verifier.view_spread
+        self._views, self._voice_views = views, [voice_views(verifier, voice) for voice in voices]
+        usable = {}
+        for number, (voice, own) in enumerate(zip(voices, self._voice_views, strict=True)):
+            crowd = find_crowd(*own, views, spread)
+            # A sample that may be nearly all the person would hide them, and is not learnt from.
+            if crowd.any() or not (voice.partners and find_crowd(*own, views, spread, FAINT).any()):
+                usable[number] = voice, crowd
         apart = {n for n, (v, crowd) in usable.items() if v.partners and (crowd.any() or len(sample) < PARTNERS_BELOW)}
-        weights = 1 / count_company(views, verifier.view_spread)
+        weights = 1 / count_company(views, spread)
         shared = self._learn([number for number in usable if number not in apart], sample, weights)
         for number, (voice, crowd) in usable.items():
             if number in apart:
                 partners, kept = vectors_of(voice.partners), np.r_[~crowd, [True] * len(voice.partners)]
-                company = count_company(np.vstack([views, self._views(partners)]), verifier.view_spread)
+                company = count_company(np.vstack([views, self._voice_views[number][1]]), spread)
                 self._learn([number], np.vstack([sample, partners])[kept], 1 / company[kept])
             elif crowd.any() and not (shared and shared.deviations[self._place[number]].max() > STANDS_OUT):
                 # With no partners to tell, the crowd is the person, or else a site at which the person is not.
@@ -137,13 +147,6 @@ class LearntRatios:
 
         return ratios
 
-    def _views(self, vectors: Array) -> Array:
-        return unit_length(self._verifier.view(vectors.astype(np.float64)))
-
-    def _crowd(self, voice: Voice, sample: Array, least: Crowding) -> Array:
-        own, partners = np.split(self._views(vectors_of([*voice.sides, *voice.partners])), [len(voice.sides)])
-        return find_crowd(own, partners, sample, self._verifier.view_spread, least)
-
     def _learn(self, numbers: list[int], cohort: Array, weights: Array) -> _CollectionRatios | None:
         """Have these voices measured against a cohort (C, D), whose sides are each `weights` (C,) of a voice."""
         self._group[numbers], self._strangers[numbers] = -1, 0
@@ -159,11 +162,10 @@ class LearntRatios:
         """Without training, all that is known is how unlike a voice the least like of the sides is."""
         if self._verifier.backends:
             return SystemRatios(self._verifier, self._method, self._voices).scorer(tests, seconds)
-        means = unit_length(np.array([self._views(vectors_of(voice.sides)).mean(axis=0) for voice in self._voices]))
-        lowest = (means @ self._views(self._sample).T).min(axis=1, initial=HIGHEST_BASELINE)
-        for number, voice in enumerate(self._voices):
-            if voice.partners:
-                lowest[number] = (self._views(vectors_of(voice.partners)) @ means[number]).min(initial=lowest[number])
+        means = unit_length(np.array([own.mean(axis=0) for own, _ in self._voice_views]))
+        lowest = (means @ self._views.T).min(axis=1, initial=HIGHEST_BASELINE)
+        for number, (_, partners) in enumerate(self._voice_views):
+            lowest[number] = (partners @ means[number]).min(initial=lowest[number])
         cosines = product_scorer(means, unit_length(tests))
         separation = _separation(self._verifier, self._voices, seconds)
         return lambda rows, columns: log_ratios(

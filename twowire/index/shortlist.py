@@ -10,6 +10,7 @@ from twowire.backend.preprocessing import unit_length
 from twowire.backend.tails import fit_tail
 from twowire.backend.verifier import Verifier
 from twowire.enrollment.enroll import Voice
+from twowire.enrollment.ratios import unit_views, voice_views
 from twowire.enrollment.sides import vectors_of
 from twowire.index.blocks import Batch
 from twowire.index.people import Person
@@ -59,8 +60,7 @@ class Shortlist:
 
 def _without_crowds(verifier: Verifier, voices: Sequence[Voice], sample: Array) -> Array:
     """A person who fills the index must not be taken for what strangers are like."""
-    views, crowded = unit_length(verifier.view(sample)), np.zeros(len(sample), bool)
+    views, crowded = unit_views(verifier, sample), np.zeros(len(sample), bool)
     for voice in voices:
-        own = unit_length(verifier.view(vectors_of([*voice.sides, *voice.partners])))
-        crowded |= find_crowd(own[: len(voice.sides)], own[len(voice.sides) :], views, verifier.view_spread)
+        crowded |= find_crowd(*voice_views(verifier, voice), views, verifier.view_spread)
     return sample[~crowded] if np.sum(~crowded) >= LEAST_OUTSIDE else sample
