@@ -80,10 +80,10 @@ def libsndfile(part: Part) -> Iterator[Block]:
             sound._info.seekable = False  # or soundfile would seek after each block, which fails in FLAC
             size = min(_BLOCK // sound.channels, (promised or _BLOCK) + _SMALL_BLOCK)
             # Converting, libsndfile would call back into Python for every 8 kB.
-            dtype, scale = ("int16", 2**-15) if sound.subtype == "PCM_16" else ("float32", 1)
+            dtype = "int16" if sound.subtype == "PCM_16" else "float32"
             while len(samples := sound.read(size, dtype=dtype, always_2d=True)):
                 found += len(samples)
-                yield Block(samples * np.float32(scale), sound.samplerate)
+                yield Block(samples * np.float32(2**-15) if dtype == "int16" else samples, sound.samplerate)
     except soundfile.LibsndfileError as error:
         raise BeyondLibsndfileError(error.error_string) from error
     if found < promised:

@@ -49,8 +49,7 @@ def split(file: BinaryFile) -> list[BinaryFile]:
     if stated_end(file) == size or not (kind or _has_frames_at(file, 0)):
         return [file]
     starts = [0]
-    marks = ((at - offset, found) for found, (mark, offset) in _OPENINGS.items() for at in _find_all(file, mark))
-    for place, found in sorted(marks):
+    for place, found in _find_openings(file):
         is_in_tag = place < after_tag(file, starts[-1])
         is_next_track = found == kind == "ogg" and _follows_first_pages(file, starts[-1], place)
         if place > 0 and not (is_in_tag or is_next_track) and (found == kind or _stands_alone(file, place, found)):
@@ -64,10 +63,18 @@ def _kind_at(file: BinaryFile, start: int) -> str:
     return next((kind for kind, (opening, offset) in _OPENINGS.items() if opening.match(head, offset)), "")
 
 
-def _find_all(file: BinaryFile, pattern: re.Pattern[bytes], first: int = 0) -> Iterator[int]:
+def _find_all(file: BinaryFile, *patterns: re.Pattern[bytes], first: int = 0) -> Iterator[tuple[int, int]]:
+    """Yield the place of each match and its pattern's number, reading the file once."""
     for start in range(first, size_of(file), _SCAN):
-        matches = pattern.finditer(read_at(file, start, _SCAN + 32))
-        yield from (start + match.start() for match in matches if match.start() < _SCAN)
+        data = read_at(file, start, _SCAN + 32)
+        for number, pattern in enumerate(patterns):
+            yield from ((start + match.start(), number) for match in pattern.finditer(data) if match.start() < _SCAN)
+
+
+def _find_openings(file: BinaryFile) -> list[tuple[int, str]]:
+    """Return, in order, where a recording would begin by each mark, and its kind."""
+    kinds, (marks, offsets) = list(_OPENINGS), zip(*_OPENINGS.values(), strict=True)
+    return sorted((at - offsets[number], kinds[number]) for at, number in _find_all(file, *marks))
 
 
 def _follows_first_pages(file: BinaryFile, start: int, place: int) -> bool:
@@ -97,11 +104,11 @@ def _stands_alone(file: BinaryFile, place: int, kind: str) -> bool:
 def _split_off_frames(file: BinaryFile) -> list[BinaryFile]:
     """Bare MP3 and AAC have no mark. They show as frames that run on to the end, from outside the sound before."""
     tail = max(size_of(file) - _TAIL, 0)
-    last = next((place for place in reversed([*_find_all(file, _SYNC, tail)]) if _has_frames_at(file, place)), 0)
+    last = next((at for at, _ in reversed([*_find_all(file, _SYNC, first=tail)]) if _has_frames_at(file, at)), 0)
     if not last:
         return [file]
     alike = re.compile(re.escape(read_at(file, last, 2)))
-    first = next((place for place in _find_all(file, alike) if _has_frames_at(file, place)), 0)
+    first = next((at for at, _ in _find_all(file, alike) if _has_frames_at(file, at)), 0)
     is_own = first <= after_tag(file, 0) or re.search(b"data|mdat", read_at(file, max(first - 16, 0), 16))
     if is_own or not any(place >= tail for place in _frames(file, first)):
         return [file]
