@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import psutil
 import pytest
@@ -87,6 +88,7 @@ def test_a_requeued_job_is_no_failure_and_a_cancelled_one_is(tmp_path, root, slu
             number = (tmp_path / "id").read_text().strip()
             next(tmp_path.glob("slurm.*/0")).joinpath("1.failed").write_text("143\n")
             subprocess.run([*action, number], check=True)
+            time.sleep(2)  # a node refuses a job that starts again in the second in which it was stopped
             restart = ["scontrol", "update", f"JobId={number}", "StartTime=now"]  # Slurm would wait two minutes
             wait_until(lambda words=restart: subprocess.run(words, capture_output=True) and process.poll() is not None)
         assert process.returncode == status
