@@ -22,7 +22,6 @@ need "$known" "$searched" ${target_sample:+"$target_sample"} ${exclude_sample:+"
 [[ $gender =~ ^(any|f|m)$ ]] || die "--gender: expected f or m, found '$gender'"
 open_system "$system"
 begin "$dir"
-[[ ! -d $dir/work/cache ]] || remove "$dir/work/cache" # voiceprints outside the index would outlive their files
 
 options=(--system="$system" --channel="$channel" --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa")
 

@@ -96,7 +96,6 @@ train_backend() { # GENDER
 # Nothing outside work/ changes before this, so a run that fails leaves an earlier system usable.
 assemble() {
   local gender index stem name
-  [[ ! -e $dir/system ]] || outputs.py adopt -- "$dir"/{mfcc.conf,{any,f,m,diarizer}/final.*}
   for gender in "${genders[@]}"; do
     for index in "${!stream_configs[@]}"; do
       stem=$dir/$gender/final

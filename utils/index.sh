@@ -3,15 +3,8 @@
 
 # hold_index DIR: wait until no other run is writing to an index, and keep the others out until this step ends.
 hold_index() {
-  local held logs
   mkdir -p -- "$1/log"
-  logs=$(CDPATH='' cd -P -- "$1/log" && pwd)
-  open_lock "$logs/lock"
-  if ! outputs.py lock "$held"; then
-    log "Waiting for another run to finish with $1"
-    supervise outputs.py wait "$held"
-  fi
-  export TWOWIRE_LOCKS="${TWOWIRE_LOCKS:-}<$logs>"
+  lock "$1/log/lock" "$1" --wait
 }
 
 # begin_results INDEX DIR: as `begin`, once the index is known to be one, and not to be DIR.

@@ -23,10 +23,7 @@ begin() {
   _step_dir=$1
   mkdir -p -- "$1/log"
   log_dir=$(CDPATH='' cd -P -- "$1/log" && pwd)
-  # Logs without a lock are those of a run from before outputs were marked.
-  local unmarked=false
-  [[ -e $log_dir/lock || -z $(find "$log_dir" -maxdepth 1 -name '*.job') ]] || unmarked=true
-  _lock_out_dir
+  lock "$log_dir/lock" "$1"
   _outer_journal=${TWOWIRE_JOURNAL:-}
   TWOWIRE_JOURNAL=$(mktemp -d "$log_dir/journal.XXXXXX")
   export TWOWIRE_JOURNAL
@@ -37,7 +34,6 @@ begin() {
     : >"$TWOWIRE_LOG"
     if [[ -t 2 ]]; then export TWOWIRE_BAR=$log_dir/bar; fi
   fi
-  if $unmarked; then outputs.py adopt -- "$1"; fi
 }
 
 # The step that the user ran ends with a result: its own, or else where its outputs are.
@@ -58,22 +54,15 @@ tell() {
 # tell_from LOG PATTERN: give as the result those LOG lines of a file that match a regular expression, but no counts.
 tell_from() { tell "$(grep -aE -- "$2" "$1" | sed -n '/) Done [0-9]/d; s/^LOG ([^)]*) //p')"; }
 
-# open_lock FILE: open it on a free descriptor, whose number goes into `held`.
-open_lock() {
-  held=100
+# lock FILE DIR [--wait]: keep other runs out of DIR until this one and its jobs are gone. A step within it may enter.
+lock() {
+  local file held=100
+  file=$(CDPATH='' cd -P -- "$(dirname -- "$1")" && pwd)/${1##*/}
+  [[ ${TWOWIRE_LOCKS:-} != *"<$file>"* ]] || return 0
   while [[ -e /dev/fd/$held ]]; do held=$((held + 1)); done
-  eval "exec $held>>\"\$1\""
-}
-
-# Keep other runs out until this one and its jobs are gone. A step within it may share the folder.
-_lock_out_dir() {
-  [[ ${TWOWIRE_LOCKS:-} != *"<$log_dir>"* ]] || return 0
-  local held status=0
-  open_lock "$log_dir/lock"
-  outputs.py lock "$held" || status=$?
-  ((status != 3)) || die "$_step_dir: another run is writing there; wait for it, or name another output folder"
-  export TWOWIRE_LOCKS="${TWOWIRE_LOCKS:-}<$log_dir>"
-  return $status
+  eval "exec $held>>\"\$file\""
+  supervise lock.py "${@:3}" -- "$held" "$2"
+  export TWOWIRE_LOCKS="${TWOWIRE_LOCKS:-}<$file>"
 }
 
 # stage NUMBER MESSAGE: succeed, and log it, unless --stage starts later.

@@ -3,16 +3,12 @@
 
 # lock_tree_dir DIR: wait for other changes to DIR to end, and keep new ones out until this step and its jobs are gone.
 lock_tree_dir() {
-  local held others
+  local others
   mkdir -p -- "$1"
   # These steps delete log/ and unfinished/, so they never move in beside somebody else's files.
   others=$(CDPATH='' cd -- "$1" && find . -mindepth 1 -maxdepth 1 ! -name '*cohort.tree*' ! -name .twowire)
   [[ -z $others || -e $1/steps.lock ]] || die "$1: holds other files; a cohort tree needs a folder of its own"
-  open_lock "$1/steps.lock"
-  outputs.py lock "$held" || {
-    tell "Waiting for another change to $1 to finish"
-    supervise outputs.py wait "$held"
-  }
+  lock "$1/steps.lock" "$1" --wait
 }
 
 # clear_tree_dir DIR: delete the features, models and logs, so that the tree is the only record of any voice.

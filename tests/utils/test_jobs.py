@@ -2,7 +2,6 @@
 
 import os
 import pty
-import shutil
 import signal
 import subprocess
 from contextlib import suppress
@@ -180,15 +179,6 @@ def test_an_output_that_the_user_changed_is_kept(step, tmp_path):
     (step.out / "all.scp").write_text("mine\n")
     step(ok=False)
     assert "all.scp: would be overwritten" in step.said and step.keys() == ["mine"]
-
-
-def test_the_outputs_of_a_run_that_left_no_marks_can_be_replaced(step, tmp_path):
-    step()
-    shutil.rmtree(step.out / ".twowire")
-    (step.out / "log/lock").unlink()
-    step.table.write_text("a a\n")
-    step()
-    assert step.keys() == ["a"]
 
 
 def test_a_step_prints_its_result_and_logs_its_stages(step):

@@ -1,7 +1,7 @@
 """Kaldi-style command lines, read off the signature of a function.
 
-Positional parameters are the arguments. Keyword-only parameters, annotated with their help text, are the options;
-one whose default is a dataclass stands for all the fields of that dataclass.
+Positional parameters are the arguments, and `*more` needs at least one unless it follows an optional one. Keyword-only
+parameters, annotated with their help text, are the options; one whose default is a dataclass stands for its fields.
 """
 
 import dataclasses
@@ -11,6 +11,7 @@ import textwrap
 import typing
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from twowire.errors import InputError
@@ -121,12 +122,13 @@ class CommandLine:
         self.arguments = [p for p in parameters if p.kind is not p.KEYWORD_ONLY]
         self.keywords = [p for p in parameters if p.kind is p.KEYWORD_ONLY]
         self.options = {o.name: o for p in self.keywords for o in _options(p.name, p.annotation, p.default)}
+        self._least = len(list(takewhile(lambda p: p.default is p.empty, self.arguments)))
 
     def synopsis(self, program: str) -> str:
         words = [program, "[options]"]
-        for argument in self.arguments:
+        for number, argument in enumerate(self.arguments):
             word = f"<{argument.name.replace('_', '-')}>" + "..." * (argument.kind is argument.VAR_POSITIONAL)
-            words.append(word if argument.default is argument.empty else f"[{word}]")
+            words.append(word if number < self._least else f"[{word}]")
         return " ".join(words)
 
     def usage(self, program: str, description: str) -> str:
@@ -166,9 +168,8 @@ class CommandLine:
         return word.lower() in ("true", "false") if is_switch else not word.startswith("--")
 
     def _bind(self, program: str, words: list[str]) -> list[Any]:
-        least = sum(p.default is p.empty for p in self.arguments)
         variadic = any(p.kind is p.VAR_POSITIONAL for p in self.arguments)
-        if len(words) < least or (len(words) > len(self.arguments) and not variadic):
+        if len(words) < self._least or (len(words) > len(self.arguments) and not variadic):
             raise InputError(f"wrong number of arguments ({len(words)}); usage: {self.synopsis(program)}")
         parameters = self.arguments + self.arguments[-1:] * len(words)
         return [

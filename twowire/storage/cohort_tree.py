@@ -18,6 +18,7 @@ from twowire.cohort_tree.stack import GmmStack
 from twowire.cohort_tree.tree import CohortTree
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions
+from twowire.io import locks
 from twowire.io.places import Place
 from twowire.storage import store
 from twowire.types import Array
@@ -79,10 +80,8 @@ def load_tree(path: Path) -> tuple[CohortTree, Origin]:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Wait until no other process is changing the tree, and delete the half-written copies of any that were killed."""
-    from filelock import FileLock
-
     path = path.resolve()
-    with FileLock(f"{path}.lock"):
+    with locks.holding(Path(f"{path}.lock"), path):
         for partial in path.parent.glob(f".{glob.escape(path.name[:50])}.????????.part"):
             partial.unlink()
         yield
