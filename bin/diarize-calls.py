@@ -10,14 +10,17 @@ Example:
 from pathlib import Path
 from typing import Annotated
 
-from twowire.analysis import find_turns
+from twowire.analysis.call import find_turns
+from twowire.analysis.crashes import restart_after_crashes
+from twowire.analysis.driver import Driver
 from twowire.cli import Progress, run, warn
-from twowire.cli.crashes import attempt, restart_after_crashes
 from twowire.errors import InputError
+from twowire.io.audio import Audio
 from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm
-from twowire.io.sources import CHANNEL_HELP, RECORDED_HELP, SourceOptions, list_sources, source_reader
+from twowire.io.sources import CHANNEL_HELP, RECORDED_HELP, Source, SourceOptions, list_sources
 from twowire.system import System
+from twowire.turns import Turn
 
 
 def main(
@@ -35,16 +38,16 @@ def main(
         raise InputError("--job must lie between 1 and --num-jobs")
     restart_after_crashes()
     diarizer = System(system_dir).diarizer
-    read = source_reader(diarizer.rate)
     sources = list_sources(data_dir, SourceOptions(num_speakers=num_speakers, channel=channel, recorded=recorded))
     own = sources[len(sources) * (job - 1) // num_jobs : len(sources) * job // num_jobs]
+
+    def diarize(source: Source, audio: Audio) -> list[Turn]:
+        return find_turns(diarizer, audio.samples, audio.rate, source.hints)
+
     with Progress("recordings", len(own)) as progress, open_text_output(rttm_out) as out:
-        for source in progress.over(own):
-            try:
-                with attempt(source.name):
-                    turns = find_turns(diarizer, read(source).samples, diarizer.rate, source.hints)
-            except InputError as error:
-                progress.skip(source.name, error)
+        for source, turns in Driver(diarizer.rate).each(diarize, progress.over(own)):
+            if isinstance(turns, InputError):
+                progress.skip(source.name, turns)
                 continue
             if not turns:
                 warn(f"{source.name}: no speech was found")

@@ -8,15 +8,14 @@ Example:
   extract-sides.py starter data/test exp/sides exp/keys && join-sides.py starter exp/sides exp/keys
 """
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
+from twowire.analysis.crashes import restart_after_crashes
 from twowire.cli import Progress, log, run
-from twowire.cli.crashes import restart_after_crashes
-from twowire.cli.parts import analyse_into_parts, find_analysed, key_of
 from twowire.io import tables
-from twowire.io.sources import Source, SourceOptions, list_sources, share_of
+from twowire.io.sources import SourceOptions, list_sources, share_of
+from twowire.jobs.parts import analyse_into_parts
 from twowire.system import System
 
 
@@ -31,21 +30,9 @@ def main(
     num_jobs: Annotated[int, "number of shares"] = 1,
 ) -> None:
     restart_after_crashes()
-    system, analysed = System(system_dir), find_analysed(sides_dir)
-    sources = list(share_of(list_sources(data_dir, options), job, num_jobs))
-    wanted: dict[str, list[str]] = {}
-
-    def new_calls() -> Iterator[tuple[str, Source]]:
-        for source in sources:
-            key = key_of(system, source)
-            wanted[source.name] = [key, source.recording]
-            if key in analysed:
-                progress.add()
-            else:
-                yield key, source
-
+    system, sources = System(system_dir), list(share_of(list_sources(data_dir, options), job, num_jobs))
     with Progress("calls", len(sources)) as progress:
-        count = analyse_into_parts(system, new_calls(), sides_dir, progress)
+        wanted, count = analyse_into_parts(system, progress.over(sources), sides_dir, progress.skip)
         tables.write_tokens(keys_out, wanted)
         log(f"Analysed {count} new calls")
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import log, run
-from twowire.cli.parts import join_parts
 from twowire.io import tables
+from twowire.jobs.parts import join_parts
 from twowire.system import System
 
 

@@ -11,8 +11,8 @@ from typing import Annotated, Literal
 from twowire.cli import run
 from twowire.index import listing
 from twowire.index.catalogue import Catalogue
-from twowire.index.results import printable
 from twowire.reports.sheets import file_text, plain_text, write_sheet
+from twowire.reports.wording import printable
 
 
 def main(index: Path, *, what: Annotated[Literal["summary", "files", "people"], "what to print"] = "summary") -> None:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Put a person on an index's list, or give one more recordings: calls that share the person, a voicemail, or one call
-# and a time at which they speak.
+# and a time at which they speak. A call that is in the index may be given as results name it.
 #
 # Usage: steps/add_person.sh [options] <index> <name> <file-or-folder>...
 # Examples:
@@ -13,9 +13,9 @@ summed=true  # false: the person speaks alone in every file
 ignore=false # The person, such as an agent, is never a hit or a link
 gender=any   # The person's gender, f or m, if the system is gender-dependent
 channel=auto # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+forgotten=false # Also use recordings that steps/forget.sh removed
 . "$(dirname "$0")/../utils/step.sh"
 (($# >= 3)) || usage
-need "${@:3}"
 
 exec add_person.py --at="$at" --voice="$voice" --summed="$summed" --ignore="$ignore" --gender="$gender" \
-  --channel="$channel" -- "$@"
+  --channel="$channel" --forgotten="$forgotten" -- "$@"

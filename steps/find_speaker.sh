@@ -9,6 +9,7 @@ gender=any      # The target's gender, f or m, if the system is gender-dependent
 target_sample=  # A file, or folder of files, with the target alone
 exclude_sample= # A file, or folder of files, each with one person who is not the target, such as an agent
 channel=auto    # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+forgotten=false # Also use calls that steps/forget.sh removed from <out>
 p_target=0.01   # Prior probability that the speaker is in a searched file
 c_miss=10       # Cost of missing the speaker
 c_fa=1          # Cost of a false alarm
@@ -21,19 +22,20 @@ known=$1 searched=$2 dir=$3
 need "$known" "$searched" ${target_sample:+"$target_sample"} ${exclude_sample:+"$exclude_sample"}
 [[ $gender =~ ^(any|f|m)$ ]] || die "--gender: expected f or m, found '$gender'"
 open_system "$system"
-begin "$dir"
+begin_private "$dir"
 
 options=(--system="$system" --channel="$channel" --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa")
 
 if stage 1 "Finding the shared speaker in $known"; then
   supervise find_speaker.py "${options[@]}" --gender="$gender" --target-sample="$target_sample" \
-    --exclude-sample="$exclude_sample" -- enroll "$known" "$searched" "$dir"
+    --exclude-sample="$exclude_sample" --forgotten="$forgotten" -- enroll "$known" "$searched" "$dir"
 fi
 
 if stage 2 "Searching $searched"; then
   need "$dir/work/index"
   hold_index "$dir/work/index"
-  add_calls "$dir/work/index" "$searched" --only=true
+  analyse "$dir/work/index" --only=true --channel="$channel" --forgotten="$forgotten" \
+    -- list "$dir/work/index" "$searched"
   conclude find_speaker.py "${options[@]}" --audio-hours="$audio_hours" --max-skipped="$max_skipped" \
     -- report "$known" "$searched" "$dir"
 fi

@@ -1,17 +1,22 @@
 #!/usr/bin/env bash
 # Remove a person, calls, or the calls before a date from an index, leaving no vector or row of them in it.
-# A call is given as results name it, by its path, or by a folder. The audio, and results already written, are yours
-# to delete.
+# A call is given as results name it, by its path, or by a folder. Its true copies go with it; any other file that
+# holds some of its audio is named, and kept. The audio, and results already written, are yours to delete.
 #
 # Usage: steps/forget.sh [options] <index> [<call>...]
 # Examples:
 #   steps/forget.sh exp/index --person "Caller A"
 #   steps/forget.sh exp/index day1/c003.wav
 #   steps/forget.sh exp/index --before 2024-01-01
-person=    # A person to remove, with their marks and the calls that were given only to enrol them
-call=      # A call to remove
-before=    # Remove the calls whose `date` in the metadata, or else whose file, is older than this
-day_first= # true or false: whether a date such as 01/02/2025 in the metadata begins with the day
+#   steps/forget.sh exp/index --before 2025-01-01 --listed keep --dry-run true
+person=          # A person to remove, with their marks and the calls that were given only to enrol them
+call=            # A call to remove
+before=          # Remove the calls and enrolment recordings that are older than this
+date_column=     # The column of the metadata that has a call's date, if it has no usual heading
+day_first=       # true or false: whether 01/02/2025 begins with the day, if the other dates do not show it
+file_times=false # Date a call that has no date by its file, even if its row has dates under other headings
+listed=stop      # If a listed person needs the calls: stop, keep their recordings, or forget the person too
+dry_run=false    # Only say what would go
 for word; do # of two values the last would win, and the other would be kept unnoticed
   if [[ $word =~ ^--(person|call)(=|$) ]]; then given="${given:-}${BASH_REMATCH[1]} "; fi
 done
@@ -19,4 +24,5 @@ done
 [[ ! ${given:-} =~ person.*person|call.*call ]] || die "give --person and --call once each; further calls may follow <index>"
 (($# > 1)) || [[ $# == 1 && $person$call$before ]] || usage
 
-exec forget.py --person="$person" --before="$before" ${day_first:+"--day-first=$day_first"} -- "$@" ${call:+"$call"}
+exec forget.py --person="$person" --before="$before" --date-column="$date_column" --file-times="$file_times" \
+  ${day_first:+"--day-first=$day_first"} --listed="$listed" --dry-run="$dry_run" -- "$@" ${call:+"$call"}

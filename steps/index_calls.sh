@@ -4,19 +4,21 @@
 # Usage: steps/index_calls.sh [options] <folder> <index>
 # Example: steps/index_calls.sh --metadata calls.csv calls/ exp/index
 system=         # starter, neural or a system's folder; by default the index's own, or starter for a new one
-metadata=       # CSV file with a `file` column and any others, which are carried into every result
+metadata=       # CSV file with a row for each call, whose columns are carried into every result
+file_column=    # Its column of file names, if that has no usual heading such as `file` or `recordingfile`
+date_column=    # Its column of dates, if that has no usual heading such as `date` or `calldate`
 channel=auto    # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
 forgotten=false # Also add calls that steps/forget.sh removed
+batch_size=2000 # Calls that are compared for greetings, and stored, at a time
 max_skipped=0.5 # Fail if more than one audio file, and more than this share, cannot be used
 . "$(dirname "$0")/../utils/step.sh"
 . "$(dirname "$0")/../utils/index.sh"
 (($# == 2)) || usage
 folder=$1 index=$2
 need "$folder" ${metadata:+"$metadata"}
-system=$(add_calls.py --system="$system" -- open "$index")
-umask 077
-hold_index "$index"
-begin "$index"
+system=$(add_calls.py --create --system="$system" -- open "$index")
+begin_index "$index"
 
-add_calls "$index" "$folder" --metadata="$metadata" --forgotten="$forgotten"
+analyse "$index" --metadata="$metadata" --file-column="$file_column" --date-column="$date_column" \
+  --channel="$channel" --forgotten="$forgotten" -- list "$index" "$folder"
 conclude add_calls.py --max-skipped="$max_skipped" -- end "$index"

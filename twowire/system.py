@@ -12,9 +12,10 @@ from typing import TypeVar
 
 from numpy.typing import ArrayLike
 
-from twowire import analysis
+from twowire.analysis.call import find_turns, fingerprint_call
+from twowire.analysis.driver import Models
+from twowire.analysis.together import analyse_together
 from twowire.backend.verifier import UNTRAINED, Verifier
-from twowire.batch import Input, analyse_all
 from twowire.diarization.diarizer import Diarizer
 from twowire.diarization.repeats import Repeats, survey
 from twowire.embedding.extractor import Extractor
@@ -30,7 +31,7 @@ from twowire.io.audio import EACH_CHANNEL, read_audio
 from twowire.io.ids import to_key
 from twowire.io.log import warn
 from twowire.io.samples import from_array
-from twowire.io.sources import Hints, parse_channel
+from twowire.io.sources import Hints, Source, parse_channel
 from twowire.storage import kinds
 from twowire.storage.backends import CALIBRATION, load_verifier
 from twowire.storage.enrollments import Enrolled, load_enrollments, save_enrollments
@@ -108,6 +109,9 @@ class System:
         """The sample rate that serves all its parts."""
         return max(self.diarizer.rate, *(extractor.rate for extractor in self.extractors.values()))
 
+    def models_for(self, *genders: str) -> Models:
+        return Models(self.diarizer, {gender: self.extractors[gender] for gender in genders}, self.rate)
+
     @property
     def diarizer_files(self) -> list[Path]:
         """The models that decide a call's turns. The id covers those that decide its vectors."""
@@ -126,8 +130,8 @@ class System:
         """Return who speaks when."""
         hints = Hints(parse_channel(channel), num_speakers=num_speakers)
         samples = read_audio(Path(file), self.rate, hints.channel)
-        recorded = survey({"": analysis.fingerprint_call(samples, self.rate)}).recorded.get("", ())
-        return analysis.find_turns(self.diarizer, samples, self.rate, replace(hints, recorded=recorded))
+        recorded = survey({"": fingerprint_call(samples, self.rate)}).recorded.get("", ())
+        return find_turns(self.diarizer, samples, self.rate, replace(hints, recorded=recorded))
 
     def analyse(
         self, file: File, num_speakers: int | None = None, channel: int | str = "auto", summed: bool = True
@@ -136,9 +140,7 @@ class System:
 
         `enroll` and `score` take the result in place of the file, which saves doing this again.
         """
-        return self._analyse_one(
-            Input(os.fspath(file), Path(file), Hints(parse_channel(channel), summed, num_speakers))
-        )
+        return self._analyse_one(Source.of_file(file, Hints(parse_channel(channel), summed, num_speakers)))
 
     def analyse_samples(
         self,
@@ -154,7 +156,7 @@ class System:
             raise InputError(f"the second argument is the call's name; give a sample rate as rate={name}")
         with blame(name):
             audio = from_array(samples, rate, self.rate, EACH_CHANNEL)
-        return self._analyse_one(Input(name, audio.samples, Hints(summed=summed, num_speakers=num_speakers)))
+        return self._analyse_one(Source(name, name, "", Hints(summed=summed, num_speakers=num_speakers), audio.samples))
 
     def enroll(
         self,
@@ -251,23 +253,22 @@ class System:
     def _tag(self, gender: str) -> str:
         return f"{self.id} {gender}"
 
-    def _analyse(self, calls: Iterable[File | Call | Input], known: Repeats = Repeats()) -> tuple[list[Call], Repeats]:
+    def _analyse(self, calls: Iterable[File | Call | Source], known: Repeats = Repeats()) -> tuple[list[Call], Repeats]:
         """Analyse calls together, so that the recordings which they repeat are left out."""
-        inputs = [each if isinstance(each, Call | Input) else Input(os.fspath(each), Path(each)) for each in calls]
+        inputs = [each if isinstance(each, Call | Source) else Source.of_file(each) for each in calls]
         for each in inputs:
             if isinstance(each, Call):
                 self._require_own(each, each.name)
-        extractors = {self.gender: self.extractors[self.gender]}
-        results, repeats = analyse_all(self.diarizer, extractors, self.rate, inputs, known)
+        results, repeats = analyse_together(self.models_for(self.gender), inputs, known)
         analysed = []
         for each, result in zip(inputs, results, strict=True):
             if isinstance(result, InputError):
                 with blame(Path(each.name)):
                     raise result
-            analysed.append(replace(result[self.gender], system=self._tag(self.gender)))
+            analysed.append(replace(result, system=self._tag(self.gender)))
         return analysed, repeats
 
-    def _analyse_one(self, call: Input) -> Call:
+    def _analyse_one(self, call: Source) -> Call:
         return self._analyse([call])[0][0]
 
     def _sample(self, sample: File | Call) -> Side:

@@ -18,16 +18,25 @@ from twowire.io.sources import CHANNEL_HELP
 def main(
     index: Path,
     name: str,
-    *recordings: Path,
+    *recordings: str,
     at: Annotated[str, "a time in the first file at which the person speaks"] = "",
     voice: Annotated[str, "the group to take from a voices.csv"] = "",
     summed: Annotated[bool, "false: the person speaks alone in every file"] = True,
     ignore: Annotated[bool, "the person is never a hit or a link"] = False,
     gender: Annotated[Literal["any", "f", "m"], "for a gender-dependent system"] = "any",
     channel: Annotated[str, CHANNEL_HELP] = "auto",
+    forgotten: Annotated[bool, "also use recordings that were forgotten"] = False,
 ) -> None:
     person = Index(index, create=False).add_person(
-        name, recordings, at=at or None, voice=voice, summed=summed, ignore=ignore, gender=gender, channel=channel
+        name,
+        recordings,
+        at=at or None,
+        voice=voice,
+        summed=summed,
+        ignore=ignore,
+        gender=gender,
+        channel=channel,
+        forgotten=forgotten,
     )
     print(f"Enrolled {describe_person(person)}", file=sys.stderr)
 

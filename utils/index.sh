@@ -7,23 +7,38 @@ hold_index() {
   lock "$1/log/lock" "$1" --wait
 }
 
-# begin_results INDEX DIR: as `begin`, once the index is known to be one, and not to be DIR.
-begin_results() {
-  [[ -e $1/catalogue.sqlite ]] || die "$1: not an index; steps/index_calls.sh makes one"
-  [[ ! $1 -ef $2 ]] || die "$2: this is the index; name another folder for the results"
-  begin "$2"
+# begin_private DIR: as `begin`, for outputs that only their owner may read. Folders above DIR are made as usual.
+begin_private() {
+  mkdir -p -- "$(dirname -- "$1")"
+  umask 077
+  begin "$1"
 }
 
-# add_calls INDEX FOLDER [OPTIONS...]: list a folder, then analyse and commit what is new, a batch at a time.
-add_calls() {
-  local batch=$1/batch known='' common=(--channel="$channel" --batch-size=$((nj > 20 ? 100 * nj : 2000)))
-  supervise add_calls.py "${common[@]}" "${@:3}" -- list "$1" "$2"
+# begin_index DIR: as `begin`, for a step that writes to an index.
+begin_index() {
+  umask 077
+  hold_index "$1"
+  begin "$1"
+}
+
+# begin_results INDEX DIR: as `begin_private`, once the index is known to be one, and not to be DIR.
+begin_results() {
+  [[ -e $1/catalogue.sqlite || -e $1/work/index/catalogue.sqlite ]] ||
+    die "$1: not an index; steps/index_calls.sh makes one"
+  [[ ! $1 -ef $2 ]] || die "$2: this is the index; name another folder for the results"
+  begin_private "$2"
+}
+
+# analyse INDEX ARGUMENTS...: run add_calls.py with the arguments, then analyse and commit what waits, batch by batch.
+analyse() {
+  local batch=$1/batch known='' size=${batch_size:+--batch-size=$batch_size}
+  supervise add_calls.py ${size:+"$size"} "${@:2}"
   while [[ -e $batch/data/wav.scp ]]; do
     [[ ! -e $1/repeats ]] || known=$1/repeats
     # The index accounts for the files that fail.
-    step steps/extract_sides.sh --max-skipped 2 --channel "$channel" --known-repeats "$known" --remember true \
-      -- "$system" "$batch/data" "$batch/sides"
-    supervise add_calls.py "${common[@]}" -- commit "$1"
+    step steps/extract_sides.sh --max-skipped 2 --config "$batch/data/options.conf" --known-repeats "$known" \
+      --remember true -- "$system" "$batch/data" "$batch/sides"
+    supervise add_calls.py ${size:+"$size"} -- commit "$1"
   done
 }
 

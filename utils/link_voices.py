@@ -11,8 +11,8 @@ from typing import Annotated
 from twowire.cli import run
 from twowire.index import results
 from twowire.index.catalogue import Catalogue
+from twowire.index.dates import parse_moment
 from twowire.index.linking import Links
-from twowire.index.metadata import parse_moment
 from twowire.reports.search_report import AUDIO_HOURS
 
 

@@ -12,7 +12,7 @@ from twowire.cli import run
 from twowire.evaluation.detection import DecisionOptions
 from twowire.index import results
 from twowire.index.catalogue import Catalogue
-from twowire.index.metadata import parse_moment
+from twowire.index.dates import parse_moment
 from twowire.index.search import MAX_ROWS, SHORTLIST, Search
 from twowire.reports.search_report import AUDIO_HOURS
 

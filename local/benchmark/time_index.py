@@ -18,18 +18,19 @@ from typing import Annotated
 
 import numpy as np
 
+from twowire.analysis.driver import Analysis
 from twowire.cli import run
-from twowire.diarization.repeats import Repeats
 from twowire.enrollment.sides import Call, Side
-from twowire.index import adding, files, people, shards
+from twowire.index import adding, adding_people, shards
+from twowire.index.analysing import BATCH_SIZE
 from twowire.index.catalogue import Catalogue
-from twowire.io.folders import Entry
+from twowire.index.records import AudioOptions, File, Source
 from twowire.io.places import write_text
 from twowire.turns import Turn
 from twowire.types import Array
 
 PEOPLE, AGENTS, ADDED, PLAIN_DIM = 100, 50, 100, 256
-HEARING = files.Hearing()
+OPTIONS = AudioOptions()
 TURNS = [[Turn(start, start + 4, str(side)) for start in range(5 * side, 60, 10)] for side in (0, 1)]
 
 
@@ -49,7 +50,7 @@ class Voices:
         callers = np.where(self._rng.random(count) < 0.2, regulars, -1)
         return np.column_stack([self._rng.integers(AGENTS, size=count), callers])
 
-    def calls(self, speakers: Array) -> list[shards.Analysis]:
+    def calls(self, speakers: Array) -> list[Analysis]:
         own = speakers.ravel()
         vectors = np.where(own[:, None] < 0, self._draw(len(own)), self._known[own]) + 0.8 * self._draw(len(own))
         sides = [Side("", "", vector, 24.0, TURNS[number % 2]) for number, vector in enumerate(vectors)]
@@ -59,16 +60,16 @@ class Voices:
 def fill(catalogue: Catalogue, voices: Voices, numbers: range) -> dict[str, int]:
     """Add calls as if they had been analysed, and return each file's caller."""
     callers = {}
-    statement = "INSERT INTO files VALUES (NULL, ?1, ?2, '', ?3, ?4, ?5, ?6, '', 1, 1, json_object('agent', ?7))"
-    for start in range(0, len(numbers), shards.CALLS_IN_A_SHARD):
-        names = [f"{number:07}.wav" for number in numbers[start : start + shards.CALLS_IN_A_SHARD]]
-        speakers, keys = voices.speakers(len(names)), [HEARING.key(name) for name in names]
+    for start in range(0, len(numbers), BATCH_SIZE):
+        names = [f"{number:07}.wav" for number in numbers[start : start + BATCH_SIZE]]
+        speakers, keys = voices.speakers(len(names)), [OPTIONS.key(name) for name in names]
         with catalogue.changing():
             catalogue.set("columns", ["agent"])
-            shards.add_shard(catalogue, dict(zip(keys, voices.calls(speakers), strict=True)))
+            shards.add_shard(catalogue, dict(zip(keys, voices.calls(speakers), strict=True)), {})
             for name, key, (agent, callers[name]) in zip(names, keys, speakers.tolist(), strict=True):
-                path, call = os.fsencode(catalogue.folder / name), shards.find_call(catalogue, key)
-                catalogue.run(statement, name, path, name, str(HEARING), key, call, f"a{agent}")
+                audio = name, catalogue.folder / name, "", name, OPTIONS, 1, catalogue.find_call(key)
+                catalogue.put_file(File(*audio, added=1, metadata={"agent": f"a{agent}"}))
+    catalogue.clear_maybe_unused()
     return callers
 
 
@@ -76,9 +77,9 @@ def enrol(catalogue: Catalogue, voices: Voices, person: int) -> None:
     names = [f"known{person}-{number}" for number in range(3)]
     calls = voices.calls(np.array([[AGENTS + person, -1]] * len(names)))
     with catalogue.changing():
-        shards.add_shard(catalogue, dict(zip(map(HEARING.key, names), calls, strict=True)))
-        sources = [people.Source(Entry(catalogue.folder / x, x), "own", HEARING, "", x, 1.0) for x in names]
-        people.add_person(catalogue, f"person{person}", sources, "any", ignore=False)
+        shards.add_shard(catalogue, dict(zip(map(OPTIONS.key, names), calls, strict=True)), {})
+        sources = [Source(x, catalogue.folder / x, "", x, OPTIONS, 1, role="own", at=1.0) for x in names]
+        adding_people.add_person(catalogue, f"person{person}", sources, "any", ignore=False)
 
 
 def time_adding(catalogue: Catalogue, voices: Voices, folder: Path) -> str:
@@ -89,7 +90,11 @@ def time_adding(catalogue: Catalogue, voices: Voices, folder: Path) -> str:
     calls, start = voices.calls(voices.speakers(ADDED)), time.process_time()
     with catalogue.writing():
         adding.begin(catalogue, folder)
-        files.commit(catalogue, dict(zip(files.waiting(catalogue, HEARING.channel), calls, strict=True)), Repeats())
+        with catalogue.changing():
+            keys = [audio.key for audio in catalogue.waiting()]
+            shards.add_shard(catalogue, dict(zip(keys, calls, strict=True)), {})
+            for key in keys:
+                catalogue.settle(key)
         adding.end(catalogue)
     return f"{time.process_time() - start:.2f} CPU s"
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
 
@@ -9,8 +10,11 @@ from twowire.diarization.repeats import Repeats
 from twowire.enrollment.sides import Call, Side
 from twowire.io import audio
 from twowire.io.librispeech import list_utterances
+from twowire.io.text import read_keyed_lines
 from twowire.simulation.calls import cut_phrases, simulate_call
 from twowire.simulation.voices import random_voice, speak
+from twowire.storage.repeats import save_repeats
+from twowire.storage.sides import write_sides
 from twowire.turns import Turn
 
 HOSTILE = '=1+1 <img src=x onerror=alert(1)> "é", $(touch x).wav'
@@ -94,12 +98,17 @@ class Sampled:
 
     def call(self, name, path):
         """Side n speaks from 5 n to 5 n + 4 s, and again half a minute later."""
-        self.analysed.append(path.name)
+        self.analysed.append(path.resolve().name)
         if not path.read_bytes().startswith(b"["):
             return "cannot be decoded"
         turns = [[Turn(start, start + 4, str(n)) for start in (5.0 * n, 5.0 * n + 30)] for n in range(5)]
         sides = [Side("", "", vector, 20.0, own) for vector, own in zip(self.vectors(path), turns, strict=False)]
         return {"any": Call(name, 60.0, sides).renamed(name)}
 
-    def analyse(self, _system, paths, *_, **__):
-        return {key: self.call(key, path) for key, path in paths.items()}, Repeats()
+    def extract(self, system, data, folder, *_):
+        """Do what `jobs.extraction.extract` does."""
+        outcomes = {key: self.call(key, Path(place)) for _, key, place in read_keyed_lines(data / "wav.scp")}
+        write_sides(folder, system.label, system.genders, (x for x in outcomes.values() if not isinstance(x, str)))
+        (folder / "skipped").write_text("".join(f"{key}\t{x}\n" for key, x in outcomes.items() if isinstance(x, str)))
+        (folder / "fingerprints.ark").touch()
+        save_repeats(folder / "repeats", Repeats())

@@ -2,7 +2,7 @@ import pytest
 from helpers.archive import Sampled
 
 from twowire.api import Index
-from twowire.index import files
+from twowire.jobs import extraction
 from twowire.storage.manifest import seal
 
 
@@ -13,7 +13,7 @@ def sampled(monkeypatch, tmp_path):
     Speaker 0 is in the first three, 1 in the next two, and an agent, 9, in every other one of them all.
     """
     sampled = Sampled(128)
-    monkeypatch.setattr(files, "analyse", sampled.analyse)
+    monkeypatch.setattr(extraction, "extract", sampled.extract)
     monkeypatch.chdir(tmp_path)
     for number in range(40):
         caller = 0 if number < 3 else 1 if number < 5 else 100 + number

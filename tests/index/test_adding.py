@@ -9,7 +9,7 @@ import pytest
 from helpers.archive import everything_in, matched, read_csv
 
 from twowire.api import Index, InputError
-from twowire.index import shards
+from twowire.storage import sides
 
 ZERO = ["c00.wav", "c01.wav", "c02.wav"]
 
@@ -106,8 +106,8 @@ def test_a_folder_of_other_things_a_newer_format_and_another_system_are_refused(
         Index("calls")
     with pytest.raises(InputError, match="made with another system"):
         Index("index", "starter")
-    sqlite3.connect("index/catalogue.sqlite").execute("PRAGMA user_version = 2").connection.close()
-    with pytest.raises(InputError, match="format version 2 needs a newer"):
+    sqlite3.connect("index/catalogue.sqlite").execute("PRAGMA user_version = 3").connection.close()
+    with pytest.raises(InputError, match="format version 3 needs a newer"):
         Index("index")
 
 
@@ -137,16 +137,16 @@ def test_damage_is_named_and_not_scored(index):
 def test_a_full_disk_loses_nothing_and_indexing_resumes(index, sampled, monkeypatch, full):
     for number in range(30):
         sampled.write(Path(f"more/m{number:02}.wav"), 0 if number == 7 else 400 + number, 500 + number)
-    write = shards.write_sides
+    write = sides.write_sides
 
     def fill(*arguments):
         write(*arguments)
         if full == "sides":
             raise OSError(28, "No space left on device")
-        index._catalogue.run("PRAGMA max_page_count = 1")  # no more pages than it has
+        index._catalogue._run("PRAGMA max_page_count = 1")  # no more pages than it has
 
     with monkeypatch.context() as patch, pytest.raises((OSError, InputError), match=r"full|No space"):
-        patch.setattr(shards, "write_sides", fill)
+        patch.setattr(sides, "write_sides", fill)
         index.add_calls("more")
     with Index("index") as again:
         rows = again.search()

@@ -7,13 +7,13 @@ from helpers.archive import everything_in, matched
 
 from twowire.api import Index, InputError
 from twowire.index import shards
-from twowire.index.files import Hearing
+from twowire.index.records import AudioOptions
 from twowire.io.content import file_digest
 
 
 def traces(sampled, name):
     path = Path(name)
-    key = Hearing().key(file_digest(path))
+    key = AudioOptions().key(file_digest(path))
     return [path.name.encode(), key.encode(), file_digest(path).encode(), *(v.tobytes() for v in sampled.vectors(path))]
 
 

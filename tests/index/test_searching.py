@@ -10,15 +10,14 @@ from helpers.archive import matched, read_csv
 from twowire.api import Index, InputError, System
 from twowire.enrollment.matches import match_calls
 from twowire.evaluation.detection import DecisionOptions
-from twowire.index import blocks, files
+from twowire.index import blocks
 
 ZERO, ONE = ["c00.wav", "c01.wav", "c02.wav"], ["c03.wav", "c04.wav"]
 
 
-def test_scores_are_those_of_the_same_calls_outside_an_index_however_it_is_cut_up(sampled, monkeypatch):
-    monkeypatch.setattr(files, "CALLS_IN_A_SHARD", 7)
+def test_scores_are_those_of_the_same_calls_outside_an_index_however_it_is_cut_up(sampled):
     index, system = Index("index", "system"), System("system")
-    index.add_calls("calls")
+    index.add_calls("calls", batch_size=7)
     index.add_person("zero", "known")
     index.add_person("one", "calls/c03.wav", at=6)
     known, calls = (
@@ -112,12 +111,11 @@ def test_a_search_since_a_date_scores_the_new_calls_as_a_full_one_does(index, sa
     assert index.search("out", since="2999-01-01") == []
 
 
-def test_a_limit_on_rows_drops_only_the_lowest_misses(index, sampled, monkeypatch):
-    monkeypatch.setattr(files, "CALLS_IN_A_SHARD", 2)
+def test_a_limit_on_rows_drops_only_the_lowest_misses(index, sampled):
     for number in range(20):
         sampled.write(Path(f"more/m{number}.wav"), 400 + number, 500 + number)
     Path("more/broken.wav").write_text("no")
-    index.add_calls("more")
+    index.add_calls("more", batch_size=2)
     whole = index.search()
     for limit, kept in (7, 7), (1, sum(row.decision == "yes" for row in whole)):
         assert [row[:2] for row in index.search(max_rows=limit)] == [row[:2] for row in whole[:kept]] + [

@@ -15,7 +15,7 @@ from helpers.archive import HOSTILE, everything_in, read_csv, synthetic_speech, 
 from helpers.waiting import wait_until
 
 from twowire.api import DecisionOptions, Index
-from twowire.index.files import Hearing
+from twowire.index.records import AudioOptions
 from twowire.io import audio
 from twowire.io.content import file_digest
 
@@ -72,7 +72,7 @@ def test_search_mark_link_list_and_forget(run, folder, own, tmp_path):
     assert (tmp_path / "links/voices.csv").read_text("utf-8").startswith("voice,file,start_times,account\n")
     assert "agent: ok, from 1 call, ignored" in run("list-index.py", own).stdout
     assert "give --person and --call once" in run("steps/forget.sh", "--call=a", "--call", "b", own, ok=False).stderr
-    key = Hearing().key(file_digest(folder / "all/deep/with.wav"))
+    key = AudioOptions().key(file_digest(folder / "all/deep/with.wav"))
     assert key.encode() in (own / "repeats").read_bytes()
     run("steps/forget.sh", own, "--person", NAME, "deep/with.wav")
     assert not [text for text in (key, "with.wav", "calc", "Zoë") if text.encode() in everything_in(own)]

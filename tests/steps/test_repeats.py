@@ -5,11 +5,11 @@ import shutil
 import numpy as np
 import pytest
 
-from twowire.batch import Input, analyse_all
+from twowire.analysis.together import analyse_together
 from twowire.enrollment.sides import find_copies
 from twowire.io import audio
 from twowire.io.rttm import read_rttm
-from twowire.io.sources import Hints
+from twowire.io.sources import Hints, Source
 from twowire.system import System
 
 
@@ -33,9 +33,12 @@ def write_calls(folder, **calls):
     (folder / "wav.scp").write_text("".join(f"{path.stem} {path}\n" for path in sorted(folder.glob("*.wav"))))
 
 
-def analyse(system, inputs, *more):
-    results, repeats = analyse_all(system.diarizer, system.extractors, system.rate, inputs, *more)
-    return [result["any"] if isinstance(result, dict) else result for result in results], repeats
+def analyse(system, inputs):
+    return analyse_together(system.models_for("any"), inputs)
+
+
+def given(name, audio, hints=Hints()):
+    return Source(name, name, "", hints, audio) if isinstance(audio, np.ndarray) else Source(name, name, audio, hints)
 
 
 def test_a_greeting_is_left_out_alike_by_the_steps_and_in_one_process(run, system, voices, tmp_path):
@@ -51,7 +54,7 @@ def test_a_greeting_is_left_out_alike_by_the_steps_and_in_one_process(run, syste
     stored = system.read_sides(out, with_turns=True)
     assert "only recordings" in stored.unusable["hung_up"]
     assert find_copies(stored.by_gender["any"]) == {"short": "c1"}
-    inputs = [Input(path.stem, path) for path in data.glob("*.wav")]
+    inputs = [given(path.stem, path) for path in data.glob("*.wav")]
     singly = [analyse(system, [each])[0][0] for each in inputs]
     for batch in analyse(system, inputs)[0], analyse(system, singly)[0]:
         usable = {call.name: call for call in batch if not isinstance(call, Exception)}
@@ -73,7 +76,7 @@ def test_a_greeting_is_left_out_alike_by_the_steps_and_in_one_process(run, syste
 
 def test_a_call_whose_file_has_changed_loses_the_recorded_side(system, voices, tmp_path):
     write_calls(tmp_path, **{f"c{n}": [voices[0][:64000], np.zeros(4000), voices[n]] for n in (1, 2)})
-    calls = [analyse(system, [Input(path.stem, path, Hints(num_speakers=2))])[0][0] for path in tmp_path.glob("*.wav")]
+    calls = [analyse(system, [given(path.stem, path, Hints(num_speakers=2))])[0][0] for path in tmp_path.glob("*.wav")]
     write_calls(tmp_path, c1=[voices[5]])
     (tmp_path / "c2.wav").unlink()
     for before, after in zip(calls, analyse(system, calls)[0], strict=True):
@@ -85,13 +88,13 @@ def test_stereo_keeps_parties_apart_through_echo_and_a_transfer(system, voices):
     left = np.hstack([voices[0], quiet[:64000], voices[1]])
     right = np.hstack([quiet[:96000], voices[2], quiet[:96000]])
     stereo = np.column_stack([left + 0.1 * np.roll(right, 1200), right + 0.1 * left]).astype(np.float32)
-    [call], _ = analyse(system, [Input("call", stereo)])
+    [call], _ = analyse(system, [given("call", stereo)])
     spans = np.array([(side.turns[0].start, side.turns[-1].end) for side in call.sides])
     assert spans == pytest.approx(np.array([(0, 16), (12, 28), (24, 40)]), abs=1.2)
 
 
 def test_identical_and_opposite_channels_are_mono(system, voices):
     mono, forms = np.hstack(voices[:2]), [(1,), (1, 1), (1, -1)]
-    calls = [analyse(system, [Input("call", np.outer(mono, gains).astype(np.float32))])[0][0] for gains in forms]
+    calls = [analyse(system, [given("call", np.outer(mono, gains).astype(np.float32))])[0][0] for gains in forms]
     for call in calls[1:]:
         assert np.allclose([s.vector for s in call.sides], [s.vector for s in calls[0].sides], atol=1e-4)

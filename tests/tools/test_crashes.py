@@ -8,7 +8,7 @@ TOOL = """
 import os, signal, time
 __file__ = None
 from twowire.cli import run, skip
-from twowire.cli.crashes import attempt, restart_after_crashes
+from twowire.analysis.crashes import attempt, restart_after_crashes
 from twowire.errors import InputError
 
 def main(*items: str):

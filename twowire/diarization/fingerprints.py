@@ -83,13 +83,14 @@ def _greatest(values: Array, reach: int) -> Array:
     return values
 
 
-def _hashes(peaks: Array) -> tuple[Array, Array]:
-    """Return hashes of 29 bits, and the frame of each."""
-    frames, bins = peaks[:, 0].astype(np.int64), peaks[:, 1].astype(np.int64) // 2
-    later = np.searchsorted(frames, frames + 3)[:, None] + np.arange(FAN)
+def _hashes(peaks: Array, every: int = 1) -> tuple[Array, Array]:
+    """Return hashes of 29 bits, and the frame of each. They begin at one peak in `every`."""
+    all_frames, all_bins = peaks[:, 0].astype(np.int64), peaks[:, 1].astype(np.int64) // 2
+    frames, bins = all_frames[::every], all_bins[::every]
+    later = np.searchsorted(all_frames, frames + 3)[:, None] + np.arange(FAN)
     inside, later = later < len(peaks), np.minimum(later, len(peaks) - 1)
-    delays = (frames[later] - frames[:, None]) // 3
-    codes, usable = bins[later] * 16 + delays, inside & (delays < 16)
+    delays = (all_frames[later] - frames[:, None]) // 3
+    codes, usable = all_bins[later] * 16 + delays, inside & (delays < 16)
     first, second = np.triu_indices(FAN, 1)
     low, high = np.minimum(codes[:, first], codes[:, second]), np.maximum(codes[:, first], codes[:, second])
     usable = usable[:, first] & usable[:, second]
@@ -115,19 +116,22 @@ class Library:
         self._starts, self._table = np.append(self._starts[:-1], starts), np.concatenate([self._table, *entries])
         self._table.sort()
 
-    def match(self, peaks: Array, itself: int = -1) -> list[Match]:
-        """Return the stretches of a fingerprint that are in the library. If it is one of them, `itself` says which."""
+    def match(self, peaks: Array, itself: int = -1, every: int = 1) -> list[Match]:
+        """Return the stretches of a fingerprint that are in the library. If it is one of them, `itself` says which.
+
+        Looking up only one peak in `every` is quicker, and may miss brief stretches.
+        """
         found: dict[int, list[Match]] = defaultdict(list)
-        for other, offset, frames in self._proposals(peaks, itself):
+        for other, offset, frames in self._proposals(peaks, itself, every):
             # Music with a beat agrees with itself at many offsets, and one is enough.
             explained = sum(bisect(frames, own.stop) - bisect(frames, own.start - 1) for own in found[other])
             if explained < 0.8 * len(frames):
                 found[other] += _confirm(peaks, self.fingerprints[other], other, offset, frames[0], frames[-1])
         return [match for matches in found.values() for match in matches]
 
-    def _proposals(self, peaks: Array, itself: int) -> Iterator[tuple[int, int, list[int]]]:
+    def _proposals(self, peaks: Array, itself: int, every: int) -> Iterator[tuple[int, int, list[int]]]:
         """Yield a fingerprint, an offset, and the frames at which hashes agree on them; the likeliest first."""
-        hashes, frames = _hashes(peaks)
+        hashes, frames = _hashes(peaks, every)
         order = np.argsort(hashes)
         lows, highs = (np.searchsorted(self._table, hashes[order] + n << _TIME_BITS) for n in (0, 1))
         counts = np.minimum(highs - lows, MOST_PLACES)

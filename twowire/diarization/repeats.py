@@ -64,35 +64,40 @@ def survey(calls: Mapping[str, Array], known: Repeats = Repeats(), remember: boo
         if len(peaks := calls[name]) >= LEAST_PEAKS:
             twins[_digest(peaks)].append(name)
     names = [twins[digest][0] for digest in sorted(twins)]
-    catalogue, links = Library(known.recordings), [(own[0], twin) for own in twins.values() for twin in own[1:]]
+    catalogue, links = Library(known.recordings), list[tuple[str, str]]()
     earlier = [peaks for peaks in known.recent.values() if _digest(peaks) not in twins]
-    for batch in _batches(names, calls):
+    for batch in batches(names, calls):
         members = list(batch)
         links += [(members[a], members[b]) for a, b in _learn(catalogue, list(batch.values()), earlier)]
         if sum(map(len, catalogue.fingerprints)) > CATALOGUE_PEAKS:
             catalogue = Library(_most_used(catalogue, batch.values()))
-    recorded: dict[str, Stretches] = {}
+    recorded, sizes = dict[str, Stretches](), dict[str, int]()
     for own in twins.values():
-        if stretches := _stretches(peaks := calls[own[0]], _known(catalogue, peaks)):
+        sizes[own[0]] = len(peaks := calls[own[0]])
+        if stretches := _stretches(peaks, recorded_peaks(catalogue, peaks)):
             recorded |= dict.fromkeys(own, stretches)
     recent = _latest(known.recent, calls) if remember else {}
-    return Survey(Repeats(catalogue.fingerprints, recent), recorded, _firsts(links))
+    return Survey(
+        Repeats(catalogue.fingerprints, recent),
+        recorded,
+        _firsts(sorted(twins.values(), key=lambda own: sizes[own[0]]), links),
+    )
 
 
 def _learn(catalogue: Library, calls: list[Array], earlier: list[Array]) -> list[tuple[int, int]]:
     """Add to the catalogue what repeats among some calls and `earlier` ones. Return the pairs that are copies."""
     library, alike = Library(calls + earlier), []
     for number, whole in enumerate(calls):
-        peaks = whole[~_known(catalogue, whole)]
+        peaks = whole[~recorded_peaks(catalogue, whole)]
         by_call = defaultdict(list)
         for match in library.match(peaks, number):
             by_call[match.other].append(match)
         votes, sharers = np.zeros((2, len(peaks)))
         for other, matches in by_call.items():
-            shared = _covered(peaks, matches)
+            shared = covered(peaks, matches)
             if other == number:
                 votes += shared * (_own(peaks[:, 0], ~shared) >= OWN_PEAKS)  # or the whole call is there twice
-            elif _differ(peaks, shared, library.fingerprints[other], matches):
+            elif differ(peaks, shared, library.fingerprints[other], matches):
                 votes += shared * _vote(peaks, shared, matches, len(library.fingerprints))
                 sharers += shared
             elif other < len(calls):
@@ -102,18 +107,18 @@ def _learn(catalogue: Library, calls: list[Array], earlier: list[Array]) -> list
         if new := [piece for piece in pieces if np.ptp(piece[:, 0]) >= SHORTEST_SECONDS * FRAME_RATE]:
             catalogue.extend(new)
     # Someone who hangs up during the greeting leaves a call that differs from no other, and yet is no copy.
-    live = {number: calls[number][~_known(catalogue, calls[number])] for number in {each[0] for each in alike}}
-    return [(one, other) for one, other, matches in alike if _covered(live[one], matches).sum() >= OWN_PEAKS]
+    live = {number: calls[number][~recorded_peaks(catalogue, calls[number])] for number in {each[0] for each in alike}}
+    return [(one, other) for one, other, matches in alike if covered(live[one], matches).sum() >= OWN_PEAKS]
 
 
-def _differ(peaks: Array, shared: Array, theirs: Array, matches: list[Match]) -> bool:
+def differ(peaks: Array, shared: Array, theirs: Array, matches: list[Match]) -> bool:
     """Whether, laid side by side, both calls have sound of their own where the other is running."""
     offset = max(matches, key=lambda match: match.stop - match.start).offset
     mirrored = [match._replace(start=match.start + match.offset, stop=match.stop + match.offset) for match in matches]
     ours, their_frames = peaks[:, 0], theirs[:, 0] - offset
     first, last = max(ours[0], their_frames[0]), min(ours[-1], their_frames[-1])
     own = _own(ours, ~shared & (ours >= first) & (ours <= last))
-    their_own = _own(their_frames, ~_covered(theirs, mirrored) & (their_frames >= first) & (their_frames <= last))
+    their_own = _own(their_frames, ~covered(theirs, mirrored) & (their_frames >= first) & (their_frames <= last))
     return min(own, their_own) >= max(OWN_PEAKS, 0.03 * int(shared.sum()))
 
 
@@ -135,38 +140,40 @@ def _vote(peaks: Array, shared: Array, matches: list[Match], num_calls: int) -> 
     return (-0.5, 1 / float(np.clip(num_calls // 10, *WEAK_VOTES)), 1.0)[int(same_line) + int(brief)]
 
 
-def _known(catalogue: Library, peaks: Array) -> Array:
-    return _covered(peaks, catalogue.match(peaks) if catalogue.fingerprints else [])
+def recorded_peaks(catalogue: Library, peaks: Array) -> Array:
+    """Return which peaks are of a recording in the catalogue, (N,) bool."""
+    return covered(peaks, catalogue.match(peaks) if catalogue.fingerprints else [])
 
 
-def _covered(peaks: Array, matches: Sequence[Match]) -> Array:
+def covered(peaks: Array, matches: Sequence[Match]) -> Array:
     """Return which peaks lie in any of the matches, (N,) bool."""
-    covered = np.zeros(len(peaks), dtype=bool)
+    inside = np.zeros(len(peaks), dtype=bool)
     for start, stop in np.searchsorted(peaks[:, 0], [(match.start, match.stop) for match in matches]):
-        covered[start:stop] = True
-    return covered
+        inside[start:stop] = True
+    return inside
 
 
-def _stretches(peaks: Array, covered: Array) -> Stretches:
-    """Return the seconds of the covered peaks. Ends move to the call's pauses, and so stay as the catalogue grows."""
-    if not covered.any():
+def _stretches(peaks: Array, marked: Array) -> Stretches:
+    """Return the seconds of the marked peaks. Ends move to the call's pauses, and so stay as the catalogue grows."""
+    if not marked.any():
         return ()
-    times, covered = peaks[:, 0] / FRAME_RATE, covered.copy()
+    times, marked = peaks[:, 0] / FRAME_RATE, marked.copy()
     breaks = np.flatnonzero(np.diff(times, prepend=-np.inf, append=np.inf) > PAUSE_SECONDS)
     for phrase in map(slice, breaks[:-1], breaks[1:]):
-        own, when = covered[phrase], times[phrase]
+        own, when = marked[phrase], times[phrase]
         if own.any() and np.ptp(when[own]) < PAUSE_SECONDS and own.mean() < 0.5:
             own[:] = False  # a chance hit or two, in the first word that follows
         for start, stop in runs(~own) if own.any() else ():
             own[start:stop] = when[stop - 1] - when[start] <= SNAP_SECONDS
-    for start, stop in runs(~covered):  # stray peaks between two stretches, or at an end of the call
-        covered[start:stop] = stop - start <= 3 and times[min(stop, len(times) - 1)] - times[max(start - 1, 0)] < 2
+    for start, stop in runs(~marked):  # stray peaks between two stretches, or at an end of the call
+        marked[start:stop] = stop - start <= 3 and times[min(stop, len(times) - 1)] - times[max(start - 1, 0)] < 2
     before = np.maximum(times - MARGIN_SECONDS, (times + np.r_[-times[0], times[:-1]]) / 2)
     after = np.minimum(times + MARGIN_SECONDS, (times + np.r_[times[1:], np.inf]) / 2)
-    return tuple((round(float(before[a]), 2), round(float(after[b - 1]), 2)) for a, b in runs(covered))
+    return tuple((round(float(before[a]), 2), round(float(after[b - 1]), 2)) for a, b in runs(marked))
 
 
-def _batches(names: list[str], calls: Mapping[str, Array]) -> Iterator[dict[str, Array]]:
+def batches(names: list[str], calls: Mapping[str, Array]) -> Iterator[dict[str, Array]]:
+    """Yield as many fingerprints at a time as one library should hold."""
     batch, size = {}, 0
     for name in names:
         batch[name] = calls[name]
@@ -196,16 +203,21 @@ def _latest(recent: Mapping[str, Array], calls: Mapping[str, Array]) -> dict[str
     return dict(reversed(kept.items()))
 
 
-def _firsts(links: list[tuple[str, str]]) -> dict[str, str]:
-    """Return, for each name that is linked to others, the first of them all."""
-    groups: dict[str, set[str]] = {}
-    for pair in links:
-        small, large = sorted((groups.setdefault(name, {name}) for name in pair), key=len)
-        if small is not large:
-            large |= small
-            groups |= dict.fromkeys(small, large)
-    distinct = {id(group): group for group in groups.values()}.values()
-    return {name: first for group in distinct for first in [min(group)] for name in group}
+def _firsts(twins: list[list[str]], links: list[tuple[str, str]]) -> dict[str, str]:
+    """Group calls, given shortest first, and return for each that has a copy the first name in its group.
+
+    A call joins a group only if it shares sound with the group's shortest. So a file that joins several calls does not
+    make them one.
+    """
+    neighbours = defaultdict(set)
+    for one, other in links:
+        neighbours[one].add(other)
+        neighbours[other].add(one)
+    groups: dict[str, list[str]] = {}
+    for own in twins:
+        shortest = min((name for name in neighbours[own[0]] if name in groups), default=own[0])
+        groups.setdefault(shortest, []).extend(own)
+    return {name: min(group) for group in groups.values() if len(group) > 1 for name in group}
 
 
 def _digest(peaks: Array) -> str:

@@ -1,18 +1,20 @@
-"""The beginning and the end of adding a folder. Between them a step, or the API, analyses the waiting files."""
+"""The beginning and the end of adding a folder. Between them, `analysing` has the waiting files analysed."""
 
-from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from twowire.errors import InputError
-from twowire.index import files, shards
+from twowire.index import files
 from twowire.index.catalogue import Catalogue
-from twowire.index.forgetting import clear_workplace
-from twowire.index.metadata import read_metadata, store_metadata
-from twowire.index.people import enrol_again
+from twowire.index.enrolling import enrol_again
+from twowire.index.folder import clear_batch
+from twowire.index.metadata import Sheet, read_metadata, store_metadata
+from twowire.index.records import WAITING
+from twowire.index.tidying import tidy
 from twowire.io.log import too_many, warn
 from twowire.io.sources import parse_channel
-from twowire.reports.wording import count
+from twowire.reports.wording import count, some_of
 
 PROBLEMS_SHOWN = 10
 
@@ -49,7 +51,7 @@ class Added(NamedTuple):
 def begin(
     catalogue: Catalogue,
     folder: Path,
-    metadata: Path | None = None,
+    sheet: Sheet | None = None,
     channel: str = "auto",
     forgotten: bool = False,
     only: bool = False,
@@ -57,43 +59,40 @@ def begin(
     """List a folder in the catalogue. With `only` it becomes the whole index."""
     parse_channel(channel)
     entries = files.list_files(catalogue, folder)
-    sheet = read_metadata(metadata, entries) if metadata else None
+    metadata = read_metadata(catalogue, sheet, entries) if sheet else None
     if only:
         files.keep_only(catalogue, entries)
-    counts = files.note_files(catalogue, folder, entries, channel, forgotten)
-    if sheet:
-        store_metadata(catalogue, entries, sheet)
     with catalogue.changing():
-        last_call = catalogue.value("SELECT max(id) FROM calls") or 0
-        catalogue.set("adding", {"files": len(entries) - counts["forgotten"], "last_call": last_call})
-        catalogue.run("DELETE FROM troubled")
-        for entry, row in files.rows_of(catalogue, entries):
-            if row["call"] is None:
-                catalogue.run("INSERT INTO troubled VALUES (?, ?)", row["id"], not entry.problem)
-    _warn_of(counts)
+        catalogue.set("listing", listing := catalogue.setting("listing", 0) + 1)
+    noted = files.note_files(catalogue, folder, entries, channel, forgotten, listing)
+    if metadata:
+        store_metadata(catalogue, metadata)
+    with catalogue.changing():
+        start(catalogue, len(entries) - len(noted.forgotten), listing)
+    _warn_of(noted.replaced, noted.forgotten)
 
 
-def _warn_of(counts: Counter[str]) -> None:
-    if counts["changed"]:
-        warn(f"Replaced the analysis of {count(counts['changed'], 'file')} whose audio has changed")
-    if counts["forgotten"]:
-        warn(f"Left out {count(counts['forgotten'], 'forgotten file')}; --forgotten true brings such files back")
+def start(catalogue: Catalogue, num_files: int, listing: int = 0) -> None:
+    """Note what `end` is to sum up: the files of one listing, or else all."""
+    catalogue.set("adding", {"files": num_files, "listing": listing, "last_call": catalogue.last_call()})
+
+
+def _warn_of(replaced: Sequence[str], forgotten: Sequence[str]) -> None:
+    if replaced:
+        warn(f"Replaced {count(len(replaced), 'call')} whose file now holds other audio: {some_of(replaced)}")
+    if forgotten:
+        warn(f"Left out {count(len(forgotten), 'forgotten file')}; --forgotten true brings such files back")
 
 
 def end(catalogue: Catalogue) -> Added:
-    """Delete what is no longer wanted, and say what became of the folder."""
+    """Enrol again whoever needs it, delete what is no longer wanted, and say what became of the files."""
     begun = catalogue.setting("adding")
-    analysed = catalogue.value("SELECT count(*) FROM calls WHERE id > ?", begun["last_call"])
-    query = (
-        "SELECT name, problem, is_audio FROM troubled CROSS JOIN files ON id = file WHERE call IS NULL ORDER BY name"
-    )
-    rows = catalogue.run(query).fetchall()
     with catalogue.changing():
-        catalogue.run("DELETE FROM troubled")
-        query = """SELECT DISTINCT person FROM sources WHERE role = 'confirmed'
-            AND NOT EXISTS (SELECT 1 FROM files WHERE call = sources.call)"""
-        enrol_again(catalogue, [row["person"] for row in catalogue.run(query).fetchall()])
-    shards.tidy(catalogue)
-    clear_workplace(catalogue)
-    problems = {name: problem or files.WAITING for name, problem, _ in rows}
-    return Added(begun["files"], analysed, problems, {name: problems[name] for name, _, audio in rows if audio})
+        catalogue.delete_marks_without_file()
+        enrol_again(catalogue, catalogue.people_to_enrol_again())
+    clear_batch(catalogue.folder)
+    tidy(catalogue)
+    failed = list(catalogue.unsearched(listing=begun["listing"]))
+    problems = {file.name: file.problem or WAITING for file in failed}
+    undecodable = {file.name: problems[file.name] for file in failed if file.digest}
+    return Added(begun["files"], catalogue.last_call() - begun["last_call"], problems, undecodable)

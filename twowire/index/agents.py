@@ -1,6 +1,5 @@
 """Which of the ignored people are in the calls that someone else is enrolled from."""
 
-import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,9 +19,8 @@ class Agents:
     """Of dozens of agents, one resembles any caller. So only one who is found in most of the calls may steer."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        enrollments = (json.loads(row[0]) for row in catalogue.run("SELECT enrollment FROM people WHERE ignored"))
         self._catalogue, self._scorers = catalogue, dict[str, tuple[list[Voice], SideScorer]]()
-        self._places = [each["voices"][0][1] for each in enrollments if each.get("status") == "ok"]
+        self._places = [each.choice.sides for each in catalogue.people() if each.ignored and each.choice.status == "ok"]
 
     def found_in(self, calls: Sequence[Sequence[Side]], gender: str) -> list[Side]:
         """Return a side of each agent who is in more than half of the calls."""
@@ -36,8 +34,8 @@ class Agents:
         return [voice.sides[0] for voice, share in zip(voices, shares, strict=True) if share > 0.5]
 
     def _prepare(self, gender: str) -> tuple[list[Voice], SideScorer]:
-        calls = read_calls(self._catalogue, {call for places in self._places for call, _ in places}, gender)
-        voices = [Voice([calls[call].sides[side] for call, side in places], 1.0) for places in self._places]
+        calls = read_calls(self._catalogue, {call for places in self._places for call, *_ in places}, gender)
+        voices = [Voice([calls[call].sides[side] for call, side, _ in places], 1.0) for places in self._places]
         if (sample := draw_from(self._catalogue, gender)) is None:
             sample = draw_sample(vectors_of([side for call in calls.values() for side in call.sides]))
         return voices, SideScorer(self._catalogue.system.verifiers[gender], voices, ScoreOptions(), sample)

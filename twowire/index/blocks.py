@@ -3,15 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from twowire.backend.collection import draw_sample
 from twowire.index.catalogue import Catalogue
-from twowire.index.shards import Block, locate, read_block_from
+from twowire.index.records import Shard
+from twowire.index.shards import read_block
+from twowire.storage.sides import Block
 from twowire.types import Array
 
 T = TypeVar("T")
@@ -57,18 +57,16 @@ def read_batches(
     every: int = 1,
 ) -> Iterator[Batch]:
     """Yield the calls added `since` a time, or one in `every`, that `select` keeps, in even batches."""
-    query = """SELECT files.id, place FROM calls CROSS JOIN files ON call = calls.id
-        WHERE shard = ?1 AND (NOT ?2 OR added >= ?2) AND calls.id % ?3 = 0"""
 
-    def shards() -> Iterator[tuple[Array, Path, dict[str, str]]]:
-        for [shard] in catalogue.run("SELECT id FROM shards ORDER BY id").fetchall():
-            if len(rows := np.fromiter(chain.from_iterable(catalogue.run(query, shard, since, every)), int)):
-                yield rows, *locate(catalogue, shard)
+    def shards() -> Iterator[tuple[Shard, list[tuple[int, str]]]]:
+        for shard in catalogue.shards():
+            if rows := catalogue.searched_in(shard.id, since, every):
+                yield shard, rows
 
-    def read(shard: tuple[Array, Path, dict[str, str]]) -> Batch:
-        rows, folder, checksums = shard
-        blocks = {gender: read_block_from(folder, checksums, gender, rows[1::2], every == 1) for gender in genders}
-        return select(Batch(rows[::2], blocks)) if select else Batch(rows[::2], blocks)
+    def read(found: tuple[Shard, list[tuple[int, str]]]) -> Batch:
+        files, keys = zip(*found[1], strict=True)
+        batch = Batch(np.array(files), {gender: read_block(found[0], gender, keys) for gender in genders})
+        return select(batch) if select else batch
 
     held: list[Batch] = []
     for batch in in_threads(read, shards(), threads):
@@ -92,7 +90,7 @@ def _joined(batches: Sequence[Batch]) -> Batch:
 
 def draw_from(catalogue: Catalogue, gender: str) -> Array | None:
     """Return the sample from which the collection is learnt. It is of the whole index, whatever part is searched."""
-    calls = min(catalogue.value("SELECT count(call) FROM files"), catalogue.value("SELECT count(*) FROM calls"))
+    calls = catalogue.count_searched_calls()
     batches = read_batches(catalogue, [gender], every=max(1, -(-calls // SAMPLED_FILES)))
     parts = [batch.blocks[gender].vectors for batch in batches]
     return draw_sample(np.concatenate(parts)) if parts else None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twowire.analysis.together import analyse_together
 from twowire.backend.base import every_trial
 from twowire.backend.collection import draw_sample
 from twowire.diarization.repeats import Repeats
@@ -16,8 +17,9 @@ from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions
 from twowire.index.blocks import draw_from
 from twowire.index.catalogue import Catalogue
-from twowire.index.files import Hearing, analyse
-from twowire.index.shards import read_repeats
+from twowire.index.fingerprints import read_repeats
+from twowire.io.archives import blame
+from twowire.io.sources import Hints, Source, parse_channel
 from twowire.reports.stretches import start_times
 from twowire.reports.wording import call_note, joined
 from twowire.system import System
@@ -48,10 +50,12 @@ def compare(
     """Every pair of a side from each is as likely beforehand. The order of the two does not change the score."""
     paths, gender, calls = {"first": first, "second": second}, system.genders[0], {}
     known = read_repeats(catalogue) if catalogue else Repeats()
-    for name, outcome in analyse(system, paths, Hearing(channel), known)[0].items():
-        if isinstance(outcome, str):
-            raise InputError(f"{paths[name]}: {outcome}")
-        calls[name] = outcome[gender]
+    sources = [Source(name, name, path, Hints(parse_channel(channel))) for name, path in paths.items()]
+    for name, outcome in zip(paths, analyse_together(system.models_for(gender), sources, known)[0], strict=True):
+        if isinstance(outcome, InputError):
+            with blame(paths[name]):
+                raise outcome
+        calls[name] = outcome
     sides, split = [side for call in calls.values() for side in call.sides], len(calls["first"].sides)
     vectors, sample = vectors_of(sides), None
     if catalogue:

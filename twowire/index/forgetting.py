@@ -1,146 +1,201 @@
-"""Removing people and calls, with everything that the index holds of them."""
+"""Removing people and calls, with everything that the index holds of them and nothing else."""
 
-import json
 import os
-import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
-from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from twowire.errors import InputError
-from twowire.index import shards
+from twowire.index import fingerprints, shards
+from twowire.index.ageing import DateOptions, older_than
 from twowire.index.catalogue import Catalogue
-from twowire.index.files import find_file, hash_of
-from twowire.index.metadata import find_column, parse_moment, readings
-from twowire.index.people import chosen, enrol_again, find_person
+from twowire.index.dates import parse_moment
+from twowire.index.enrolling import pin, try_to_enrol
+from twowire.index.files import find_named, resolved
+from twowire.index.folder import clear_batch, clear_logs
+from twowire.index.hashes import name_hash
+from twowire.index.people import find_person
+from twowire.index.records import AudioFile, File, Listed, Source
+from twowire.index.tidying import tidy
+from twowire.io.content import file_digest
+from twowire.reports.wording import printable, some_of
+
+IfListed = Literal["stop", "keep", "forget"]
+"""What to do about a listed person who cannot be enrolled without the calls that are to go."""
+
+
+class Request(NamedTuple):
+    people: Sequence[str] = ()
+    calls: Sequence[str] = ()
+    before: str | date | None = None
+    dates: DateOptions = DateOptions()
+    listed: IfListed = "stop"
+
+
+class Item(NamedTuple):
+    """A person or a file, and why it goes or stays."""
+
+    name: str
+    reason: str
 
 
 class Forgotten(NamedTuple):
+    """How many `people` and `files` went, each of them by name, and what was `kept` though it holds such audio."""
+
     people: int
     files: int
+    gone: Sequence[Item]
+    kept: Sequence[Item]
 
 
-def forget(
-    catalogue: Catalogue,
-    people: Sequence[str],
-    calls: Sequence[str],
-    before: str | date | None,
-    day_first: bool | None,
-) -> Forgotten:
-    """Copies of a call go with it, and so does its part in anyone's enrolment."""
+class _Going(NamedTuple):
+    """Audio to forget. A copy has the digest of the call that was asked for as its `original`."""
+
+    audio: AudioFile
+    reason: str
+    original: str = ""
+
+
+def forget(catalogue: Catalogue, request: Request, dry_run: bool = False) -> Forgotten:
+    """True copies of a call go with it, and so does its part in anyone's enrolment. A `dry_run` changes nothing."""
+    if request.listed not in get_args(IfListed):
+        raise InputError(f"listed must be stop, keep or forget, not '{request.listed}'")
     with catalogue.writing():
-        try:
-            with catalogue.changing():
-                rows = [row for text in calls for row in _named(catalogue, text)]
-                rows += _before(catalogue, parse_moment(before), day_first) if before else []
-                agent_left = [_forget_person(catalogue, name) for name in dict.fromkeys(people)]
-                count = _forget_files(catalogue, rows)
-                if any(agent_left):
-                    others = catalogue.run("SELECT id FROM people WHERE NOT ignored").fetchall()
-                    for [person] in others:
-                        _pin(catalogue, person)
-        finally:  # also when there is nothing to find, because a run that was killed got that far
-            _scrub(catalogue)
-    return Forgotten(len(agent_left), count)
+        done = catalogue.setting("last_forgotten", [])  # so that a run which was killed can be repeated
+        people = {x.id: x for name in request.people for x in _person(catalogue, name, done)}
+        going = [_Going(audio, "asked for") for text in request.calls for audio in _named(catalogue, text, done)]
+        if request.before:
+            going += [_Going(*each) for each in older_than(catalogue, parse_moment(request.before), request.dates)]
+        going, holders = _with_copies(catalogue, going)
+        found = _apply(catalogue, request, list(people.values()), going, holders, dry_run)
+        if not dry_run:
+            clear_batch(catalogue.folder)
+            clear_logs(catalogue.folder)
+            tidy(catalogue, thoroughly=True)
+            catalogue.vacuum()
+    return found
 
 
-def clear_workplace(catalogue: Catalogue) -> None:
-    """Delete what indexing leaves while it runs: lists of files, logs, and analyses that are not committed yet."""
-    shutil.rmtree(catalogue.folder / "batch", ignore_errors=True)
+def _person(catalogue: Catalogue, name: str, done: Collection[str]) -> list[Listed]:
+    if not (person := find_person(catalogue, name)) and name_hash(name) not in done:
+        raise InputError(f"'{name}' is not on the list of people in {catalogue.given}")
+    return [person] if person else []
 
 
-def _scrub(catalogue: Catalogue) -> None:
-    clear_workplace(catalogue)
-    for path in catalogue.folder.glob("log/*"):
-        if path.is_dir():
-            shutil.rmtree(path)
-        elif path.name != "lock":
-            path.unlink()
-    shards.tidy(catalogue)
-    catalogue.vacuum()
+def _named(catalogue: Catalogue, text: str, done: Collection[str]) -> Sequence[AudioFile]:
+    """Return a call given as results name it, by its path or by a copy's; or all that is below a folder."""
+    shown = os.fsencode(text).decode(errors="backslashreplace")
+    if not text or "\0" in text:
+        raise InputError(f"'{shown}' is not in {catalogue.given}")
+    path = resolved(Path(text))
+    named, here = find_named(catalogue, text), catalogue.file_at(path)
+    if named and here and named.digest != here.digest:
+        raise InputError(f"'{shown}' may be {named.path} or {here.path}; give the whole path")
+    if file := named or here:
+        return [file]
+    content = file_digest(path) if path.is_file() else ""
+    if found := catalogue.audio_holding([content] if content else []) or catalogue.audio_below(path):
+        return found
+    if sources := [source for source in catalogue.sources() if source.name == shown]:
+        if len({source.digest for source in sources}) > 1:
+            raise InputError(f"'{shown}' is the name of several files that people were enrolled from; give its path")
+        return sources
+    if name_hash(text) in done or (content and catalogue.is_forgotten(content)):
+        return []
+    raise InputError(f"'{shown}' is not in {catalogue.given}")
 
 
-def _forget_person(catalogue: Catalogue, name: str) -> bool:
-    if not (person := find_person(catalogue, name)):
-        raise InputError(f"'{name}' is not on the list of people in {catalogue.folder}")
-    catalogue.run("DELETE FROM people WHERE id = ?", person["id"])
-    return bool(person["ignored"])
+def _with_copies(catalogue: Catalogue, asked: Sequence[_Going]) -> tuple[list[_Going], list[_Going]]:
+    """Return what was asked for with its true copies, and apart from those the other audio that holds some of it."""
+    going = [*asked, *_identical(catalogue, asked)]
+    by_call = {each.audio.call: each.audio for each in reversed(going) if each.audio.call}
+    if not by_call:
+        return going, []
+    fingerprints.fill_gaps(catalogue)
+    originals = {call.key: by_call[call.id] for call in catalogue.calls(by_call)}
+    copies, holders = list[_Going](), list[_Going]()
+    for key, original_key, is_copy in fingerprints.holders_of(catalogue, catalogue.calls(by_call)):
+        original = originals[original_key]
+        reason = f"a copy of {original.name} in another coding" if is_copy else f"holds audio of {original.name}"
+        for audio in catalogue.audio_of_calls([catalogue.find_call(key) or 0]):
+            (copies if is_copy else holders).append(_Going(audio, reason, original.digest))
+    return [*going, *copies, *_identical(catalogue, copies)], holders
 
 
-def _named(catalogue: Catalogue, text: str) -> list[tuple[str, bytes]]:
-    """Return the digest and the path of a file, of an enrolment's file, or of each file below a folder."""
-    file = find_file(catalogue, text)
-    path, name = (
-        file["path"] if file else os.fsencode(Path(text).resolve()),
-        os.fsencode(text).decode(errors="backslashreplace"),
-    )
-    below = "path = ?1 OR (path > ?2 AND path < ?3)"
-    query = f"SELECT digest, path FROM files WHERE {below} UNION SELECT digest, path FROM sources WHERE {below}"
-    rows = catalogue.run(query, path, path + b"/", path + b"0").fetchall() if text else []
-    if not rows:
-        rows = catalogue.run("SELECT DISTINCT digest, path FROM sources WHERE name = ?", name).fetchall()
-        if len({row["digest"] for row in rows}) > 1:
-            raise InputError(f"'{name}' is the name of several files that people were enrolled from; give its path")
-    if not rows:
-        raise InputError(f"'{name}' is not in {catalogue.folder}")
-    return [tuple(row) for row in rows]
+def _identical(catalogue: Catalogue, going: Iterable[_Going]) -> list[_Going]:
+    firsts = {each.audio.digest: each for each in reversed(list(going)) if each.audio.digest}
+    return [
+        _Going(audio, f"a copy of {first.audio.name}", first.original)
+        for audio in catalogue.audio_holding(firsts)
+        for first in [firsts[audio.digest]]
+    ]
 
 
-def _before(catalogue: Catalogue, limit: float, day_first: bool | None) -> list[tuple[str, bytes]]:
-    """A call's date is in its metadata, or else is when its file was last written."""
-    column, dates, old = find_column(catalogue, "date"), cache(readings), []
-    for name, digest, path, modified, metadata in catalogue.run(
-        "SELECT name, digest, path, modified, metadata FROM files"
-    ):
-        text = json.loads(metadata).get(column) if column else ""
-        verdicts = {moment < limit for moment in (dates(text, day_first) if text else [modified])}
-        if not verdicts:
-            raise InputError(f"{name}: its date '{text}' cannot be read; index it again with one such as 2025-03-31")
-        if len(verdicts) > 1:
-            raise InputError(
-                f"{name}: its date '{text}' may begin with the day or the month; give --day-first true or false"
-            )
-        if verdicts == {True}:
-            old.append((digest, path))
-    return old
+def _apply(
+    catalogue: Catalogue,
+    request: Request,
+    people: Sequence[Listed],
+    going: Sequence[_Going],
+    holders: Sequence[_Going],
+    dry_run: bool,
+) -> Forgotten:
+    """Make the change. If it turns out to leave someone unenrolled, take it back or go on, as the user chose."""
+    spared: dict[str, str] = {}  # by digest, whom it is kept for
+    while True:
+        gone = [each for each in going if spared.keys().isdisjoint((each.audio.digest, each.original))]
+        with catalogue.changing():
+            stranded = _delete(catalogue, people, [each.audio for each in gone])
+            catalogue.set("last_forgotten", [name_hash(name) for name in (*request.people, *request.calls)])
+            if dry_run or (stranded and request.listed != "forget"):
+                catalogue.undo()
+        needed = {source.digest: person.name for person in stranded for source in catalogue.sources(person.id)}
+        if request.listed != "keep" or needed.keys() <= spared.keys():
+            break
+        spared |= needed
+    if stranded and request.listed != "forget" and not dry_run:
+        raise InputError(
+            f"nothing was forgotten, because {some_of([person.name for person in stranded], 50)} would leave the list "
+            "for want of recordings; give --listed keep to spare their recordings, --listed forget to forget them too, "
+            "or first add newer recordings with steps/add_person.sh"
+        )
+    unlisted = "no recording is left to enrol from" + " (needs --listed forget or keep)" * (request.listed == "stop")
+    names = [Item(x.name, "a person, asked for") for x in people] + [
+        Item(x.name, f"a person: {unlisted}") for x in stranded
+    ]
+    digests = {each.audio.digest for each in gone}
+    kept = [
+        each._replace(reason=f"{spared.get(each.audio.digest) or spared[each.original]} is enrolled from it")
+        for each in going
+        if not spared.keys().isdisjoint((each.audio.digest, each.original))
+    ]
+    kept += [each for each in holders if each.original in digests and each.audio.digest not in digests]
+    files = _items(gone)
+    return Forgotten(len(names), len(files), [*names, *files], _items(kept))
 
 
-def _forget_files(catalogue: Catalogue, rows: Iterable[tuple[str, bytes]]) -> int:
-    paths, digests = set[bytes](), set[str]()
-    for digest, path in rows:
-        if digest:
-            digests.add(digest)
-        else:
-            paths.add(path)
-    given = "digest IN (SELECT value FROM json_each(?1))"
-    query = f"""WITH named AS (SELECT call FROM files WHERE {given} UNION SELECT call FROM sources WHERE {given}),
-        originals AS (SELECT original FROM calls WHERE id IN named AND original != ''),
-        copies AS (SELECT id FROM calls WHERE original IN originals)
-        SELECT digest FROM files WHERE call IN copies UNION SELECT digest FROM sources WHERE call IN copies"""
-    digests.update(row["digest"] for row in catalogue.run(query, json.dumps(sorted(digests))).fetchall())
-    listed = json.dumps(sorted(digests))
-    query = f"SELECT person FROM sources WHERE {given} UNION SELECT person FROM marks WHERE {given}"
-    affected = [row["person"] for row in catalogue.run(query, listed).fetchall()]
-    for person in affected:
-        _pin(catalogue, person)
-    count = catalogue.run(f"DELETE FROM files WHERE {given}", listed).rowcount
-    count = max(count, catalogue.run(f"DELETE FROM sources WHERE {given}", listed).rowcount)
-    catalogue.run(f"DELETE FROM marks WHERE {given}", listed)
-    for path in paths:  # files that are not audio
-        count += catalogue.run("DELETE FROM files WHERE path = ?", path).rowcount
-    for digest in digests:
-        catalogue.run("REPLACE INTO forgotten VALUES (?)", hash_of(digest))
-    enrol_again(catalogue, affected)
-    return count
+def _delete(catalogue: Catalogue, people: Sequence[Listed], audio: Sequence[AudioFile]) -> list[Listed]:
+    """Delete people and audio, and also, returning them, the people who cannot be enrolled without that audio."""
+    for shard, _ in shards.by_shard(catalogue, catalogue.calls({each.call for each in audio if each.call})):
+        shards.require_whole(shard, shard.checksums)  # or the calls could not be taken out of it
+    for person in people:
+        catalogue.delete_person(person.id)
+    digests = {each.digest for each in audio if each.digest}
+    affected = [person for person in catalogue.people_using(digests) if person.choice.voices]
+    for person in catalogue.people() if any(each.ignored for each in (*people, *affected)) else affected:
+        pin(catalogue, person)
+    catalogue.delete_files(each for each in audio if isinstance(each, File))
+    catalogue.forget_audio(digests)
+    stranded = [person for person, _ in try_to_enrol(catalogue, affected)]
+    for person in stranded:
+        catalogue.delete_person(person.id)
+    return stranded
 
 
-def _pin(catalogue: Catalogue, number: int) -> None:
-    """Fix the sides of a sound enrolment as the person's, since what showed them to be so is about to go."""
-    person = catalogue.run("SELECT * FROM people WHERE id = ?", number).fetchone()
-    if json.loads(person["enrollment"])["status"] == "ok":
-        statement = """UPDATE OR REPLACE sources SET role = 'own', side = ?
-            WHERE person = ? AND call = ? AND role = 'call'"""
-        for call, side in chosen(person)[0]:
-            catalogue.run(statement, side, number, call)
+def _items(found: Iterable[_Going]) -> list[Item]:
+    """Name each file once, a searched one as results do, and a recording that only enrols someone by its path."""
+    items: dict[tuple[Path, str], Item] = {}
+    for audio, reason, _ in sorted(found, key=lambda each: isinstance(each.audio, Source)):
+        name = f"{printable(audio.path)} (an enrolment recording)" if isinstance(audio, Source) else audio.name
+        items.setdefault((audio.path, audio.digest), Item(name, reason))
+    return sorted(items.values())

@@ -2,28 +2,31 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from datetime import date
 from pathlib import Path
 from typing import Self
 
 from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions
-from twowire.index import adding, files, forgetting, listing, people, results, shards
+from twowire.index import adding, adding_people, analysing, forgetting, listing, rebuilding, results
 from twowire.index.adding import Added
+from twowire.index.ageing import DateOptions
+from twowire.index.analysing import BATCH_SIZE
 from twowire.index.catalogue import Catalogue
 from twowire.index.comparing import Comparison, compare
-from twowire.index.files import Hearing
-from twowire.index.forgetting import Forgotten
+from twowire.index.dates import parse_moment
+from twowire.index.forgetting import Forgotten, IfListed
 from twowire.index.linking import Link, Links
 from twowire.index.listing import ListedFile, ListedPerson
 from twowire.index.marks import Mark, read_marks, store_marks
-from twowire.index.metadata import parse_moment
+from twowire.index.metadata import Sheet
+from twowire.index.records import AudioOptions
 from twowire.index.search import MAX_ROWS, SHORTLIST, Row, Search
 from twowire.index.sources import from_files, from_group
+from twowire.index.tidying import tidy
 from twowire.reports.search_report import AUDIO_HOURS
 from twowire.system import File
-
-CALLS_IN_A_COMMIT = 200
 
 
 class Index:
@@ -39,16 +42,21 @@ class Index:
         self._catalogue.close()
 
     def add_calls(
-        self, folder: File, metadata: File | None = None, channel: int | str = "auto", forgotten: bool = False
+        self,
+        folder: File,
+        metadata: File | None = None,
+        channel: int | str = "auto",
+        forgotten: bool = False,
+        *,
+        file_column: str = "",
+        date_column: str = "",
+        batch_size: int = BATCH_SIZE,
     ) -> Added:
-        """Analyse what is new in a folder, in this process."""
-        catalogue, hearing = self._catalogue, Hearing(str(channel))
-        with catalogue.writing():
-            adding.begin(catalogue, Path(folder), Path(metadata) if metadata else None, hearing.channel, forgotten)
-            while paths := files.waiting(catalogue, hearing.channel, CALLS_IN_A_COMMIT):
-                known = shards.read_repeats(catalogue)
-                files.commit(catalogue, *files.analyse(catalogue.system, paths, hearing, known, remember=True))
-            return adding.end(catalogue)
+        """Analyse what is new in a folder, on this machine."""
+        sheet = Sheet(Path(metadata), file_column, date_column) if metadata else None
+        with self._catalogue.writing():
+            adding.begin(self._catalogue, Path(folder), sheet, str(channel), forgotten)
+            return _finish(self._catalogue, batch_size)
 
     def add_person(
         self,
@@ -61,19 +69,20 @@ class Index:
         ignore: bool = False,
         gender: str = "any",
         channel: int | str = "auto",
+        forgotten: bool = False,
     ) -> ListedPerson:
-        """Enrol from files and folders, or add them to a person's. With `voice`, the one file is a voices.csv."""
-        catalogue, paths = self._catalogue, [Path(path) for path in _many(recordings)]
+        """Enrol from files, folders and indexed calls, or add them. With `voice`, the one file is a voices.csv."""
+        catalogue, paths = self._catalogue, [os.fspath(path) for path in _many(recordings)]
         if not paths or (voice and (len(paths) > 1 or at is not None)):
             raise InputError("give at least one recording; or, with a voice, its voices.csv and nothing else")
         with catalogue.writing():
             if voice:
-                sources = from_group(catalogue, paths[0], voice)
+                sources = from_group(catalogue, Path(paths[0]), voice)
             else:
-                sources = from_files(catalogue, paths, Hearing(str(channel), summed), at)
-            people.add_person(catalogue, name, sources, gender, ignore)
-            shards.tidy(catalogue)
-            return next(person for person in self.people() if person.person == name)
+                sources = from_files(catalogue, paths, AudioOptions(str(channel), summed), at)
+            person = adding_people.add_person(catalogue, name, sources, gender, ignore, forgotten)
+            tidy(catalogue)
+            return listing.list_person(catalogue, person)
 
     def search(
         self,
@@ -98,10 +107,10 @@ class Index:
                 results.write_links(Path(out), links, AUDIO_HOURS)
             return [row for _, row in links.rows()]
 
-    def mark(self, marks: File | Iterable[tuple[str, str, bool | None]]) -> int:
+    def mark(self, marks: File | Iterable[tuple[str, str, bool | None]], force: bool = False) -> int:
         """Keep the marks of a CSV file, or (person, file, confirmed) triples, in which None takes a mark back."""
         if isinstance(marks, str | os.PathLike):
-            return store_marks(self._catalogue, list(read_marks(Path(marks))))
+            return store_marks(self._catalogue, list(read_marks(Path(marks))), force)
         return store_marks(self._catalogue, [Mark(*mark) for mark in marks])
 
     def forget(
@@ -111,10 +120,26 @@ class Index:
         calls: File | Iterable[File] = (),
         before: date | str | None = None,
         day_first: bool | None = None,
+        date_column: str = "",
+        file_times: bool = False,
+        listed: IfListed = "stop",
+        dry_run: bool = False,
     ) -> Forgotten:
         """Remove people, calls (by name, path or folder), or the calls before a date."""
         names, paths = ([os.fspath(each) for each in _many(given)] for given in (people, calls))
-        return forgetting.forget(self._catalogue, names, paths, before, day_first)
+        request = forgetting.Request(names, paths, before, DateOptions(date_column, day_first, file_times), listed)
+        return forgetting.forget(self._catalogue, request, dry_run)
+
+    def repair(self) -> Added:
+        """Analyse again the calls whose stored analysis is missing or damaged."""
+        with self._catalogue.writing():
+            rebuilding.begin_repair(self._catalogue)
+            return _finish(self._catalogue)
+
+    def change_system(self, system: File, folder: File) -> Added:
+        """Make an index in another folder with all that this one holds, analysed by another system."""
+        with closing(rebuilding.begin_move(self._catalogue, Path(folder), os.fspath(system))) as new, new.writing():
+            return _finish(new)
 
     def compare(self, first: File, second: File, costs: DecisionOptions = DecisionOptions()) -> Comparison:
         """Say whether two recordings share a voice, with the index's calls as the strangers. Neither is added."""
@@ -127,6 +152,11 @@ class Index:
     def people(self) -> list[ListedPerson]:
         with self._catalogue.reading():
             return list(listing.list_people(self._catalogue))
+
+
+def _finish(catalogue: Catalogue, batch_size: int = BATCH_SIZE) -> Added:
+    analysing.analyse_waiting(catalogue, batch_size)
+    return adding.end(catalogue)
 
 
 def _many(given: File | Iterable[File]) -> list[File]:

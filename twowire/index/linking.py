@@ -45,17 +45,17 @@ class Links:
 
     def __init__(self, catalogue: Catalogue, since: float = 0, agent_column: str = "") -> None:
         self.catalogue, self.since = catalogue, since
-        self._column = find_column(catalogue, agent_column or "agent")
+        self._column = find_column(catalogue.setting("columns", []), agent_column or "agent")
         if agent_column and not self._column:
             raise InputError(f"{catalogue.given}: its metadata has no column '{agent_column}'")
-        rows = catalogue.run("SELECT id, call, name, metadata FROM files WHERE added >= ?", since).fetchall()
+        rows = list(catalogue.calls_of_files(since))
         self.num_files = len(rows)
         self._files: dict[int, list[tuple[int, str, dict[str, str]]]] = defaultdict(list)
         for file, call, name, metadata in rows:
             if call:
                 self._files[call].append((file, name, json.loads(metadata)))
         self.is_thin = len(self._files) < FEW_CALLS
-        groups = self._link({row["id"]: row["call"] for row in rows}) if self._files else []
+        groups = self._link({file: call for file, call, *_ in rows if call}) if self._files else []
         self._groups = sorted(groups, key=lambda group: (-len(group), min(member.link.file for member in group)))
 
     def rows(self) -> Iterator[tuple[tuple[int, int], Link]]:
@@ -76,15 +76,15 @@ class Links:
 
     def _link(self, call_of: Mapping[int, int]) -> list[list[_Member]]:
         vectors, calls, sides, ignored = self._read(call_of)
-        query = "SELECT id, min(id) OVER (PARTITION BY original) FROM calls WHERE original != ''"
-        originals = dict(map(tuple, self.catalogue.run(query)))  # a copy in another coding is no second call
+        firsts: dict[str, int] = {}  # a copy in another coding is no second call
+        originals = {x.id: firsts.setdefault(x.original, x.id) for x in self.catalogue.calls_that_have_copies()}
         labels, scores = link_sides(vectors, np.array([originals.get(call, call) for call in calls.tolist()]))
         sizes = np.bincount(labels)
         wanted = (sizes > 1) & (np.bincount(labels, ignored) < IGNORED_SHARE * sizes)
         groups: dict[int, list[_Member]] = defaultdict(list)
         for number in np.flatnonzero(wanted[labels] & ~ignored).tolist():
             call, side = int(calls[number]), int(sides[number])
-            starts = self.catalogue.value("SELECT starts FROM calls WHERE id = ?", call).split("\n")[side]
+            starts = self.catalogue.start_times(call)[side]
             for file, name, metadata in self._files[call]:
                 link = Link("", name, starts, float(scores[number]), "", metadata)
                 groups[labels[number]].append(_Member(file, side, link))
@@ -93,7 +93,7 @@ class Links:
     def _read(self, call_of: Mapping[int, int]) -> tuple[Array, Array, Array, Array]:
         """Return each side's vector (N, D), call (N,), place in it (N,), and whether it is an ignored person's (N,)."""
         catalogue, gender = self.catalogue, self.catalogue.system.genders[0]
-        agents = [person for person in read_people(catalogue) if person.ignored]
+        agents = read_people(catalogue, [person for person in catalogue.people() if person.ignored])
         watchlist = Watchlist(catalogue, [], agents, DecisionOptions(), partial(draw_from, catalogue))
 
         parts = []

@@ -1,15 +1,12 @@
 """What an index holds."""
 
-import json
-import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from twowire.index.catalogue import Catalogue
-from twowire.index.files import WAITING
-from twowire.index.people import chosen
+from twowire.index.records import WAITING, Listed
 from twowire.reports.wording import count
 
 
@@ -37,19 +34,19 @@ class ListedPerson(NamedTuple):
 
 
 def list_files(catalogue: Catalogue) -> Iterator[ListedFile]:
-    for row in catalogue.run("SELECT * FROM files LEFT JOIN calls ON calls.id = call ORDER BY name"):
-        searched, added = row["call"] is not None, datetime.fromtimestamp(int(row["added"]))
-        speakers, note = (row["starts"].count("\n") + 1, row["note"]) if searched else (0, row["problem"] or WAITING)
-        path = Path(os.fsdecode(row["path"]))
-        yield ListedFile(row["name"], path, added, searched, speakers, note, json.loads(row["metadata"]))
+    for file in catalogue.files():
+        speakers, note = catalogue.speakers_and_note(file.call) if file.call else (0, file.problem or WAITING)
+        added = datetime.fromtimestamp(int(file.added))
+        yield ListedFile(file.name, file.path, added, bool(file.call), speakers, note, file.metadata)
 
 
 def list_people(catalogue: Catalogue) -> Iterator[ListedPerson]:
-    query = "SELECT count(*) FROM marks WHERE person = ? AND confirmed = ?"
-    for row in catalogue.run("SELECT * FROM people ORDER BY name"):
-        marks = (catalogue.value(query, row["id"], confirmed) for confirmed in (True, False))
-        status = json.loads(row["enrollment"])["status"]
-        yield ListedPerson(row["name"], status, bool(row["ignored"]), len(chosen(row)[0]), *marks)
+    return (list_person(catalogue, person) for person in catalogue.people())
+
+
+def list_person(catalogue: Catalogue, person: Listed) -> ListedPerson:
+    marks = (catalogue.count_marks(person.id, confirmed) for confirmed in (True, False))
+    return ListedPerson(person.name, person.choice.status, person.ignored, len(person.choice.sides), *marks)
 
 
 def describe_person(person: ListedPerson) -> str:
@@ -59,13 +56,12 @@ def describe_person(person: ListedPerson) -> str:
 
 
 def summary(catalogue: Catalogue) -> list[str]:
-    query = "SELECT count(*), count(call), total(problem != ''), min(added), max(added) FROM files"
-    number, searched, failed, *times = catalogue.run(query).fetchone()
-    waiting, people = number - searched - int(failed), list(list_people(catalogue))
+    number, searched, failed, *times = catalogue.totals()
+    waiting, people = number - searched - failed, list(list_people(catalogue))
     added = " to ".join(dict.fromkeys(f"{datetime.fromtimestamp(time):%Y-%m-%d}" for time in times if time))
     return [
         f"System: {catalogue.setting('system')} ({catalogue.setting('system_id')})",
-        f"Files: {number:,}, of which {failed:,.0f} cannot be searched and {waiting:,} are not analysed yet",
+        f"Files: {number:,}, of which {failed:,} cannot be searched and {waiting:,} are not analysed yet",
         f"Added: {added or 'none'}",
         f"Metadata: {', '.join(catalogue.setting('columns', [])) or 'none'}",
         f"People: {len(people)}",

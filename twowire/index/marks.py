@@ -1,25 +1,34 @@
 """The analyst's confirmations and rejections."""
 
-import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from twowire.enrollment.sides import Call, vectors_of
 from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions
+from twowire.index.adding_people import TARGET
 from twowire.index.blocks import draw_from
 from twowire.index.catalogue import Catalogue
+from twowire.index.enrolling import enrol_again
 from twowire.index.files import find_file
+from twowire.index.identity import has_voice
 from twowire.index.metadata import FILE_COLUMN
-from twowire.index.people import enrol_again, find_person, parse_time, read_people, side_at
+from twowire.index.people import find_person, read_people
+from twowire.index.records import File, Listed
 from twowire.index.scoring import Watchlist
-from twowire.index.shards import read_block, read_timeline
+from twowire.index.shards import read_calls
+from twowire.io.log import warn
 from twowire.io.text import read_table
 from twowire.reports.sheets import spellings
-from twowire.reports.stretches import moment_of
+from twowire.reports.stretches import moment_of, parse_time, side_at
+from twowire.reports.wording import count
+from twowire.storage.sides import Block
 
 _VERDICTS = {
     **dict.fromkeys(("confirmed", "confirm", "yes", "y", "true"), True),
@@ -29,12 +38,17 @@ _VERDICTS = {
 
 
 class Mark(NamedTuple):
-    """`confirmed` is None to take a mark back. Without a time `at`, the side most like the person is meant."""
+    """`confirmed` is None to take a mark back. Without a time `at`, the side most like the person is meant.
+
+    A report adds the ids of the `audio` and of the `voice`, which hold when a name has passed to another.
+    """
 
     person: str
     file: str
     confirmed: bool | None
     at: float | None = None
+    audio: str = ""
+    voice: str = ""
     origin: str = ""
 
 
@@ -45,54 +59,112 @@ def read_marks(sheet: Path) -> Iterator[Mark]:
         if word := cells["mark"].lower():
             if word not in _VERDICTS:
                 raise InputError(f"{origin}the mark must be confirmed, rejected or clear, not '{cells['mark']}'")
-            try:
+            with _blaming(origin):
                 times = [parse_time(time) for time in cells.get("at", "").split()[:1]]
-            except InputError as error:
-                raise InputError(f"{origin}{error}") from error
-            yield Mark(cells["person"], cells["file"], _VERDICTS[word], next(iter(times), None), origin)
+            audio, voice = (cells.get(column, "").lower() for column in ("twowire_audio", "twowire_voice"))
+            yield Mark(cells["person"], cells["file"], _VERDICTS[word], next(iter(times), None), audio, voice, origin)
 
 
-def store_marks(catalogue: Catalogue, marks: Iterable[Mark]) -> int:
-    """Keep all of the marks or none, enrol their people again, and return how many there were."""
+def store_marks(catalogue: Catalogue, marks: Iterable[Mark], force: bool = False) -> int:
+    """Keep the marks, enrol their people again, and return how many there were. One bad mark keeps them all out.
+
+    Those made for another voice are left out, unless they are kept by `force`.
+    """
     with catalogue.changing():
-        people = {person.number: person for person in read_people(catalogue)}
-        agents = [person for person in people.values() if person.ignored]
-        sample = cache(partial(draw_from, catalogue))
-        watchlist = cache(lambda number: Watchlist(catalogue, [people[number]], agents, DecisionOptions(), sample))
-        seen: dict[tuple[int, str], bool | None] = {}
-        for mark in marks:
-            try:
-                person, file = _find(catalogue, mark)
-                if seen.setdefault((person, file["digest"]), mark.confirmed) != mark.confirmed:
+        by_person: dict[int, dict[str, tuple[Mark, File]]] = defaultdict(dict)
+        for person, mark in _for_their_voices(catalogue, marks, force):
+            with _blaming(mark.origin):
+                file = _find_file(catalogue, mark)
+                if by_person[person].get(file.digest, [mark])[0].confirmed != mark.confirmed:
                     raise InputError(f"{mark.file}, or a copy of it, has another mark for {mark.person} above")
-                catalogue.run("DELETE FROM marks WHERE person = ? AND digest = ?", person, file["digest"])
-                if mark.confirmed is not None:
-                    at = _moment(catalogue, partial(watchlist, person), file, mark.at)
-                    catalogue.run("INSERT INTO marks VALUES (?, ?, ?, ?)", person, file["digest"], mark.confirmed, at)
-            except InputError as error:
-                raise InputError(f"{mark.origin}{error}") from error
-        enrol_again(catalogue, sorted({person for person, _ in seen}))
-    return len(seen)
+            by_person[person][file.digest] = mark, file
+        scoring = _Scoring(catalogue)
+        for person, own in by_person.items():
+            _store(catalogue, catalogue.person(person), list(own.values()), scoring, force)
+        enrol_again(catalogue, map(catalogue.person, sorted(by_person)))
+    return sum(map(len, by_person.values()))
 
 
-def _find(catalogue: Catalogue, mark: Mark) -> tuple[int, sqlite3.Row]:
-    person = next(filter(None, (find_person(catalogue, name) for name in spellings(mark.person))), None)
-    if not person:
-        raise InputError(f"'{mark.person}' is not on the index's list of people")
-    if not (file := find_file(catalogue, mark.file)):
-        raise InputError(f"'{mark.file}' is not in the index")
-    if not file["call"]:
-        raise InputError(f"{mark.file} was not searched: {file['problem'] or 'it has not been analysed yet'}")
-    return person["id"], file
+@contextmanager
+def _blaming(origin: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{origin}{error}") from error
 
 
-def _moment(catalogue: Catalogue, scoring: Callable[[], Watchlist], file: sqlite3.Row, at: float | None) -> float:
-    """Return a second at which the marked side speaks alone."""
-    call = read_timeline(catalogue, file["call"])
-    if at is None:
-        shard, place = catalogue.run("SELECT shard, place FROM calls WHERE id = ?", file["call"]).fetchone()
-        blocks = {gender: read_block(catalogue, shard, gender, np.array([place])) for gender in scoring().genders}
-        side = int(scoring().score(blocks).sides[0, 0])
-    else:
-        side = side_at(call, at, file["name"])
-    return moment_of(call, side)
+def _for_their_voices(catalogue: Catalogue, marks: Iterable[Mark], force: bool) -> list[tuple[int, Mark]]:
+    """Return each mark with its person, less those that were made when the name stood for another voice."""
+    named = cache(lambda name: next(filter(None, (find_person(catalogue, x) for x in spellings(name))), None))
+    fits = cache(lambda person, voice: has_voice(catalogue, catalogue.person(person), voice))
+    kept, foreign = [], []
+    for mark in marks:
+        if not (person := named(mark.person)):
+            raise InputError(f"{mark.origin}'{mark.person}' is not on the index's list of people")
+        if force or not mark.voice or fits(person.id, mark.voice):
+            kept.append((person.id, mark))
+        else:
+            foreign.append(mark)
+    if foreign:
+        why = f"{foreign[0].origin}made in a search for another voice than this index's '{foreign[0].person}'"
+        if not kept:
+            raise InputError(f"{why}; if it is the same person, give --force true")
+        warn(f"Left out {count(len(foreign), 'mark')}. First, {why}")
+    return kept
+
+
+def _find_file(catalogue: Catalogue, mark: Mark) -> File:
+    file = next(iter(catalogue.files_holding(mark.audio, 1)), None) if mark.audio else find_file(catalogue, mark.file)
+    if not file:
+        raise InputError(f"{'the call that was called ' * bool(mark.audio)}'{mark.file}' is not in the index")
+    if not file.call:
+        raise InputError(f"{mark.file} was not searched: {file.problem or 'it has not been analysed yet'}")
+    return file
+
+
+class _Scoring:
+    """Scores one person at a time in a few calls."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue, self._sample_of = catalogue, cache(partial(draw_from, catalogue))
+
+    def __call__(self, listed: Listed, calls: Mapping[int, Call]) -> dict[int, tuple[float, int]]:
+        """Return each call's score, and the side that gave it."""
+        if not calls:
+            return {}
+        if not (person := read_people(self._catalogue, [listed])):
+            raise InputError(f"{listed.name} is not enrolled, so a mark needs a time `at` which the voice speaks")
+        agents = read_people(self._catalogue, [each for each in self._catalogue.people() if each.ignored])
+        watchlist = Watchlist(self._catalogue, person, agents, DecisionOptions(), self._sample_of)
+        blocks = {}
+        for gender in watchlist.genders:
+            own = calls if gender == listed.gender else read_calls(self._catalogue, calls, gender)
+            sides = [side for number in calls for side in own[number].sides]
+            sizes = np.array([len(own[number].sides) for number in calls])
+            blocks[gender] = Block(sizes, vectors_of(sides), np.array([side.seconds for side in sides]))
+        scored = watchlist.score(blocks)
+        return dict(zip(calls, zip(scored.scores[0].tolist(), scored.sides[0].tolist(), strict=True), strict=True))
+
+
+def _store(
+    catalogue: Catalogue, person: Listed, marks: Sequence[tuple[Mark, File]], scoring: _Scoring, force: bool
+) -> None:
+    gender = person.gender if person.choice.voices else ""
+    calls = read_calls(catalogue, {file.call or 0 for mark, file in marks if mark.confirmed is not None}, gender)
+    doubted = [(mark, file.call or 0) for mark, file in marks if mark.confirmed and mark.origin and not mark.voice]
+    doubted = [] if force or not person.choice.voices else doubted
+    unplaced = [file.call or 0 for mark, file in marks if mark.confirmed is not None and mark.at is None]
+    scored = scoring(person, {call: calls[call] for call in (*unplaced, *(call for _, call in doubted))})
+    if 2 * len(unlike := [mark for mark, call in doubted if scored[call][0] < 0]) > len(doubted):
+        why = f"{unlike[0].origin}{unlike[0].file} is confirmed, but does not sound like '{person.name}'"
+        if person.name == TARGET:  # every folder search uses this name, so it does not show whom a sheet is about
+            raise InputError(f"{why}, so the marks may be another search's; if they are right, give --force true")
+        warn(why)
+    for mark, file in marks:
+        if mark.confirmed is None:
+            catalogue.delete_mark(person.id, file.digest)
+            continue
+        call = calls[file.call or 0]
+        with _blaming(mark.origin):
+            side = scored[file.call or 0][1] if mark.at is None else side_at(call, mark.at, file.name)
+        catalogue.put_mark(person.id, file.digest, mark.confirmed, moment_of(call, side))

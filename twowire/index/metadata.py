@@ -1,117 +1,105 @@
 """What a user knows about each call, from a spreadsheet. It is kept, and given back, as text."""
 
-import json
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import date, datetime, timedelta
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from twowire.errors import InputError
 from twowire.index.catalogue import Catalogue
-from twowire.index.files import rows_of
+from twowire.index.dates import date_columns, orders_shown
+from twowire.index.joining import Row, join
+from twowire.io.content import state
 from twowire.io.folders import Entry
 from twowire.io.log import warn
-from twowire.io.text import read_table
-from twowire.reports.sheets import spellings
+from twowire.io.text import MissingHeading, bare_heading, read_table
+from twowire.reports.wording import count, some_of
 
-FILE_COLUMN = "file|filename|file name|file_name"
-_OURS = {"person", "voice", "score", "decision", "start_times", "note"}
+FILE_COLUMN = (
+    "file|filename|recording file|recording filename|audio file|file path|recording path|audio path|record file|"
+    "recording name|recording location|recording url|path|recording|audio|wav"
+)
+SEPARATOR = " | "  # between the different values that several rows give for one recording
+_OURS = {"person", "voice", "file", "score", "decision", "start_times", "note"}
+
+Cells = dict[str, str]
+
+
+class Sheet(NamedTuple):
+    """A CSV file, and the headings of its columns of files and of dates if they are not usual ones."""
+
+    path: Path
+    file_column: str = ""
+    date_column: str = ""
 
 
 class Metadata(NamedTuple):
+    """The rows of a sheet by the path of their file. `day_first` is what its dates show, if they agree."""
+
+    sheet: Sheet
     columns: list[str]
-    by_path: dict[Path, dict[str, str]]
+    rows: Mapping[Path, Sequence[Cells]]
+    day_first: bool | None
 
 
-def read_metadata(sheet: Path, entries: Sequence[Entry]) -> Metadata:
-    """Join rows to files by the longest end of their paths that they share, with or without the file's ending."""
-    files: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        if not entry.problem:
-            for name in _names_of(entry):
-                files[name].append(entry)
-    joined: dict[Path, tuple[int, dict[str, str]]] = {}
-    unknown, columns = [], []
-    for line, cells in read_table(sheet, FILE_COLUMN):
-        text = cells.pop("file")
-        cells = {f"metadata_{name}" if name.lower() in _OURS else name: cell for name, cell in cells.items()}
-        columns = list(cells)
-        found = next((files[name] for name in _names_for(text) if name in files), [])
-        found = [entry for entry in found if entry.name == text] or [each for each in found if _agree(each, text)]
-        if len(found) > 1:
-            raise InputError(f"{sheet}, line {line}: '{text}' may be {found[0].name} or {found[1].name}; give its path")
-        if not found:
-            unknown.append(f"line {line}, '{text}'")
-        elif (first := joined.setdefault(found[0].path, (line, cells)))[1] != cells:
-            raise InputError(f"{sheet}, lines {first[0]} and {line}: both describe {found[0].name}, and they differ")
+def read_metadata(catalogue: Catalogue, sheet: Sheet, entries: Sequence[Entry]) -> Metadata:
+    """Read a sheet, and find the file of each row."""
+    rows, audio = list(_read_rows(sheet)), [entry for entry in entries if not entry.problem]
+    columns = list(rows[0].cells) if rows else []
+    if sheet.date_column and not find_column(columns, sheet.date_column):
+        raise InputError(f"{sheet.path}: it has no column '{sheet.date_column}'")
+    joined: dict[Path, list[Cells]] = defaultdict(list)
+    unknown = []
+    for row, entry in zip(rows, join(catalogue, sheet.path, rows, audio), strict=True):
+        if entry:
+            joined[entry.path].append(row.cells)
+        else:
+            unknown.append(f"line {row.line}, '{row.file}'")
     if not joined:
-        raise InputError(f"{sheet}: no row names a file in the folder" + "".join(f" ({x})" for x in unknown[:1]))
+        raise InputError(f"{sheet.path}: no row names a file in the folder" + "".join(f" ({x})" for x in unknown[:1]))
     if unknown:
-        warn(f"{sheet}: {len(unknown)} rows name no file in the folder, first {unknown[0]}")
-    if bare := [entry.name for entry in entries if not entry.problem and entry.path not in joined]:
-        warn(f"{sheet}: no row for {len(bare)} files, first {bare[0]}")
-    return Metadata(columns, {path: cells for path, (_, cells) in joined.items()})
+        warn(f"{sheet.path}: the folder has no file for {count(len(unknown), 'row')}, first {unknown[0]}")
+    if bare := [entry.name for entry in audio if entry.path not in joined]:
+        warn(f"{sheet.path}: no row for {count(len(bare), 'file')}, first {bare[0]}")
+    dated = date_columns(columns, [sheet.date_column])[:1]
+    orders = orders_shown(row.cells[column] for column in dated for row in rows)
+    return Metadata(sheet, columns, joined, orders.pop() if len(orders) == 1 else None)
 
 
-def _folded(name: str) -> str:
-    """macOS spells an accent in a file's name otherwise than a spreadsheet does."""
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
-def _names_of(entry: Entry) -> set[str]:
-    name = PurePosixPath(_folded(entry.name))
-    return {name.name, name.stem, name.stem.lstrip("0"), _folded(entry.path.name)}  # spreadsheets drop zeros
-
-
-def _names_for(text: str) -> Iterator[str]:
-    for spelling in (*spellings(text), text.replace("\\", "/")):
-        yield PurePosixPath(_folded(spelling)).name
-    yield PurePosixPath(_folded(text).replace("\\", "/")).stem  # the audio was converted since
-
-
-def _agree(entry: Entry, text: str) -> bool:
-    """Whether the folders that a row gives, as far as they lie below the indexed one, are the file's."""
-    theirs = PurePosixPath(_folded(text).replace("\\", "/")).parts[:-1]
-    ours = PurePosixPath(_folded(entry.name)).parts[:-1]
-    return "\\" in entry.name or all(a == b for a, b in zip(reversed(ours), reversed(theirs), strict=False))
-
-
-def store_metadata(catalogue: Catalogue, entries: Sequence[Entry], metadata: Metadata) -> None:
+def store_metadata(catalogue: Catalogue, metadata: Metadata) -> None:
     """Set the columns given, and keep any others that a file has."""
+    stale, merged = [], []
     with catalogue.changing():
         catalogue.set("columns", list(dict.fromkeys([*catalogue.setting("columns", []), *metadata.columns])))
-        for entry, row in rows_of(catalogue, [entry for entry in entries if entry.path in metadata.by_path]):
-            cells = json.loads(row["metadata"]) | metadata.by_path[entry.path]
-            catalogue.run("UPDATE files SET metadata = ? WHERE id = ?", json.dumps(cells), row["id"])
+        if named := metadata.sheet.date_column:
+            catalogue.set("date_columns", list(dict.fromkeys([named, *catalogue.setting("date_columns", [])])))
+        for path, rows in metadata.rows.items():
+            if not (file := catalogue.file_at(path)) or file.state != state(path):  # it holds forgotten audio
+                continue
+            if not (own := [cells for cells in rows if catalogue.claim_row(file, cells)]):
+                stale.append(file.name)
+                continue
+            if any(cells != own[0] for cells in own):
+                merged.append(file.name)
+            values = {name: dict.fromkeys(cells[name] for cells in own if cells[name]) for name in metadata.columns}
+            cells = {**file.metadata, **{name: SEPARATOR.join(each) for name, each in values.items()}}
+            day_first = file.day_first if metadata.day_first is None else metadata.day_first
+            catalogue.set_metadata(file, cells, day_first)
+    if merged:
+        warn(f"{metadata.sheet.path}: several rows describe {some_of(merged)}; all their values are kept")
+    if stale:
+        warn(f"{metadata.sheet.path}: not used for {some_of(stale)}, whose row describes an earlier call of that name")
 
 
-def find_column(catalogue: Catalogue, name: str) -> str | None:
-    return next((column for column in catalogue.setting("columns", []) if column.lower() == name.lower()), None)
+def find_column(columns: Sequence[str], name: str) -> str | None:
+    return next((column for column in columns if bare_heading(column) == bare_heading(name)), None)
 
 
-def parse_moment(text: str | date | None) -> float:
-    """Read a date that a user typed, in local time unless it says otherwise. None is the beginning of time."""
+def _read_rows(sheet: Sheet) -> Iterator[Row]:
+    heading = sheet.file_column or "file"
     try:
-        return datetime.fromisoformat(str(text)).timestamp() if text else 0
-    except ValueError:
-        raise InputError(f"expected a date such as 2025-03-31 or 2025-03-31T14:00, found '{text}'") from None
-
-
-def readings(text: str, day_first: bool | None) -> set[float]:
-    """Return the moments that a spreadsheet's date may mean: none if it lacks a part, and two for 01/02/2025."""
-    from dateutil.parser import parse
-
-    if re.fullmatch(r"\d{5}([.,]\d+)?", text):  # a spreadsheet's count of days
-        return {(datetime(1899, 12, 30) + timedelta(float(text.replace(",", ".")))).timestamp()}
-    orders = [False] if text[:4].isdecimal() else [False, True] if day_first is None else [day_first]
-    try:
-        found = [
-            {parse(text, dayfirst=order, default=datetime(year, month, month)) for year, month in ((4, 1), (8, 3))}
-            for order in orders
-        ]
-        return {moment.timestamp() for each in found for moment in each} if all(len(x) == 1 for x in found) else set()
-    except (ValueError, OverflowError):
-        return set()
+        for line, cells in read_table(sheet.path, sheet.file_column or FILE_COLUMN):
+            file = cells.pop(heading)
+            yield Row(line, file, {f"metadata_{x}" if x.lower() in _OURS else x: cell for x, cell in cells.items()})
+    except MissingHeading as error:
+        raise InputError(f"{error}; --file-column names the column that has the recordings' names") from error

@@ -12,7 +12,7 @@ from twowire.enrollment.scoring import ScoreOptions, SideScorer
 from twowire.evaluation.detection import DecisionOptions
 from twowire.index.catalogue import Catalogue
 from twowire.index.people import Person
-from twowire.index.shards import Block
+from twowire.storage.sides import Block
 from twowire.types import Array
 
 

@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -11,13 +10,14 @@ import numpy as np
 
 from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions
-from twowire.index import files
 from twowire.index.blocks import Batch, draw_from, in_threads, read_batches
 from twowire.index.catalogue import Catalogue
-from twowire.index.people import read_people, side_at
+from twowire.index.people import marked_sides, read_people
+from twowire.index.records import WAITING
 from twowire.index.scoring import Scored, Watchlist
-from twowire.index.shards import read_timeline
+from twowire.index.shards import read_calls
 from twowire.index.shortlist import Shortlist
+from twowire.io.log import warn
 from twowire.reports.wording import joined
 from twowire.types import Array
 
@@ -65,15 +65,17 @@ class Search:
         everyone = read_people(catalogue)
         self.catalogue, self.costs, self.since = catalogue, costs, since
         self.people = [person for person in everyone if not person.ignored and only in ("", person.name)]
+        for person in catalogue.people():
+            if not person.choice.voices and only in ("", person.name):
+                warn(f"{person.name} is not enrolled, and is left out; steps/add_person.sh takes more recordings")
         if not self.people:
             raise InputError(f"{catalogue.given}: nobody is on its list; steps/add_person.sh adds people")
-        self.num_files = catalogue.value("SELECT count(*) FROM files WHERE added >= ?", since)
+        self.num_files, calls, *_ = catalogue.totals(since)
         self._quota = max(max_rows // len(self.people), 1) if max_rows > 0 else self.num_files
         agents = [person for person in everyone if person.ignored]
         sample_of = cache(partial(draw_from, catalogue))
         self._watchlist = Watchlist(catalogue, self.people, agents, costs, sample_of, voice)
         self._marks = self._read_marks()
-        calls = self.num_files - files.count_unsearched(catalogue, since)
         self.is_shortlisted, self.num_scored = 0 < shortlist < calls, 0
         select = None
         if self.is_shortlisted:
@@ -101,15 +103,13 @@ class Search:
 
     def describe(self, hits: Array) -> Iterator[tuple[tuple[int, int, int, str], Row]]:
         """Yield the file's number, the side, the voice and the mark of some hits, and their rows."""
-        query = """SELECT name, starts, note, metadata, calls.key FROM json_each(?) CROSS JOIN files ON files.id = value
-            CROSS JOIN calls ON calls.id = call"""
         enrolled = [
             {side.recording for voice in person.enrollment.voices for side in voice.sides} for person in self.people
         ]
         parse = lru_cache(1024)(json.loads)
         for start in range(0, len(hits), _ROWS_IN_A_QUERY):
             some = hits[start : start + _ROWS_IN_A_QUERY]
-            rows = self.catalogue.run(query, json.dumps(some["file"].tolist()))
+            rows = self.catalogue.cells_of_files(some["file"].tolist())
             for hit, (name, starts, note, metadata, key) in zip(some.tolist(), rows, strict=True):
                 person, file, score, side, voice, mark, found = hit
                 decision, reason = self._verdict(person, voice, mark, found)
@@ -143,26 +143,26 @@ class Search:
         return decision, joined(f"voice {voice + 1}" * (len(self.people[person].enrollment.voices) > 1), reason)
 
     def _unscored(self, person: str) -> Iterator[Row]:
-        for name, problem, metadata in files.unsearched(self.catalogue, self.since):
-            yield Row(person, name, math.nan, UNSCORED, "", problem, metadata)
+        for file in self.catalogue.unsearched(self.since):
+            yield Row(person, file.name, math.nan, UNSCORED, "", file.problem or WAITING, file.metadata)
 
-    def _read_marks(self) -> dict[int, list[tuple[int, bool, float, int]]]:
-        """Return, by file, each mark's person, verdict and time, and the file's call."""
+    def _read_marks(self) -> dict[int, list[tuple[int, bool, int | None]]]:
+        """Return, by file, each mark's person, its verdict, and its side if that was found."""
         places = {person.number: place for place, person in enumerate(self.people)}
-        marks: dict[int, list[tuple[int, bool, float, int]]] = {}
-        query = "SELECT id, person, confirmed, at, call FROM marks CROSS JOIN files USING (digest) WHERE call"
-        for file, person, confirmed, at, call in self.catalogue.run(query):
-            if person in places:
-                marks.setdefault(file, []).append((places[person], bool(confirmed), at, call))
+        own = [mark for mark in self.catalogue.marks() if mark.person in places]
+        sides = marked_sides(own, read_calls(self.catalogue, {mark.call for mark in own}))
+        marks: dict[int, list[tuple[int, bool, int | None]]] = {}
+        for mark in own:
+            marks.setdefault(mark.file, []).append((places[mark.person], bool(mark.confirmed), sides.get(mark)))
         return marks
 
     def _worth_keeping(self, numbers: Array, scored: Scored) -> Array:
         found, marks = scored.scores > self.costs.threshold, np.zeros(scored.scores.shape, np.int8)
         for column in np.flatnonzero(np.isin(numbers, list(self._marks))):
-            for person, confirmed, second, call in self._marks[numbers[column]]:
+            for person, confirmed, side in self._marks[numbers[column]]:
                 found[person, column], marks[person, column] = confirmed, 1 + confirmed
-                with suppress(InputError):  # the call was analysed again, and that speech was not found
-                    scored.sides[person, column] = side_at(read_timeline(self.catalogue, call), second, "")
+                if side is not None:
+                    scored.sides[person, column] = side
         at = np.nonzero(found | (marks > 0) | (scored.scores > self._floors[:, None]))
         columns = at[0], numbers[at[1]], scored.scores[at], scored.sides[at], scored.voices[at], marks[at], found[at]
         return np.rec.fromarrays(columns, _HIT).view(np.ndarray)

@@ -2,60 +2,72 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from twowire.errors import InputError
 from twowire.index.catalogue import Catalogue
-from twowire.index.files import Hearing, find_file, list_files
+from twowire.index.files import find_file, find_named, last_written, list_files
 from twowire.index.metadata import FILE_COLUMN
-from twowire.index.people import Role, Source, parse_time
-from twowire.index.shards import read_timeline
+from twowire.index.records import AudioOptions, Role, Source
+from twowire.index.shards import read_calls
 from twowire.io.content import file_digest, state
-from twowire.io.folders import Entry
+from twowire.io.log import warn
 from twowire.io.sources import parse_channel
 from twowire.io.text import read_table
-from twowire.reports.stretches import moment_of
+from twowire.reports.stretches import moment_of, parse_time
 
 
-def listed(catalogue: Catalogue, path: Path, role: Role, hearing: Hearing) -> list[Source]:
+def listed(catalogue: Catalogue, path: Path, role: Role, options: AudioOptions) -> list[Source]:
     """Return the audio in a file or a folder."""
-    parse_channel(hearing.channel)
-    entries = [entry for entry in list_files(catalogue, path) if not entry.problem]
+    parse_channel(options.channel)
     return [
-        Source(entry, role, hearing.of(entry.path), state(entry.path), file_digest(entry.path)) for entry in entries
+        Source(name, own, state(own), file_digest(own), options.of(own), last_written(own), role=role)
+        for own, name, problem in list_files(catalogue, path)
+        if not problem
     ]
 
 
-def from_files(catalogue: Catalogue, paths: Sequence[Path], hearing: Hearing, at: float | str | None) -> list[Source]:
-    """A time `at` is in the first file."""
-    if at is not None and (paths[0].is_dir() or not hearing.summed):
+def from_files(
+    catalogue: Catalogue, paths: Sequence[str], options: AudioOptions, at: float | str | None
+) -> list[Source]:
+    """Take files and folders, or calls of the index as results name them. A time `at` is in the first file."""
+    if at is not None and (os.path.isdir(paths[0]) or not options.summed):
         raise InputError(f"{paths[0]}: a time points into one call, not a folder or a recording of one speaker")
     second = None if at is None else parse_time(at)
-    sources = [each for path in paths for each in listed(catalogue, path, "call" if hearing.summed else "own", hearing)]
-    return sources if at is None else [sources[0]._replace(role="own", at=second), *sources[1:]]
+    sources = [each for path in paths for each in _given(catalogue, path, options)]
+    return sources if at is None else [replace(sources[0], role="own", at=second), *sources[1:]]
 
 
 def from_group(catalogue: Catalogue, sheet: Path, voice: str) -> list[Source]:
     """Take the rows of one voice from voices.csv, where the user may have deleted some. No audio is needed."""
-    sources = []
+    found = []
     for line, cells in read_table(sheet, "voice", FILE_COLUMN, "start_times"):
         if cells["voice"] in (voice, f"voice{voice}"):
-            row = find_file(catalogue, cells["file"])
-            if not row or not row["call"]:
+            file = find_file(catalogue, cells["file"])
+            if not file or not file.call:
                 raise InputError(f"{sheet}, line {line}: '{cells['file']}' is not a call in {catalogue.given}")
-            starts = catalogue.value("SELECT starts FROM calls WHERE id = ?", row["call"]).split("\n")
-            try:
-                side = [_times(each) for each in starts].index(_times(cells["start_times"]))
-            except ValueError:
-                raise InputError(
-                    f"{sheet}, line {line}: no voice starts at those times; link the calls again"
-                ) from None
-            at = moment_of(read_timeline(catalogue, row["call"]), side)
-            entry = Entry(Path(os.fsdecode(row["path"])), row["name"])
-            sources.append(Source(entry, "own", Hearing.parse(row["hearing"]), row["state"], row["digest"], at))
-    if not sources:
+            starts = [_times(each) for each in catalogue.start_times(file.call)]
+            if (times := _times(cells["start_times"])) not in starts:
+                raise InputError(f"{sheet}, line {line}: no voice starts at those times; link the calls again")
+            found.append((file, file.call, starts.index(times)))
+    if not found:
         raise InputError(f"{sheet}: no row has the voice '{voice}'")
-    return sources
+    calls = read_calls(catalogue, {call for _, call, _ in found})
+    return [replace(Source.of(file), role="own", at=moment_of(calls[call], side)) for file, call, side in found]
+
+
+def _given(catalogue: Catalogue, text: str, options: AudioOptions) -> list[Source]:
+    role: Role = "call" if options.summed else "own"
+    if os.path.exists(text):
+        if os.path.isfile(text) and (file := find_named(catalogue, text)) and file.digest != file_digest(text):
+            warn(f"{text}: taking the file of that name here, not the indexed call {file.path}")
+        return listed(catalogue, Path(text), role, options)
+    if not (file := find_file(catalogue, text)) or not file.digest:
+        raise InputError(f"{text}: no such file or folder, and no call of that name in {catalogue.given}")
+    channel = file.options.channel if options.channel == "auto" else options.channel
+    options = replace(file.options, channel=channel, summed=options.summed)
+    return [replace(Source.of(file), role=role, options=options)]
 
 
 def _times(text: str) -> list[float]:

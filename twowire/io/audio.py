@@ -57,10 +57,13 @@ class _Recordings(archives.Decoder[Audio]):
         return _load(entry.place, self.rate, int(entry.selection or self.channel))
 
 
-def read_recording(place: Place, rate: int, channel: int = ALL_CHANNELS) -> Audio:
-    """Read a file, `file[channel]` or `command |` at `rate`. With EACH_CHANNEL the samples are always (n, channels)."""
+def read_recording(place: Place, rate: int, channel: int = ALL_CHANNELS, raw_format: str = "") -> Audio:
+    """Read a file, `file[channel]` or `command |` at `rate`. With EACH_CHANNEL the samples are always (n, channels).
+
+    `raw_format` is the coding of a file with no header, if not the one that its name or the environment gives.
+    """
     place, selection = split_selection(place) if isinstance(place, str) else (place, "")
-    audio = _load(place, rate, int(selection) if selection.isdecimal() else channel)
+    audio = _load(place, rate, int(selection) if selection.isdecimal() else channel, raw_format)
     return audio._replace(samples=audio.samples.reshape(len(audio.samples), -1)) if channel == EACH_CHANNEL else audio
 
 
@@ -143,7 +146,7 @@ def _archived_wav(stream: BinaryFile) -> BinaryFile:
     return io.BytesIO(header + codec.read_exactly(stream, size))
 
 
-def _load(place: Place, rate: int | None, channel: int) -> Audio:
+def _load(place: Place, rate: int | None, channel: int, raw_format: str = "") -> Audio:
     with archives.blame(place):
         if is_command(place) or place == "-" or _is_pipe(place):
             with tempfile.TemporaryFile() as spool:
@@ -156,7 +159,7 @@ def _load(place: Place, rate: int | None, channel: int) -> Audio:
         else:
             with open_input(place) as stream:
                 archives.refuse_archive(stream, b"RIFF")
-                audio = _decode(stream, rate, channel, headerless.format_of(place))
+                audio = _decode(stream, rate, channel, raw_format or headerless.format_of(place))
     if audio.note:
         warn(f"{place}: {audio.note}")
     return audio

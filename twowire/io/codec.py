@@ -6,7 +6,10 @@ checked here, because its own reader unpickles some records and returns truncate
 
 import io
 import math
+import mmap
+import re
 import struct
+from collections.abc import Container
 
 import numpy as np
 
@@ -77,6 +80,26 @@ def read_object(stream: BinaryFile) -> Array:
 def read_array(stream: BinaryFile, binary: bool) -> Array:
     """Read an array that has no binary mark of its own, as inside a model."""
     return _read_binary(stream) if binary else _read_text(stream)
+
+
+def read_uniform_vectors(data: mmap.mmap, only: Container[str] | None) -> tuple[list[str], Array] | None:
+    """Decode at one go an archive of binary float vectors that are all of one length, or `only` some of them.
+
+    Return None for any other archive, which must then be read an entry at a time.
+    """
+    if not (first := re.match(rb"[!-~]+( \0BFV \x04(....))", data, re.DOTALL)):
+        return None
+    header, width = first[1], 4 * int.from_bytes(first[2], "little")
+    if not 0 < width < min(len(data), _CHUNK):
+        return None
+    entry = re.compile(rb"([!-~]{1,%d})%s.{%d}|.+" % (_MAX_TOKEN, re.escape(header), width), re.DOTALL)
+    keys = [key.decode() for key in entry.findall(data)]
+    if not keys[-1] or len(set(keys)) < len(keys):
+        return None
+    starts = np.cumsum(np.fromiter(map(len, keys), int) + len(header) + width) - width
+    if only is not None:
+        starts, keys = starts[[key in only for key in keys]], [key for key in keys if key in only]
+    return keys, np.lib.stride_tricks.sliding_window_view(np.frombuffer(data, np.uint8), width)[starts].view("<f4")
 
 
 def encode_object(array: Array, binary: bool = True) -> bytes:

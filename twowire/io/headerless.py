@@ -32,6 +32,11 @@ class Raw(NamedTuple):
     channels: int = 1
 
 
+def is_open_to_choice(path: PurePath) -> bool:
+    """Whether only the user can say how a file is coded."""
+    return path.suffix.lower() in _OPEN_TO_CHOICE
+
+
 def format_of(path: str | PurePath) -> str:
     """Return all that a file's name and the user say about its coding: "" if it should have a header."""
     ending = PurePath(path).suffix.lower()

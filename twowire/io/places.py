@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from twowire.errors import InputError
-from twowire.io import journal, ownership
+from twowire.io import journal, ownership, privacy
 from twowire.io.content import file_digest
 
 Place = str | Path  # a Path is always a plain file, whatever its name looks like
@@ -128,16 +128,17 @@ def _write_command(command: str) -> Iterator[BinaryFile]:
 def _write_atomically(path: Path) -> Iterator[BinaryFile]:
     partial = path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.part")
     journal.note_file("began", partial)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    allowed = 0o700 if privacy.is_private() else 0o777
+    path.parent.mkdir(allowed, parents=True, exist_ok=True)
     try:
-        with open(partial, "xb") as stream:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, allowed & 0o666)) as stream:
             yield stream
             if path.exists():  # a power cut must not swap the only copy for an unwritten one
                 stream.flush()
                 os.fsync(stream.fileno())
         if not journal.active() or _claim(path, file_digest(partial)):
             if path.exists():
-                partial.chmod(path.stat().st_mode)
+                partial.chmod(path.stat().st_mode & allowed)
             partial.replace(path)
     except OSError as error:
         if error.filename in (None, str(partial)) and not isinstance(error, BrokenPipeError):

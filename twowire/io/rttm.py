@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from twowire.errors import InputError
 from twowire.io.places import Place
-from twowire.io.text import parse_number, read_rows
+from twowire.io.text import Only, parse_number, read_rows
 from twowire.turns import Turn
 
 _OTHER_TYPES = {
@@ -19,14 +19,15 @@ _CONFIDENCE = re.compile(r"<NA>|NA|[01]|-?\d*\.\d*(E[-+]?\d+)?|\dE-\d+")
 Channels = dict[int, list[Turn]]  # by the number that the file gives each channel
 
 
-def read_rttm(place: Place, channel: int = -1) -> dict[str, list[Turn]]:
+def read_rttm(place: Place, channel: int = -1, only: Container[str] | None = None) -> dict[str, list[Turn]]:
     """Return each recording's turns in time order, with a speaker's nested or overlapping turns merged.
 
     Where a recording has turns on several channels, `channel`, counted from 0, picks one; a negative one takes all.
+    With `only`, other recordings are passed over.
     """
     return {
         recording: join_channels(own) if channel < 0 or len(own) == 1 else own.get(channel + first_channel(own), [])
-        for recording, own in read_channels(place).items()
+        for recording, own in read_channels(place, only).items()
     }
 
 
@@ -39,10 +40,10 @@ def join_channels(channels: Channels) -> list[Turn]:
     return sorted(turn for own in channels.values() for turn in own)
 
 
-def read_channels(place: Place) -> dict[str, Channels]:
+def read_channels(place: Place, only: Container[str] | None = None) -> dict[str, Channels]:
     """As `read_rttm`, with the channels apart. One name on two channels is two people, `name-1` and `name-2`."""
     turns: dict[str, Channels] = defaultdict(lambda: defaultdict(list))
-    for number, fields in read_rows(place):
+    for number, fields in read_rows(place, only=None if only is None else Only(only, 1)):
         kind = fields[0].upper()
         if kind.startswith((";", "#")) or kind in _OTHER_TYPES:
             continue

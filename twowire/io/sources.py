@@ -1,8 +1,9 @@
 """The calls of a data directory: where each one's audio is, and what is already known about who speaks in it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,7 @@ from twowire.io.lists import TO_THE_END, Segment, read_segments
 from twowire.io.places import Place, is_command, split_offset
 from twowire.io.rttm import read_rttm
 from twowire.io.specifiers import split_selection
-from twowire.io.text import parse_number, read_keyed_lines
+from twowire.io.text import Only, parse_number, read_keyed_lines
 from twowire.turns import Turn
 from twowire.types import Array
 
@@ -51,21 +52,29 @@ class Hints:
 
 @dataclass(frozen=True)
 class Source:
-    """One call. Unless it is summed it may be a segment, whose turns keep the times of its `recording`."""
+    """One call. Unless it is summed it may be a segment, whose turns keep the times of its `recording`.
+
+    Its audio is at `place`, unless its `samples` are given, at the rate at which it will be read.
+    """
 
     name: str
     recording: str
-    place: str
+    place: Place
     hints: Hints
+    samples: Array | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def of_file(cls, path: str | PathLike[str], hints: Hints = Hints()) -> "Source":
+        return cls(fspath(path), fspath(path), Path(path), hints)
 
     def files(self) -> tuple[list[str], str] | None:
         """Return the files that hold the audio and what picks it out of them; None for a command that names none."""
-        place, selection = split_selection(self.place)
+        place, selection = split_selection(str(self.place))
         if not is_command(place):
             path, offset = split_offset(place)
             return [str(path)], f"{offset} {selection} {headerless.format_of(path)}"
         files = journal.inputs_of(place)
-        return (files, self.place) if files else None
+        return (files, str(self.place)) if files else None
 
 
 def parse_channel(channel: int | str) -> int:
@@ -123,6 +132,8 @@ def source_reader(rate: int) -> Callable[[Source], Audio]:
     decode = lru_cache(maxsize=1)(read_recording)  # neighbouring segments share a recording
 
     def read(source: Source) -> Audio:
+        if source.samples is not None:
+            return Audio(source.samples, rate)
         start, end = source.hints.start, source.hints.end
         samples, _, note = decode(source.place, rate, source.hints.channel)
         if end > (duration := len(samples) / rate) + MAX_OVERSHOOT:
@@ -142,11 +153,11 @@ def read_speaker_counts(place: Place) -> dict[str, int]:
     return counts
 
 
-def read_regions(place: Place) -> dict[str, Array]:
+def read_regions(place: Place, only: Only | None = None) -> dict[str, Array]:
     """Read lines of `recording start end start end...` as seconds (regions, 2). An end may be TO_THE_END."""
     regions = {}
-    for number, key, rest in read_keyed_lines(place):
-        times = np.array([parse_number(field, place, number) for field in rest.split()])
+    for number, key, rest in read_keyed_lines(place, only=only):
+        times = np.array([parse_number(word, place, number) for word in rest.split()])
         times[1::2][times[1::2] == TO_THE_END] = np.inf
         if len(times) % 2 or not np.all((times[::2] >= 0) & (times[::2] <= times[1::2])):
             raise InputError(f"{place}, line {number}: expected pairs of a start and a later end, in seconds")
@@ -154,8 +165,8 @@ def read_regions(place: Place) -> dict[str, Array]:
     return regions
 
 
-def read_stretches(place: Place) -> dict[str, Stretches]:
-    return {key: tuple(map(tuple, regions.tolist())) for key, regions in read_regions(place).items()}
+def read_stretches(place: Place, only: Only | None = None) -> dict[str, Stretches]:
+    return {key: tuple(map(tuple, regions.tolist())) for key, regions in read_regions(place, only).items()}
 
 
 def format_regions(regions: Iterable[tuple[float, float]]) -> str:

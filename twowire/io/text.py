@@ -2,12 +2,13 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from math import isfinite
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from twowire.errors import InputError
 from twowire.io.log import log
@@ -15,6 +16,10 @@ from twowire.io.places import Place, open_input
 from twowire.io.sheets import HEAD, Layout, find_layout, split_cells
 
 _NOT_UTF8 = 'not UTF-8 text, but UTF-16 ("Unicode Text") or a legacy encoding; save it as UTF-8 ("CSV UTF-8")'
+
+
+class MissingHeading(InputError):
+    """A table has no header row with the columns that it needs."""
 
 
 @contextmanager
@@ -30,10 +35,23 @@ def open_text(place: Place) -> Iterator[TextIO]:
                 text.detach()
 
 
-def read_lines(place: Place) -> Iterator[tuple[int, str]]:
+class Only(NamedTuple):
+    """Picks the lines of a plain list whose `field`, counted from 0, is one of the `keys`."""
+
+    keys: Container[str]
+    field: int = 0
+
+
+def read_lines(place: Place, only: Only | None = None) -> Iterator[tuple[int, str]]:
     """Yield the number and stripped text of each line that is neither blank nor a `# comment`."""
     with open_text(place) as text:
-        yield from clean_lines(text, place)
+        if only is None:
+            yield from clean_lines(text, place)
+            return
+        keys, field = only
+        for number, line in enumerate(text, 1):
+            if len(words := line.split(None, field + 1)) > field and words[field] in keys:
+                yield number, line.strip()
 
 
 def clean_lines(lines: Iterable[str], place: Place, first: int = 1) -> Iterator[tuple[int, str]]:
@@ -45,9 +63,10 @@ def clean_lines(lines: Iterable[str], place: Place, first: int = 1) -> Iterator[
             yield number, line
 
 
-def read_rows(place: Place, columns: Sequence[str] = ()) -> Iterator[tuple[int, list[str]]]:
+def read_rows(place: Place, columns: Sequence[str] = (), only: Only | None = None) -> Iterator[tuple[int, list[str]]]:
     """Yield the number and fields of each line. A list whose `columns` are given may come from a spreadsheet."""
-    layout, lines = peek_layout(read_lines(place), place, columns) if columns else (Layout(), read_lines(place))
+    lines = read_lines(place, only)
+    layout, lines = peek_layout(lines, place, columns) if columns else (Layout(), lines)
     yield from split_lines(lines, place, layout)
 
 
@@ -87,12 +106,13 @@ def split_lines(
 
 
 def read_keyed_lines(
-    place: Place, allow_bare: bool = False, columns: Sequence[str] = ()
+    place: Place, allow_bare: bool = False, columns: Sequence[str] = (), only: Only | None = None
 ) -> Iterator[tuple[int, str, str]]:
     """Yield each line's number, key and remainder. A repeated key is refused."""
     name = Path(place).name
     columns = columns or (("key", "path") if ".scp" in name else name.partition(".")[0].split("2"))
-    layout, lines = (Layout(), read_lines(place)) if allow_bare else peek_layout(read_lines(place), place, columns)
+    lines = read_lines(place, only)
+    layout, lines = (Layout(), lines) if allow_bare or only else peek_layout(lines, place, columns)
     if layout.delimiter or layout.order:
         lines = ((number, " ".join(fields)) for number, fields in split_lines(lines, place, layout, 1))
     first_seen: dict[str, int] = {}
@@ -110,8 +130,8 @@ def read_keyed_lines(
 def read_table(place: Place, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield the line number and the cells, by heading, of each row of a table with commas, semicolons or tabs.
 
-    The header is the first row that has the `required` headings, in any case; they come back as they are given here.
-    A required heading may have several names, as in "file|filename", and comes back under the first.
+    The header is the first row that has the `required` headings, however they are cased or spaced. One may have several
+    names, as in "file|recording": the earliest that the table has is taken, and comes back as the first.
     """
     with open_text(place) as text:
         try:
@@ -126,21 +146,29 @@ def read_table(place: Place, *required: str) -> Iterator[tuple[int, dict[str, st
         except csv.Error as error:
             raise InputError(f"{place}: a cell's quotes are not balanced ({error})") from error
         except InputError as error:
-            raise InputError(f"{place}: {error}") from error
+            raise type(error)(f"{place}: {error}") from error
+
+
+def bare_heading(heading: str) -> str:
+    """Return `calldate` for `Call date`, `call_date` and `CallDate`."""
+    return re.sub(r"[\s_-]+", "", heading.casefold())
 
 
 def _find_header(text: Iterable[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
-    aliases = {name.lower(): names.partition("|")[0] for names in required for name in names.split("|")}
+    choices = [names.split("|") for names in required]
     for number, line in enumerate(islice(text, HEAD), 1):
         if "\0" in line:
             raise InputError(_NOT_UTF8)
         for delimiter in sorted(",;\t", key=line.count, reverse=True):
-            headings = [aliases.get(cell.lower(), cell) for cell in split_cells(line.rstrip("\n"), delimiter)]
-            if any(headings) and set(aliases.values()) <= set(headings):
+            cells = split_cells(line.rstrip("\n"), delimiter)
+            bare = [bare_heading(cell) for cell in cells]
+            found = {next((x for x in map(bare_heading, names) if x in bare), None): names[0] for names in choices}
+            if any(cells) and None not in found:
+                headings = [found.get(name, cell) for name, cell in zip(bare, cells, strict=True)]
                 if repeated := [heading for heading in headings if heading and headings.count(heading) > 1]:
                     raise InputError(f"line {number} has two columns for '{repeated[0]}'")
                 return number, delimiter, headings
-    raise InputError(f"expected a header row with {' and '.join(dict.fromkeys(aliases.values())) or 'headings'}")
+    raise MissingHeading(f"expected a header row with {' and '.join(names[0] for names in choices) or 'headings'}")
 
 
 def parse_number(field: str, place: Place, line: int) -> float:

@@ -1,7 +1,9 @@
 """Tables of speaker vectors read whole, their labels, and Kaldi's tables of counts."""
 
+import mmap
+import os
 import struct
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +12,29 @@ from twowire.backend.labelled import Labelled
 from twowire.errors import InputError
 from twowire.io import archives, codec, datadir, journal, tables
 from twowire.io.log import skip
-from twowire.io.places import BinaryFile, Place, open_input
-from twowire.io.specifiers import ScriptEntry
-from twowire.io.text import parse_number, read_keyed_lines
+from twowire.io.places import BinaryFile, Place, open_file, open_input
+from twowire.io.specifiers import ScriptEntry, parse_rspecifier
+from twowire.io.text import Only, parse_number, read_keyed_lines
 from twowire.types import Array
 
 SCRIPT_NAMES = ("ivector.scp", "xvector.scp")
 
 
-def read_all(rspecifier: str, dim: int | None = None) -> dict[str, Array]:
-    """Return every vector by its key. All must have `dim` dimensions, or as many as the first."""
+def read_all(rspecifier: str, dim: int | None = None, only: Container[str] | None = None) -> dict[str, Array]:
+    """Return every vector, or `only` some, by its key. All must have `dim` dimensions, or as many as the first."""
+    return dict(zip(*read_stacked(rspecifier, dim, only), strict=True))
+
+
+def read_stacked(
+    rspecifier: str, dim: int | None = None, only: Container[str] | None = None
+) -> tuple[list[str], Array]:
+    """As `read_all`, as the keys and a float32 matrix (N, D)."""
+    is_script, place, _ = parse_rspecifier(rspecifier)
+    if not is_script and os.path.isfile(place) and os.path.getsize(place):
+        with open_file(Path(place)) as file:
+            found = codec.read_uniform_vectors(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), only)
+        if found and dim in (None, found[1].shape[1]) and np.isfinite(found[1]).all():
+            return found
     vectors = {}
     for key, vector in tables.read_vectors(rspecifier):
         if not len(vector):
@@ -30,7 +45,8 @@ def read_all(rspecifier: str, dim: int | None = None) -> dict[str, Array]:
         vectors[key] = vector
     if not vectors:
         raise InputError(f"{rspecifier}: there are no vectors in it")
-    return vectors
+    keys = [key for key in vectors if only is None or key in only]
+    return keys, np.array([vectors[key] for key in keys], np.float32).reshape(len(keys), dim or 0)
 
 
 def stack(vectors: Iterable[Array]) -> Array:
@@ -67,10 +83,10 @@ def labelled_keys(vectors: Mapping[str, Array], utt2spk: Mapping[str, str]) -> l
     return keys
 
 
-def read_seconds(place: Place, noun: str = "duration") -> dict[str, float]:
+def read_seconds(place: Place, noun: str = "duration", only: Only | None = None) -> dict[str, float]:
     """Read lines of `key seconds`, or of another quantity that must be positive."""
     seconds = {}
-    for number, key, rest in read_keyed_lines(place):
+    for number, key, rest in read_keyed_lines(place, only=only):
         seconds[key] = parse_number(rest, place, number)
         if seconds[key] <= 0:
             raise InputError(f"{place}, line {number}: a {noun} must be above 0")

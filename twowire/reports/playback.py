@@ -3,7 +3,6 @@
 A copy is an 8 kHz µ-law WAV file, which browsers play and seek exactly, whatever the recorder wrote.
 """
 
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +13,7 @@ import numpy as np
 from twowire.diarization.channels import mix
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
-from twowire.io import audio, headerless, journal, ownership
+from twowire.io import audio, journal, ownership
 from twowire.io.places import open_output
 from twowire.reports.stretches import alone
 from twowire.types import Array
@@ -33,14 +32,13 @@ class Recording(NamedTuple):
     call: Call
     coding: str = ""  # if it has no header
 
+    @property
+    def digest(self) -> str:
+        return self.described.partition(" ")[0]
+
     def read(self) -> Array:
         """The coding is the one that it was indexed with, which a search is not told again."""
-        given = os.environ.get(headerless.VARIABLE, "")
-        os.environ[headerless.VARIABLE] = self.coding or given
-        try:
-            return mix(audio.read_recording(self.path, RATE, self.channel).samples)
-        finally:
-            os.environ[headerless.VARIABLE] = given
+        return mix(audio.read_recording(self.path, RATE, self.channel, self.coding).samples)
 
     def is_unchanged(self) -> bool:
         """Other audio under the same name must not be passed off as the call."""

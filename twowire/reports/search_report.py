@@ -26,12 +26,16 @@ class Speaking(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """Whom some rows are about. Each voice has its probability, if it was chosen, and the sides that stand for it."""
+    """Whom some rows are about. Each voice has its probability, if it was chosen, and the sides that stand for it.
+
+    Saved marks carry the `ids` of the voices, so that they cannot be kept for someone else of the same name.
+    """
 
     name: str
     voices: Sequence[tuple[float | None, Sequence[Speaking]]]
     status: str = "ok"
     left_out: Sequence[tuple[str, str]] = ()
+    ids: Sequence[str] = ()
 
 
 class Shown(NamedTuple):
@@ -126,7 +130,7 @@ def _call(recording: Recording) -> dict[str, Any]:
         for side in call.sides
     ]
     recorded = [time for span in call.recorded for time in span]
-    names = {"name": recording.name, "cell": file_text(recording.name), "key": call.name}
+    names = {"name": recording.name, "cell": file_text(recording.name), "key": call.name, "audio": recording.digest}
     return names | {"seconds": call.seconds, "sides": sides, "recorded": recorded}
 
 
@@ -135,4 +139,5 @@ def _subject(subject: Subject, sound: _Sound, clips: bool) -> dict[str, Any]:
         {"posterior": posterior, "sides": [sound.add(each, clips and n < VOICE_CLIPS) for n, each in enumerate(sides)]}
         for posterior, sides in subject.voices
     ]
-    return {"name": subject.name, "cell": plain_text(subject.name), "voices": voices, "leftOut": subject.left_out}
+    names = {"name": subject.name, "cell": plain_text(subject.name), "ids": subject.ids}
+    return names | {"voices": voices, "leftOut": subject.left_out}

@@ -1,13 +1,16 @@
-"""Where in a call to listen for one of its voices."""
+"""Where in a call to listen for one of its voices, and which voice a time points at."""
 
 from bisect import bisect
 from itertools import accumulate
 from math import inf
 
 from twowire.enrollment.sides import Call
+from twowire.errors import InputError
+from twowire.reports.wording import clock
 
 SAME_TURN = 2.0  # seconds; a shorter pause does not begin a new entry in start_times
 SHORTEST_TURN = 1.0  # seconds; shorter stretches are too often someone else's
+NEAR_A_TURN = 2.0  # seconds by which a time may miss the speech that it points at
 
 
 def alone(call: Call, side: int) -> list[tuple[float, float]]:
@@ -36,3 +39,28 @@ def start_times(call: Call, side: int) -> str:
     spans = sorted([span for span in spans if span[1] - span[0] >= SHORTEST_TURN] or spans[:1])
     ends = [-inf, *(end for _, end in spans)]
     return " ".join(f"{start:.1f}" for (start, _), end in zip(spans, ends, strict=False) if start - end > SAME_TURN)
+
+
+def side_at(call: Call, second: float, name: str) -> int:
+    """Return which side speaks at a time. Where two do, it is the one who goes on for longer."""
+    if not 0 <= second <= call.seconds:
+        raise InputError(f"{name} lasts {clock(call.seconds)}, so nobody speaks at {clock(second)}")
+    gap, _, side = min(
+        (max(turn.start - second - 0.05, second - turn.end, 0), -turn.end, number)
+        for number, side in enumerate(call.sides)
+        for turn in side.turns
+    )
+    if gap > NEAR_A_TURN:
+        raise InputError(f"{name}: no speech was found within {NEAR_A_TURN:g} s of {clock(second)}")
+    return side
+
+
+def parse_time(text: str | float) -> float:
+    """Read seconds, m:ss or h:mm:ss."""
+    try:
+        parts = [float(part) for part in str(text).replace(",", ".").split(":")]
+        if len(parts) <= 3 and all(0 <= part < 1e6 for part in parts):
+            return sum(part * 60**power for power, part in enumerate(reversed(parts)))
+    except ValueError:
+        pass
+    raise InputError(f"expected a time such as 0:12 or 12.5, found '{text}'")

@@ -1,5 +1,9 @@
 """How results put times and counts into words."""
 
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
 from twowire.enrollment.sides import Call
 
 
@@ -15,6 +19,14 @@ def call_note(call: Call) -> str:
 
 def joined(*notes: str) -> str:
     return ". ".join(filter(None, notes))
+
+
+def printable(path: Path) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -1,10 +1,13 @@
 """A sides directory, the only stored form of analysed calls: their sides, with vectors, durations and turns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError
@@ -12,9 +15,12 @@ from twowire.io import journal, tables, vectors
 from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm, read_rttm
 from twowire.io.sources import format_regions, read_stretches
-from twowire.io.text import read_keyed_lines, read_lines
+from twowire.io.text import Only, read_keyed_lines, read_lines
 from twowire.storage.labels import write_label
 from twowire.turns import Turn
+from twowire.types import Array
+
+TABLES = "reco2side", "reco2dur", "reco2note", "reco2recorded", "reco2copy", "side2dur", "rttm"
 
 
 @dataclass(frozen=True)
@@ -58,16 +64,47 @@ class SidesDir:
         return self.unusable.get(recording, f"not in {self.folder / 'reco2side'}")
 
 
-def read_sides(folder: Path, dims: Mapping[str, int | None], with_turns: bool = False) -> SidesDir:
-    """Read the vectors of each gender in `dims`, which must have that dimension. Only they and reco2side are needed."""
-    reco2side = {key: rest.split() for _, key, rest in read_keyed_lines(folder / "reco2side", allow_bare=True)}
-    seconds = vectors.read_seconds(folder / "side2dur") if journal.exists(folder / "side2dur") else None
-    turns = _read_turns(folder / "rttm") if with_turns and journal.exists(folder / "rttm") else {}
+class Block(NamedTuple):
+    """T calls as arrays: each one's number of sides (T,), and all their `vectors` (N, D) and `seconds` (N,)."""
+
+    sizes: Array
+    vectors: Array
+    seconds: Array
+
+
+def read_block(folder: Path, gender: str, calls: Sequence[str]) -> Block:
+    """Read some calls, in the order given, from a directory that `write_sides` wrote. It suits millions of calls."""
+    reco2side = _read_reco2side(folder, Only(set(calls)))
+    names = [name for call in calls for name in reco2side[call]]
+    seconds = vectors.read_seconds(folder / "side2dur", only=Only(wanted := set(names)))
+    keys, matrix = vectors.read_stacked(_vector_table(folder, gender), only=wanted)
+    if keys != names:
+        rows = {key: row for row, key in enumerate(keys)}
+        matrix = matrix[[rows[name] for name in names]]
+    return Block(
+        np.array([len(reco2side[call]) for call in calls]), matrix, np.array([seconds[name] for name in names])
+    )
+
+
+def read_sides(
+    folder: Path, dims: Mapping[str, int | None], with_turns: bool = False, calls: Container[str] | None = None
+) -> SidesDir:
+    """Read the vectors of each gender in `dims`, which must have that dimension. Only they and reco2side are needed.
+
+    If some `calls` are named, the others are passed over.
+    """
+    only = None if calls is None else Only(calls)
+    reco2side = _read_reco2side(folder, only)
+    wanted = None if calls is None else {name for names in reco2side.values() for name in names}
+    seconds = None
+    if journal.exists(folder / "side2dur"):
+        seconds = vectors.read_seconds(folder / "side2dur", only=None if wanted is None else Only(wanted))
+    turns = _read_turns(folder / "rttm", calls) if with_turns and journal.exists(folder / "rttm") else {}
     unusable = {}
     if journal.exists(folder / "skipped"):
         unusable = dict(line.partition("\t")[::2] for _, line in read_lines(folder / "skipped"))
-    copies = _read_optional(folder / "reco2copy")
-    table_of = {gender: vectors.read_all(_vector_table(folder, gender), dim) for gender, dim in dims.items()}
+    copies = _read_optional(folder / "reco2copy", only)
+    table_of = {gender: vectors.read_all(_vector_table(folder, gender), dim, wanted) for gender, dim in dims.items()}
     by_gender: dict[str, dict[str, list[Side]]] = {gender: {} for gender in table_of}
     for recording, names in sorted(reco2side.items()):
         if len(set(names)) < len(names):
@@ -86,14 +123,20 @@ def read_sides(folder: Path, dims: Mapping[str, int | None], with_turns: bool = 
                 spoken = seconds[name] if seconds else inf
                 side = Side(name, source, table[name], spoken, own_turns, copies.get(recording, ""))
                 by_gender[gender].setdefault(recording, []).append(side)
-    lengths = vectors.read_seconds(folder / "reco2dur") if with_turns and journal.exists(folder / "reco2dur") else {}
-    notes = _read_optional(folder / "reco2note")
-    recorded = read_stretches(folder / "reco2recorded") if journal.exists(folder / "reco2recorded") else {}
+    lengths = {}
+    if with_turns and journal.exists(folder / "reco2dur"):
+        lengths = vectors.read_seconds(folder / "reco2dur", only=only)
+    notes = _read_optional(folder / "reco2note", only)
+    recorded = read_stretches(folder / "reco2recorded", only) if journal.exists(folder / "reco2recorded") else {}
     return SidesDir(folder, by_gender, unusable, lengths, notes, recorded)
 
 
-def _read_optional(path: Path) -> dict[str, str]:
-    return {key: rest for _, key, rest in read_keyed_lines(path)} if journal.exists(path) else {}
+def _read_reco2side(folder: Path, only: Only | None) -> dict[str, list[str]]:
+    return {key: rest.split() for _, key, rest in read_keyed_lines(folder / "reco2side", allow_bare=True, only=only)}
+
+
+def _read_optional(path: Path, only: Only | None) -> dict[str, str]:
+    return {key: rest for _, key, rest in read_keyed_lines(path, only=only)} if journal.exists(path) else {}
 
 
 def _vector_table(folder: Path, gender: str) -> str:
@@ -104,10 +147,10 @@ def _vector_table(folder: Path, gender: str) -> str:
     return vectors.find_script(folder / gender, folder)
 
 
-def _read_turns(path: Path) -> dict[str, tuple[str, list[Turn]]]:
+def _read_turns(path: Path, only: Container[str] | None) -> dict[str, tuple[str, list[Turn]]]:
     """Return the recording and the turns of each side."""
     sides: dict[str, tuple[str, list[Turn]]] = {}
-    for recording, turns in read_rttm(path).items():
+    for recording, turns in read_rttm(path, only=only).items():
         for turn in turns:
             source, own = sides.setdefault(turn.speaker, (recording, []))
             if source != recording:
@@ -121,8 +164,7 @@ def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: 
     count = 0
     with ExitStack() as stack:
         reco2side, reco2dur, reco2note, reco2recorded, reco2copy, side2dur, rttm = (
-            stack.enter_context(open_text_output(folder / name))
-            for name in ("reco2side", "reco2dur", "reco2note", "reco2recorded", "reco2copy", "side2dur", "rttm")
+            stack.enter_context(open_text_output(folder / name)) for name in TABLES
         )
         archives = {
             gender: stack.enter_context(tables.write_arrays(f"ark,scp:{stem}.ark,{stem}.scp"))

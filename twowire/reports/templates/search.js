@@ -175,9 +175,10 @@ function mark(word) {
 function save() {
   if (!marking || !changed().length) return;
   const quoted = cell => `"${cell.replaceAll('"', '""')}"`;
-  const lines = changed().map(row =>
-    `${quoted(row.subject.cell)},${quoted(row.call.cell)},${row.mark || "clear"},${row.call.sides[row.side].at}\n`);
-  const href = URL.createObjectURL(new Blob(["person,file,mark,at\n", ...lines], { type: "text/csv" }));
+  const lines = changed().map(({ subject, call, side, voice, mark }) =>
+    `${[quoted(subject.cell), quoted(call.cell), mark || "clear", call.sides[side].at, call.audio, subject.ids[voice]]}\n`);
+  const header = "person,file,mark,at,twowire_audio,twowire_voice\n";
+  const href = URL.createObjectURL(new Blob([header, ...lines], { type: "text/csv" }));
   html("a", { href, download: "marks.csv" }).click();
   unsaved = false;
 }

@@ -1,4 +1,4 @@
-"""The one path from a call's audio to its sides, for the steps and the API alike."""
+"""From one call's audio to its sides."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping

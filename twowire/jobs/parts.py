@@ -6,17 +6,15 @@ written last and removed first, so a directory that has one is whole.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from twowire import analysis
-from twowire.cli.crashes import attempt
-from twowire.cli.progress import Progress
+from twowire.analysis.driver import Analysis, Driver
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
 from twowire.io import journal, ownership, tables
-from twowire.io.sources import Source, source_reader
+from twowire.io.sources import Source
 from twowire.jobs.keys import work_key
 from twowire.storage.sides import SidesDir, read_sides, write_sides
 from twowire.system import System
@@ -45,31 +43,43 @@ def find_analysed(folder: Path) -> dict[str, tuple[Path, str]]:
     return {key: (path.parent, name) for path in whole for name, key in tables.read_map(path).items()}
 
 
-def analyse_into_parts(system: System, sources: Iterable[tuple[str, Source]], folder: Path, progress: Progress) -> int:
-    """Analyse calls, each given with its key, and return how many were usable. The others are reported."""
-    diarizer, extractors, rate, read = system.diarizer, system.extractors, system.rate, source_reader(system.rate)
+def analyse_into_parts(
+    system: System, sources: Iterable[Source], folder: Path, skip: Callable[[str, InputError], None]
+) -> tuple[dict[str, list[str]], int]:
+    """Analyse the calls that `folder` lacks, and `skip` those that fail.
 
-    def heard() -> Iterator[analysis.Heard]:
-        done = set()
-        for key, source in sources:
-            progress.add()
-            try:
-                if key not in done:
-                    with attempt(source.name):
-                        samples, _, note = read(source)
-                        call = analysis.hear(diarizer, extractors, key, samples, rate, source.hints, note)
-                    yield call
-                    done.add(key)
-            except InputError as error:
-                progress.skip(source.name, error)
+    Return each call's key and recording, as `join_parts` wants them, and how many were analysed.
+    """
+    analysed, wanted = find_analysed(folder), dict[str, list[str]]()
+    alike: dict[str, list[str]] = {}  # by key, the calls that share one new analysis
+    errors: dict[str, InputError] = {}
 
-    calls, count = analysis.embed(extractors, heard()), 0
+    def new_calls() -> Iterator[Source]:
+        for source in sources:
+            wanted[source.name] = [key := key_of(system, source), source.recording]
+            if key not in analysed:
+                alike.setdefault(key, []).append(source.name)
+                if len(alike[key]) == 1:
+                    yield source
+
+    def usable() -> Iterator[Analysis]:
+        for source, outcome in Driver(system.rate).analyse(system.models_for(*system.genders), new_calls()):
+            key = wanted[source.name][0]
+            if isinstance(outcome, InputError):
+                errors[key] = outcome
+            else:
+                yield {gender: call.renamed(key) for gender, call in outcome.items()}
+
+    calls, count = usable(), 0
     while batch := list(islice(calls, CALLS_IN_A_PART)):
         keys = [call[system.genders[0]].name for call in batch]
         part = folder / "parts" / os.urandom(8).hex()
         count += write_sides(part, system.label, system.genders, batch)
         tables.write_tokens(part / _KEYS, dict(zip(keys, keys, strict=True)))
-    return count
+    for key, error in errors.items():
+        for name in alike[key]:
+            skip(name, error)
+    return wanted, count
 
 
 def join_parts(system: System, wanted: Mapping[str, list[str]], copies: Mapping[str, str], folder: Path) -> int:

@@ -1,0 +1,134 @@
+"""Choosing a person's sides from their sources and marks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from twowire.enrollment.enroll import Enrollment, Voice
+from twowire.enrollment.sides import Side
+from twowire.errors import InputError
+from twowire.index.agents import Agents
+from twowire.index.catalogue import Catalogue
+from twowire.index.people import marked_sides
+from twowire.index.records import Choice, Chosen, Listed, Role, Source
+from twowire.index.shards import read_calls
+from twowire.io.ids import to_key
+from twowire.io.log import warn
+from twowire.reports.stretches import moment_of, side_at
+
+
+def enrol_again(catalogue: Catalogue, people: Iterable[Listed]) -> None:
+    """Enrol people whose evidence has changed. One with too little left stays on the list, unenrolled."""
+    for person, reason in try_to_enrol(catalogue, people):
+        warn(f"{reason}; {person.name} is not searched for until steps/add_person.sh is given more recordings")
+
+
+def try_to_enrol(catalogue: Catalogue, people: Iterable[Listed]) -> list[tuple[Listed, str]]:
+    """As `enrol_again`, but return those who could not be enrolled, with the reason."""
+    failures, people = [], list(people)
+    for ignored in True, False:  # the ignored people steer the others' enrolments
+        agents = Agents(catalogue)
+        for person in (each for each in people if each.ignored == ignored):
+            try:
+                enrol(catalogue, person, agents)
+            except NotEnrolledError as error:
+                catalogue.set_choice(person.id, Choice())
+                failures.append((person, str(error)))
+    return failures
+
+
+class NotEnrolledError(InputError):
+    """A person's recordings do not show who is meant."""
+
+
+def enrol(catalogue: Catalogue, person: Listed, agents: Agents) -> None:
+    """Choose a person's sides, and store the choice."""
+    if person.gender not in catalogue.system.genders:
+        raise NotEnrolledError(f"{person.name}: the system needs their gender, {' or '.join(catalogue.system.genders)}")
+    _copy_confirmations(catalogue, person.id)
+    sources = catalogue.sources(person.id)
+    rejections = [mark for mark in catalogue.marks(person.id) if not mark.confirmed]
+    usable = [(source.call, source) for source in sources if source.call]
+    calls = read_calls(catalogue, {call for call, _ in usable} | {mark.call for mark in rejections}, person.gender)
+    where: dict[Side, tuple[int, int]] = {}
+
+    def sides(places: Iterable[tuple[int, int]]) -> list[Side]:
+        found = {calls[call].sides[side]: (call, side) for call, side in places}
+        where.update(found)
+        return list(found)
+
+    def samples(role: Role) -> list[Side]:
+        return sides((call, 0) for call, source in usable if source.role == role)
+
+    own = []
+    for call, source in usable:
+        if source.role in ("own", "confirmed"):
+            with suppress(InputError):  # the call was analysed again, and that speech was not found
+                own.append((call, 0 if source.at is None else side_at(calls[call], source.at, "")))
+    mixed: dict[str, list[Side]] = {}
+    for call, source in usable:
+        if source.role == "call" and call not in dict(own):
+            key = to_key(str(Path(source.name).with_suffix("")))
+            while key in mixed:
+                key += "~"
+            mixed[key] = calls[call].renamed(key).sides
+            where.update((side, (call, place)) for place, side in enumerate(mixed[key]))
+    known, targets, excluded = sides(own), samples("sample"), samples("excluded")
+    if not mixed and not known:
+        causes = [f"cannot use {source.name}: {source.problem}" for source in sources if source.problem]
+        raise NotEnrolledError(f"{person.name}: {causes[0] if causes else 'no recording is left to enrol from'}")
+    excluded += [] if person.ignored else agents.found_in(list(mixed.values()), person.gender)
+    rejected = sides((mark.call, side) for mark, side in marked_sides(rejections, calls).items())
+    try:
+        enrollment = _choose(catalogue, person, mixed, known, targets, excluded, rejected)
+    except InputError as error:
+        raise NotEnrolledError(f"{person.name}: {error}") from error
+    voices = [
+        (
+            voice.posterior,
+            [Chosen(call, n, moment_of(calls[call], n)) for call, n in map(where.__getitem__, voice.sides)],
+        )
+        for voice in enrollment.voices
+    ]
+    catalogue.set_choice(person.id, Choice(enrollment.status, list(enrollment.left_out), voices))
+
+
+def pin(catalogue: Catalogue, person: Listed) -> None:
+    """Fix the sides of a sound enrolment as the person's, since what showed them to be so is about to change."""
+    moments = {side.call: side.at for side in person.choice.sides} if person.choice.status == "ok" else {}
+    for source in catalogue.sources(person.id):
+        if source.role == "call" and source.call in moments:
+            catalogue.put_source(replace(source, role="own", at=moments[source.call]))
+
+
+def _copy_confirmations(catalogue: Catalogue, person: int) -> None:
+    """Make each confirmed call a source, which keeps it in the index for as long as the enrolment has it."""
+    catalogue.delete_sources(source for source in catalogue.sources(person) if source.role == "confirmed")
+    for mark in {mark.call: mark for mark in catalogue.marks(person) if mark.confirmed}.values():
+        catalogue.put_source(replace(Source.of(catalogue.file(mark.file)), role="confirmed", at=mark.at, person=person))
+
+
+def _choose(
+    catalogue: Catalogue,
+    person: Listed,
+    mixed: Mapping[str, Sequence[Side]],
+    known: list[Side],
+    targets: list[Side],
+    excluded: list[Side],
+    rejected: list[Side],
+) -> Enrollment:
+    if not mixed:
+        return Enrollment(Voice(known, 1.0))
+    choose = partial(catalogue.system.enroll_sides, person.gender, mixed, known + targets, model=person.name)
+    found = choose(excluded)
+    # A rejected side resembles the person, or it would not have come up. So it only helps to choose a voice.
+    if found.status == "ambiguous" and rejected and (settled := choose(excluded + rejected)).status == "ok":
+        warn(f"{person.name}: the rejected calls settle which voice is meant")
+        found = settled
+    if not known:
+        return found
+    if found.status != "ok":
+        return Enrollment(Voice(known, 1.0), left_out=list(mixed))
+    return replace(found, target=Voice([*found.target.sides, *known], found.target.posterior))

@@ -1,0 +1,139 @@
+"""What an index knows of its calls' sound: which hold the same audio, and which greetings they play."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+
+from twowire.analysis.call import fingerprint_call
+from twowire.diarization.copies import Holder, find_holders, still_played
+from twowire.diarization.fingerprints import RATE
+from twowire.diarization.repeats import RECENT_PEAKS, Repeats
+from twowire.errors import InputError
+from twowire.index import shards
+from twowire.index.catalogue import Catalogue
+from twowire.index.records import AudioFile, StoredCall
+from twowire.io import privacy
+from twowire.io.audio import read_recording
+from twowire.io.log import log
+from twowire.io.sources import parse_channel
+from twowire.reports.wording import count
+from twowire.storage import repeats
+from twowire.types import Array
+
+
+def read_repeats(catalogue: Catalogue) -> Repeats:
+    """Return the fingerprints of the greetings found so far, and of the latest calls."""
+    path = catalogue.folder / repeats.FILE
+    try:
+        return repeats.load_repeats(path) if path.exists() else Repeats()
+    except InputError as error:
+        raise InputError(f"{path}: damaged; run steps/repair_index.sh on the index") from error
+
+
+def write_repeats(catalogue: Catalogue, known: Repeats) -> None:
+    repeats.save_repeats(catalogue.folder / repeats.FILE, known)
+    privacy.close_all(catalogue.folder / repeats.FILE)
+
+
+def from_audio(copies: Iterable[AudioFile]) -> Array | None:
+    """Return the fingerprint of the first of some copies that can still be read."""
+    for audio in filter(AudioFile.is_in_place, copies):
+        with suppress(InputError, MemoryError):
+            channel = parse_channel(audio.options.channel)
+            return fingerprint_call(read_recording(audio.path, RATE, channel, audio.options.coding).samples, RATE)
+    return None
+
+
+def of_calls(catalogue: Catalogue, calls: Iterable[StoredCall]) -> Iterator[tuple[str, Array]]:
+    """Yield the key and the fingerprint of those calls that have one."""
+    for shard, own in shards.by_shard(catalogue, calls):
+        stored = shards.read_fingerprints(shard)
+        yield from ((call.key, stored[call.key]) for call in own if call.key in stored)
+
+
+def fill_gaps(catalogue: Catalogue) -> None:
+    """Give a fingerprint to the calls that have none, as those of format version 1, if their sound can be had."""
+    recent = read_repeats(catalogue).recent
+    for shard, calls in shards.by_shard(catalogue, catalogue.calls_without_fingerprint()):
+        found = {}
+        for call in calls:
+            peaks = recent.get(call.key)
+            if peaks is None or len(peaks) >= RECENT_PEAKS // 20:  # of a long call, only the start is there
+                peaks = from_audio(catalogue.audio_of_calls([call.id]))
+            if peaks is not None:
+                found[call.key] = peaks
+        if found:
+            shards.rewrite(catalogue, shard, peaks=found)
+            log(f"Took the fingerprints of {count(len(found), 'call')} that had none")
+
+
+def holders_of(catalogue: Catalogue, calls: Collection[StoredCall]) -> list[Holder]:
+    """Return, by key, the other calls that hold any of the sound of these.
+
+    Without both fingerprints, calls that were found alike when they were analysed count as holders, but not as copies.
+    """
+    originals = _Stored(catalogue, calls)
+    found = list(find_holders(originals, lambda: _everything(catalogue), read_repeats(catalogue).recordings))
+    if lacking := {call.key for call in catalogue.calls_without_fingerprint()}:
+        groups = {call.original: call.key for call in calls if call.original}
+        found += [
+            Holder(other.key, groups[other.original], False)
+            for other in set(catalogue.calls_that_have_copies()) - set(calls)
+            if other.original in groups and lacking & {other.key, groups[other.original]}
+        ]
+    return found
+
+
+def is_same_call(catalogue: Catalogue, old: int, new: AudioFile) -> bool:
+    """Whether a file holds sound of a call, as one does that has grown, or was saved again in another coding."""
+    if (peaks := from_audio([new])) is None:
+        return False
+    originals = dict(of_calls(catalogue, catalogue.calls([old])))
+    return any(find_holders(originals, lambda: [("", peaks)], read_repeats(catalogue).recordings))
+
+
+def forget_repeats(catalogue: Catalogue, leaving: Collection[StoredCall], check_all: bool) -> None:
+    """Delete from `repeats` the calls that are gone or are `leaving`, and the recordings that no other call plays.
+
+    Only the recordings that the leaving calls play are checked, unless told to `check_all`.
+    """
+    known, keys = read_repeats(catalogue), {call.key for call in leaving}
+    doubted = list(range(len(known.recordings)))
+    if not check_all:
+        doubted = sorted(still_played(known.recordings, (peaks for _, peaks in of_calls(catalogue, leaving))))
+    staying = (peaks for key, peaks in _everything(catalogue) if key not in keys)
+    played = still_played([known.recordings[number] for number in doubted], staying)
+    silent = {number for place, number in enumerate(doubted) if place not in played}
+    gone = [key for key in known.recent if key in keys or not catalogue.find_call(key)]
+    if silent or gone:
+        recordings = [peaks for number, peaks in enumerate(known.recordings) if number not in silent]
+        write_repeats(catalogue, Repeats(recordings, known.forget(gone).recent))
+    for path in catalogue.folder.glob(f".{repeats.FILE}.*.part"):
+        path.unlink()
+
+
+def _everything(catalogue: Catalogue) -> Iterator[tuple[str, Array]]:
+    """Yield every fingerprint, the latest shard's first."""
+    for shard in reversed(catalogue.shards()):
+        yield from shards.read_fingerprints(shard).items()
+
+
+class _Stored(Mapping[str, Array]):
+    """The fingerprints of some calls, by key. They stay on the disk, and are quickest to read in order."""
+
+    def __init__(self, catalogue: Catalogue, calls: Collection[StoredCall]) -> None:
+        lacking = set(catalogue.calls_without_fingerprint())
+        self._shards = {call.key: call.shard for call in calls if call not in lacking}
+        self._read = lru_cache(maxsize=1)(lambda shard: shards.read_fingerprints(catalogue.shard(shard)))
+
+    def __getitem__(self, key: str) -> Array:
+        return self._read(self._shards[key])[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._shards
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._shards)
+
+    def __len__(self) -> int:
+        return len(self._shards)
