@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Puts twowire's tools on PATH. Every step sources this; source it yourself to call the tools by hand.
-TWOWIRE_ROOT=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]:-$0}")" && pwd)
+TWOWIRE_ROOT=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]:-$0}")" && pwd)
 export TWOWIRE_ROOT
 export PATH=$TWOWIRE_ROOT/bin:$TWOWIRE_ROOT/utils:$TWOWIRE_ROOT/.venv/bin:$PATH
 export PYTHONPATH=$TWOWIRE_ROOT${PYTHONPATH:+:$PYTHONPATH}

@@ -3,7 +3,7 @@
 # A system named `neural` in the working directory is used in place of the one that would be fetched.
 #
 # Usage: steps/make_neural_system.sh [options] <system-dir>
-# Example: steps/make_neural_system.sh --embedding wespeaker_en_voxceleb_resnet34.onnx exp/resnet34
+# Example: steps/make_neural_system.sh --embedding resnet34.onnx --segmentation segmentation.onnx exp/resnet34
 embedding=    # A speaker embedding model, as WeSpeaker or 3D-Speaker export them
 segmentation= # An export of pyannote's segmentation 3.0
 . "$(dirname "$0")/../utils/step.sh"

@@ -4,7 +4,8 @@
 # The diarizer is <out>/final.*; the rest of <out> can be deleted.
 #
 # Usage: steps/train_diarizer.sh [options] <data> <out>
-# Example: steps/train_diarizer.sh --num-gauss 1024 --ivector-dim 100 data/train exp/diarizer
+# Example, as a quick trial of the data:
+#   steps/train_diarizer.sh --num-calls 40 --num-updates 200 --num-gauss 32 --ivector-dim 16 data/train exp/diarizer
 mfcc_config=conf/mfcc.conf # Options of compute-mfcc-feats.py
 music=                     # Data directory of recorded music without voices, to hear besides the synthetic kind
 num_calls=1500             # Calls to simulate, each of about 40 s

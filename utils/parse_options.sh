@@ -68,7 +68,11 @@ _set_option() {
 
 # find_conf FILE: print its path. A conf/... that is not in the current folder is twowire's own.
 find_conf() {
-  if [[ -e $1 || $1 != conf/* ]]; then printf %s "$1"; else printf %s "$(dirname "${BASH_SOURCE[0]}")/../$1"; fi
+  if [[ -e $1 || $1 != conf/* ]]; then
+    printf %s "$1"
+  else
+    printf %s "$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)/$1"
+  fi
 }
 
 _read_config() {

@@ -6,6 +6,7 @@ import scipy
 import soundfile
 
 from twowire.diarization import repeats
+from twowire.diarization.copies import find_holders
 from twowire.diarization.fingerprints import _greatest, fingerprint
 from twowire.diarization.repeats import Repeats, survey
 from twowire.simulation.lines import change_speed, random_line
@@ -97,6 +98,33 @@ def test_copies_of_a_call_are_never_blanked():
     assert not found.recorded and found.copies == dict.fromkeys(copies, "a")
     redacted = survey(prints(a=[call], b=[call[:80000], call[120003:]]))
     assert not redacted.recorded and redacted.copies == {"a": "a", "b": "a"}
+
+
+def test_a_file_that_joins_calls_does_not_make_them_copies_of_each_other():
+    a, b, c = (talk(seed, 10 + seed) for seed in (1, 2, 3))
+    copies = survey(prints(a=[a], b=[b], c=[c], joined=[a, b, c])).copies
+    assert len({copies.get(name, name) for name in "abc"}) == 3 and "joined" in copies
+
+
+def test_a_call_is_no_recording_for_being_joined_to_another_behind_their_greeting():
+    known, a, b = Repeats([fingerprint(GREETING, 8000)]), talk(1, 10), talk(2, 10)
+    found = survey(prints(a=[GREETING, a], joined=[GREETING, b, a]), known)
+    assert all(np.array(found.recorded[name]) == near((0, 6)) for name in ("a", "joined"))
+
+
+def test_only_the_same_sound_from_end_to_end_is_a_true_copy():
+    call, other = np.hstack([talk(1, 10), talk(2, 10)]), talk(3, 20)
+    calls = prints(
+        coded=[gsm(np.hstack([GREETING, call])[37:])],
+        padded=[pause(9), call],
+        joined=[GREETING, call, other[:40000]],
+        excerpt=[call[:80000]],
+        other_reply=[GREETING, call[:120000], other[:40000]],
+        stranger=[GREETING, other],
+    )
+    found = find_holders(prints(call=[GREETING, call]), calls.items, [fingerprint(GREETING, 8000)])
+    expected = {"coded": True, "padded": True, "joined": False, "excerpt": False, "other_reply": False}
+    assert {holder.name: holder.is_copy for holder in found} == expected
 
 
 def test_copies_lose_only_the_greeting_and_a_caller_who_hangs_up_is_no_copy():

@@ -2,11 +2,12 @@ import os
 import shutil
 import sqlite3
 import stat
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from helpers.archive import everything_in, matched, read_csv
+from helpers.archive import everything_in, matched
+from helpers.waiting import wait_until
 
 from twowire.api import Index, InputError
 from twowire.storage import sides
@@ -55,48 +56,6 @@ def test_every_file_has_a_row_and_one_that_failed_is_tried_again(index, sampled)
     assert sampled.analysed == ["broken.wav"] and len(rows) == 45
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "file,Date,score\nc00.wav,1/2/2025,=1+1\nc01.wav,,x\n",
-        "\ufeffExport of calls\r\n\r\nDate;File Name;score\r\n1/2/2025;D:\\rec\\C00.WAV;=1+1\r\n;c01;x\r\n;;\r\n",
-    ],
-)
-def test_metadata_is_joined_by_name_and_carried_as_text(index, text):
-    Path("meta.csv").write_text(text, "utf-8", newline="")
-    index.add_calls("calls", "meta.csv")
-    assert {row.file: row.metadata for row in index.search("out")}["c00.wav"] == {
-        "Date": "1/2/2025",
-        "metadata_score": "=1+1",
-    }
-    rows = {row["file"]: row for row in read_csv("out/matches.csv")}
-    assert [rows[name]["metadata_score"] for name in ZERO] == ["'=1+1", "x", ""]
-
-
-@pytest.mark.parametrize(
-    "text, message",
-    [
-        ("file,a\nx.wav,1\n", "may be one/x.wav or two/x.wav"),
-        ("file,a\none/x.wav,1\none\\x,2\n", "lines 2 and 3: both describe one/x.wav"),
-        ("file,a\nthree/x.wav,1\n", "no row names a file"),
-        ("call,a\none/x.wav,1\n", "expected a header row with file"),
-    ],
-)
-def test_metadata_that_is_unclear_changes_nothing(index, sampled, text, message):
-    for name in "one", "two":
-        sampled.write(Path(f"more/{name}/x.wav"), 50, 51)
-    Path("meta.csv").write_text(text)
-    with pytest.raises(InputError, match=message):
-        index.add_calls("more", "meta.csv")
-    assert len(index.files()) == 40
-
-
-def test_an_accent_joins_however_it_is_spelt(index, sampled):
-    Path("meta.csv").write_text("file,agent\ncaf\u00e9.wav,Bo\n", "utf-8")
-    index.add_calls(sampled.write(Path("more/cafe\u0301.wav"), 50, 51).parent, "meta.csv")
-    assert index.files()[-1].metadata == {"agent": "Bo"}
-
-
 def test_an_index_is_its_owner_s_alone(index):
     assert not [path for path in [Path("index"), *Path("index").rglob("*")] if stat.S_IMODE(path.stat().st_mode) & 0o77]
 
@@ -111,7 +70,7 @@ def test_a_folder_of_other_things_a_newer_format_and_another_system_are_refused(
         Index("index")
 
 
-def test_a_search_waits_for_a_commit_but_not_for_the_writer(index):
+def test_a_search_waits_for_a_commit_and_says_so_but_not_for_the_writer(index, caplog):
     def search():
         with Index("index", "system") as other:
             return matched(other.search(), "zero")
@@ -119,18 +78,46 @@ def test_a_search_waits_for_a_commit_but_not_for_the_writer(index):
     with ThreadPoolExecutor(1) as pool, index._catalogue.writing():
         with index._catalogue.changing():
             found = pool.submit(search)
-            assert not wait([found], timeout=1).done
+            wait_until(lambda: "Waiting for another run to finish with index" in caplog.text)
+            assert not found.done()
         assert found.result(timeout=60) == ZERO
 
 
-def test_damage_is_named_and_not_scored(index):
-    archive = max(Path("index").rglob("ivector.ark"), key=lambda path: path.stat().st_size)
-    archive.write_bytes(archive.read_bytes()[:-4] + bytes(4))
-    with pytest.raises(InputError, match=r"ivector\.ark: missing or damaged"):
-        index.search()
-    Path("index/catalogue.sqlite").write_text("not a database" * 99)
-    with pytest.raises(InputError, match=r"catalogue\.sqlite: file is not a database"):
-        Index("index")
+def test_a_person_is_added_by_the_name_that_results_print_even_without_the_audio(index):
+    shutil.rmtree("calls")
+    index.add_person("one", ["c03.wav", "c04.wav"])
+    assert matched(index.search(), "one") == ["c03.wav", "c04.wav"]
+    with pytest.raises(InputError, match=r"c99\.wav: no such file or folder, and no call of that name"):
+        index.add_person("nobody", "c99.wav")
+
+
+def test_a_recording_that_took_the_path_of_an_earlier_one_adds_to_a_person(index, sampled):
+    for partner in 60, 61:
+        index.add_person("zero", sampled.write(Path("line1.wav"), 0, partner))
+    assert index.people()[0].calls == 5
+
+
+def test_a_failed_enrolment_leaves_no_voice_behind(index, sampled):
+    call = sampled.write(Path("two.wav"), 60, 61)
+    with pytest.raises(InputError, match="has 2 voices"):
+        index.add_person("nobody", call)
+    assert sampled.vectors(call)[0].tobytes() not in everything_in(Path("index"))
+
+
+def test_results_are_as_private_as_the_index_and_a_shared_folder_stays_shared(index):
+    def open_to_others(folder):
+        return sorted(str(path) for path in (Path(folder), *Path(folder).rglob("*")) if path.stat().st_mode & 0o77)
+
+    Path("desk").mkdir()
+    for name in "mine.txt", "matches.csv":
+        Path("desk", name).write_text("old")
+        Path("desk", name).chmod(0o644)
+    Path("desk").chmod(0o755)
+    index.search("out"), index.link("links"), index.search("desk")
+    assert open_to_others("out") == open_to_others("links") == [] and open_to_others("desk") == [
+        "desk",
+        "desk/mine.txt",
+    ]
 
 
 @pytest.mark.parametrize("full", ["sides", "catalogue"])

@@ -35,6 +35,15 @@ def test_kaldi_conventions():
     )
 
 
+def test_further_arguments_are_needed_unless_they_follow_an_optional_one():
+    def optional(first: str, second: str = "", *rest: str):
+        pass
+
+    assert CommandLine(optional).parse("tool", ["x"]) == (["x"], {})
+    with pytest.raises(InputError, match="wrong number of arguments"):
+        parse("x")
+
+
 def test_a_value_may_follow_its_option_as_the_next_word():
     assert parse("--floor", "-1", "--fast", "false", "x", "--kind", "b", "2") == parse(
         "--floor=-1", "--kind=b", "x", "2"

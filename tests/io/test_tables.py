@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
 from twowire.errors import InputError
-from twowire.io import codec, tables
+from twowire.io import codec, tables, vectors
 
 RNG = np.random.default_rng(0)
 MATRICES = {"a": RNG.normal(size=(12, 3)).astype("f4"), "bé": RNG.normal(size=(2, 3)).astype("f4")}
@@ -218,3 +218,18 @@ def test_an_scp_entry_without_its_offset_is_told_so(tmp_path, flags):
     (tmp_path / "a.scp").write_text("utt a.ark\n")
     with pytest.raises(InputError, match=r"a\.ark: an archive, so its scp entry needs an offset, such as :4 for utt"):
         list(tables.read_matrices(f"scp:{tmp_path}/a.scp"))
+
+
+@given(st.lists(st.text("ab-é", min_size=1, max_size=5), min_size=1, unique=True), st.integers(1, 9), st.data())
+def test_vectors_read_at_one_go_are_those_read_one_by_one(tmp_path_factory, keys, dim, data):
+    path = tmp_path_factory.mktemp("stacked") / "ark"
+    with tables.write_arrays(f"ark:{path}") as out:
+        for number, key in enumerate(keys):
+            out.write(key, np.random.default_rng(number).normal(size=dim).astype(np.float32))
+    only = data.draw(st.sets(st.sampled_from(keys)))
+    expected = [(key, vector.tolist()) for key, vector in tables.read_vectors(f"ark:{path}") if key in only]
+    found, matrix = vectors.read_stacked(f"ark:{path}", only=only)
+    assert list(zip(found, matrix.tolist(), strict=True)) == expected
+    path.write_bytes(path.read_bytes()[:-1])
+    with pytest.raises(InputError, match="truncated"):
+        vectors.read_stacked(f"ark:{path}")

@@ -120,6 +120,57 @@ def test_a_constant_partner_is_never_passed_over_silently_and_a_sample_settles_i
     assert decisions(folder / "two/matches.csv")["partner.wav"] == "no" and not list(folder.glob("two/matches_*"))
 
 
+def test_only_its_owner_can_read_the_output(out):
+    assert (out / "collection").exists() and not [path for path in (out, *out.rglob("*")) if path.stat().st_mode & 0o77]
+
+
+def test_marks_stay_with_the_voice_that_they_were_made_for(run, find, folder, out, page):
+    def notes():
+        return {name: row["note"] for name, row in read_matches(folder / "marked/matches.csv").items()}
+
+    shutil.copytree(out, folder / "marked")
+    page.goto((out / "report.html").as_uri())
+    page.click("td:text-is('deep/with.wav')")
+    page.keyboard.press("c")
+    with page.expect_download() as download:
+        page.keyboard.press("s")
+    download.value.save_as(folder / "marks.csv")
+    run("steps/mark.sh", "marked", "marks.csv", cwd=folder)
+
+    assert "Set aside 1 mark" in find("--target-sample", "agent.wav", "pair", "all", "marked").stderr
+    assert "confirmed" not in notes().values() and decisions(folder / "marked/matches.csv")["deep/with.wav"] == "no"
+    assert "for another voice" in run("steps/mark.sh", "marked", "marks.csv", cwd=folder, ok=False).stderr
+
+    shutil.copy(folder / "pair/1.wav", shutil.copytree(folder / "known", folder / "more_known") / "4.wav")
+    find("more_known", "all", "marked")
+    assert notes()["deep/with.wav"] == "confirmed"
+
+
+def test_forgotten_calls_stay_forgotten_with_other_code_and_another_system(run, root, folder, out, tmp_path):
+    shutil.copytree(out, tmp_path / "out")
+    run("steps/forget.sh", tmp_path / "out", "partner.wav", folder / "known/3.wav")
+    for name in "twowire", "steps", "utils", "bin":
+        shutil.copytree(root / name, tmp_path / name)
+    for name in "path.sh", "cmd.sh":
+        shutil.copy(root / name, tmp_path)
+    with open(tmp_path / "twowire/errors.py", "a") as code:
+        code.write("# changed\n")
+    run(
+        tmp_path / "steps/find_speaker.sh",
+        "--nj",
+        1,
+        "--system",
+        "starter",
+        "known",
+        "all",
+        tmp_path / "out",
+        cwd=folder,
+    )
+    assert "partner.wav" not in read_matches(tmp_path / "out/matches.csv")
+    with Index(tmp_path / "out", create=False) as index:
+        assert index.people()[0].calls == 2 and len(index.files()) == 4
+
+
 def test_two_copies_of_one_call_are_one_call(find, folder):
     (folder / "copies").mkdir()
     for name in "ab":

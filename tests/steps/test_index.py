@@ -115,6 +115,44 @@ def test_a_second_writer_waits_a_search_does_not_and_a_kill_loses_nothing(run, r
     assert scores(own).keys() == {*before, "1.wav", "2.wav"} and not (own / "batch").exists()
 
 
+def test_the_api_and_the_steps_agree_across_batches(run, tiny_system, folder, tmp_path):
+    """The greeting is first repeated in the second batch, so where batches end decides which calls keep it."""
+    greeting = audio.read_audio(folder / "agent.wav", 8000)[: 8 * 8000]
+    for number, name in enumerate(("pair/1.wav", "all/partner.wav", "pair/2.wav", "all/without.wav", "known/3.wav")):
+        call = np.r_[greeting[: (number != 1) * len(greeting)], audio.read_audio(folder / name, 8000)]
+        audio.write_wav(tmp_path / f"calls/{number}.wav", call, 8000)
+    run("steps/index_calls.sh", "--nj", 2, "--system", tiny_system, "--batch-size", 2, "calls", "steps", cwd=tmp_path)
+    run("steps/add_person.sh", "steps", "A", folder / "known", cwd=tmp_path)
+    with Index(tmp_path / "api", tiny_system) as index:
+        index.add_calls(tmp_path / "calls", batch_size=2)
+        index.add_person("A", folder / "known")
+        assert [bool(each.note) for each in index.files()] == [False, False, True, True, True]
+    assert scores(tmp_path / "api") == pytest.approx(scores(tmp_path / "steps"), abs=1e-4)
+
+
+def test_a_call_that_kills_the_analysis_costs_the_api_only_itself(folder, own, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "def kill(event, arguments):\n"
+        "    if event == 'open' and str(arguments[0]).endswith('pair/1.wav'):\n"
+        "        sys._getframe(1).f_code.co_name != 'open_file' or os.kill(os.getpid(), 9)\n"
+        "sys.addaudithook(kill)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with Index(own) as index:
+        added = index.add_calls(folder / "pair")
+    assert added.analysed == 1 and added.problems == {"1.wav": "its job was killed, probably for lack of memory"}
+
+
+def test_a_missing_shard_stops_a_step_with_the_name_of_the_one_that_repairs_it(run, own):
+    before = scores(own)
+    shutil.rmtree(max(own.glob("sides/*"), key=lambda shard: (shard / "reco2key").stat().st_size))
+    assert "steps/repair_index.sh" in run("steps/forget.sh", own, "partner.wav", ok=False).stderr
+    assert "4 newly analysed" in run("steps/repair_index.sh", "--nj", 1, own).stderr
+    assert scores(own) == pytest.approx(before, abs=1e-4)
+    assert run("steps/forget.sh", own, "partner.wav").stdout == "Forgot partner.wav: asked for\n"
+
+
 def test_a_greeting_is_found_among_calls_that_are_added_one_at_a_time(folder, own, tmp_path):
     greeting = audio.read_audio(folder / "agent.wav", 8000)[: 8 * 8000]
     with Index(own) as index:

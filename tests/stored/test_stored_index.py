@@ -1,11 +1,18 @@
 """An index as its first format version wrote it, with the starter and from synthetic voices, must open whole."""
 
+import os
 import shutil
 from pathlib import Path
+
+import pytest
+import soundfile
+from helpers.archive import everything_in, read_csv
 
 from twowire.api import Index
 
 STORED = Path(__file__).parent
+ARCHIVE = STORED / "version2/archive"  # an index, its audio, and the matches.csv that its release wrote
+PEOPLE = [("Caller A", "ok", False, 4, 1, 1), ("Caller B", "ok", False, 1, 0, 0), ("agent", "ok", True, 1, 0, 0)]
 
 
 def test_an_index_can_be_searched_added_to_and_forgotten_from(tmp_path):
@@ -19,3 +26,40 @@ def test_an_index_can_be_searched_added_to_and_forgotten_from(tmp_path):
         assert index.add_calls(STORED / "version1/call.flac").analysed == 1
         assert index.forget(before="2025-03-03").files == 2
         assert [row.file for row in index.search() if row.start_times] == ["1.wav"] and index.people()[1].calls == 3
+
+
+@pytest.fixture
+def archive(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ARCHIVE, tmp_path / "archive"))
+
+
+@pytest.mark.parametrize("writable", [True, False])
+def test_it_gives_the_results_that_its_release_gave(archive, monkeypatch, writable):
+    before = everything_in(Path("index"))
+    monkeypatch.setattr(os, "access", lambda *_: writable)
+    with Index("index", create=False) as index:
+        assert index.people() == PEOPLE
+        index.search("out")
+    assert read_csv("out/matches.csv") == read_csv("matches.csv")
+    assert (everything_in(Path("index")) != before) == writable
+
+
+def test_it_keeps_people_marks_metadata_and_forgotten_calls_through_a_change_of_system(archive, tiny_system):
+    with Index("index", create=False) as index:
+        assert index.add_calls("calls")[:2] == (4, 0)  # the audio has moved here, and one call of it is forgotten
+        index.add_person("Caller A", "known"), index.add_person("agent", "agent", summed=False)
+        index.change_system(tiny_system, "moved")
+        metadata = {each.file: each.metadata for each in index.files()}
+    with Index("moved", tiny_system) as moved:
+        assert moved.people() == PEOPLE and moved.add_calls("calls")[:2] == (4, 0)
+        assert {each.file: each.metadata for each in moved.files()} == metadata and len(metadata) == 4
+        notes = {row.file: row.note.partition(".")[0] for row in moved.search() if row.person == "Caller A"}
+        assert (notes["hit.wav"], notes["miss.wav"]) == ("confirmed", "rejected")
+
+
+def test_a_copy_of_one_of_its_calls_is_forgotten_with_that_call(archive):
+    samples, rate = soundfile.read("calls/other.wav")
+    soundfile.write("copy.flac", samples[11:], rate)
+    with Index("index", create=False) as index:
+        index.add_calls("copy.flac")
+        assert [name for name, _ in index.forget(calls="other.wav").gone] == ["copy.flac", "other.wav"]

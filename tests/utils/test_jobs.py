@@ -210,3 +210,12 @@ def test_the_memory_in_cmd_replaces_the_estimate_of_the_step(step, tmp_path):
     for form, options, asked in [("ark", "", "--mem 9G"), ("ark,t", "--mem-per-cpu=1G", "--mem-per-cpu=1G")]:
         step("--cmd", f"{launcher} {options}", "--form", form)
         assert (tmp_path / "asked").read_text().startswith(f"{asked} JOB")
+
+
+def test_steps_run_from_a_folder_that_only_links_to_them(root, run, tmp_path):
+    for name in "steps", "utils":
+        (tmp_path / name).symlink_to(root / name)
+    script = ". steps/../path.sh; . utils/parse_options.sh; command -v copy-feats.py; find_conf conf/mfcc.conf"
+    (tmp_path / "script").write_text(script)
+    found = run("bash", "script", cwd=tmp_path, env={"PATH": os.defpath}).stdout
+    assert found.split() == [f"{root}/bin/copy-feats.py", f"{root}/conf/mfcc.conf"]

@@ -7,7 +7,7 @@ from twowire.diarization.fingerprints import FRAME_RATE, LEAST_PEAKS, Library, M
 from twowire.diarization.repeats import OWN_PEAKS, OWN_SECONDS, batches, covered, differ, recorded_peaks
 from twowire.types import Array
 
-SCREENED = 4  # a first look at a call uses one peak in so many
+SCREENED, SCREENED_PEAKS = 4, 100  # a first look at a call uses one peak in four, or more to have a hundred
 
 
 class Holder(NamedTuple):
@@ -29,13 +29,16 @@ def find_holders(
 
     for batch in batches(list(originals), originals):
         names, library = list(batch), Library([live(peaks) for peaks in batch.values()])
+        shortest = min(map(len, library.fingerprints))
         for name, peaks in calls():
             if name in originals or len(peaks) < LEAST_PEAKS:
                 continue
-            for number in sorted({match.other for match in library.match(peaks, every=SCREENED)}):
+            every = min(max(min(len(peaks), shortest) // SCREENED_PEAKS, 1), SCREENED)
+            for number in sorted({match.other for match in library.match(peaks, every=every)}):
                 ours, theirs = live(peaks), library.fingerprints[number]
-                if covered(ours, matches := Library([theirs]).match(ours)).sum() >= OWN_PEAKS:
-                    yield Holder(name, names[number], _is_copy(ours, theirs, matches))
+                shared = covered(ours, matches := Library([theirs]).match(ours)).sum()
+                if shared >= min(OWN_PEAKS, len(theirs) / 2):
+                    yield Holder(name, names[number], bool(shared >= OWN_PEAKS) and _is_copy(ours, theirs, matches))
 
 
 def _is_copy(ours: Array, theirs: Array, matches: list[Match]) -> bool:

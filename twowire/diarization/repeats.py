@@ -8,6 +8,7 @@ against which every call is matched, so time is linear in the collection and mem
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -87,8 +88,15 @@ def survey(calls: Mapping[str, Array], known: Repeats = Repeats(), remember: boo
 def _learn(catalogue: Library, calls: list[Array], earlier: list[Array]) -> list[tuple[int, int]]:
     """Add to the catalogue what repeats among some calls and `earlier` ones. Return the pairs that are copies."""
     library, alike = Library(calls + earlier), []
-    for number, whole in enumerate(calls):
-        peaks = whole[~recorded_peaks(catalogue, whole)]
+
+    @cache
+    def live(number: int) -> Array:
+        """Return a call's peaks, less those of the recordings known so far."""
+        whole = library.fingerprints[number]
+        return whole[~recorded_peaks(catalogue, whole)]
+
+    for number in range(len(calls)):
+        peaks = live(number)
         by_call = defaultdict(list)
         for match in library.match(peaks, number):
             by_call[match.other].append(match)
@@ -97,7 +105,9 @@ def _learn(catalogue: Library, calls: list[Array], earlier: list[Array]) -> list
             shared = covered(peaks, matches)
             if other == number:
                 votes += shared * (_own(peaks[:, 0], ~shared) >= OWN_PEAKS)  # or the whole call is there twice
-            elif differ(peaks, shared, library.fingerprints[other], matches):
+            elif not len(live(other)):
+                continue
+            elif differ(peaks, shared, live(other), matches):
                 votes += shared * _vote(peaks, shared, matches, len(library.fingerprints))
                 sharers += shared
             elif other < len(calls):
@@ -106,9 +116,9 @@ def _learn(catalogue: Library, calls: list[Array], earlier: list[Array]) -> list
         pieces = (peaks[start:stop] for start, stop in runs(recorded) if stop - start >= LEAST_PEAKS)
         if new := [piece for piece in pieces if np.ptp(piece[:, 0]) >= SHORTEST_SECONDS * FRAME_RATE]:
             catalogue.extend(new)
+            live.cache_clear()
     # Someone who hangs up during the greeting leaves a call that differs from no other, and yet is no copy.
-    live = {number: calls[number][~recorded_peaks(catalogue, calls[number])] for number in {each[0] for each in alike}}
-    return [(one, other) for one, other, matches in alike if covered(live[one], matches).sum() >= OWN_PEAKS]
+    return [(one, other) for one, other, matches in alike if covered(live(one), matches).sum() >= OWN_PEAKS]
 
 
 def differ(peaks: Array, shared: Array, theirs: Array, matches: list[Match]) -> bool:
