@@ -10,12 +10,11 @@ Example:
 from pathlib import Path
 from typing import Annotated
 
-from twowire.analysis.call import find_turns
+from twowire.analysis.call import Playing, find_turns
 from twowire.analysis.crashes import restart_after_crashes
 from twowire.analysis.driver import Driver
 from twowire.cli import Progress, run, warn
 from twowire.errors import InputError
-from twowire.io.audio import Audio
 from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm
 from twowire.io.sources import CHANNEL_HELP, RECORDED_HELP, Source, SourceOptions, list_sources
@@ -41,8 +40,8 @@ def main(
     sources = list_sources(data_dir, SourceOptions(num_speakers=num_speakers, channel=channel, recorded=recorded))
     own = sources[len(sources) * (job - 1) // num_jobs : len(sources) * job // num_jobs]
 
-    def diarize(source: Source, audio: Audio) -> list[Turn]:
-        return find_turns(diarizer, audio.samples, audio.rate, source.hints)
+    def diarize(source: Source, audio: Playing) -> list[Turn]:
+        return find_turns(diarizer, audio, source.hints)
 
     with Progress("recordings", len(own)) as progress, open_text_output(rttm_out) as out:
         for source, turns in Driver(diarizer.rate).each(diarize, progress.over(own)):

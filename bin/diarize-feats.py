@@ -16,7 +16,7 @@ from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm
 from twowire.io.sources import read_regions, read_speaker_counts
 from twowire.storage.diarizer import load_frame_diarizer
-from twowire.storage.manifest import locate
+from twowire.storage.provided import locate
 
 
 def main(

@@ -12,9 +12,12 @@ from typing import Annotated
 from twowire.cli import Progress, run
 from twowire.embedding.xvectors import NeuralExtractor
 from twowire.errors import InputError
+from twowire.features.embedder import Framework
+from twowire.features.sound import Sound
 from twowire.io import audio, tables
-from twowire.storage.manifest import locate, read_manifest
-from twowire.storage.neural import EMBEDDING, load_embedder
+from twowire.storage.manifest import read_manifest
+from twowire.storage.neural import load_checked_embedder, load_neural_extractor
+from twowire.storage.provided import locate
 
 
 def main(
@@ -23,17 +26,20 @@ def main(
     xvector_wspecifier: str,
     *,
     channel: Annotated[int, "channel to hear, from 0; -1 sums them all"] = audio.ALL_CHANNELS,
+    framework: Annotated[Framework, "who trained the model in an ONNX file that does not say"] = "",
+    check: Annotated[bool, "first try the embedding model on known voices"] = True,
 ) -> None:
     if (path := locate(model)).is_dir():
         if read_manifest(path).extractor != "neural":
             raise InputError(f"{model}: not a neural system; steps/extract_sides.sh gives the vectors of any system")
-        path /= EMBEDDING
-    extractor = NeuralExtractor(load_embedder(path))
+        extractor = load_neural_extractor(path, "any")
+    else:
+        extractor = NeuralExtractor(load_checked_embedder(path, framework, check))
     recordings = audio.read_recordings(wav_rspecifier, extractor.rate, channel)
     with Progress("utterances") as progress, tables.write_arrays(xvector_wspecifier) as out:
         for key, samples in progress.over(recordings):
             try:
-                [vector] = extractor.embed(extractor.listen(samples, extractor.rate, None))
+                [vector] = extractor.embed(extractor.listen(Sound(samples, extractor.rate), None))
             except InputError as error:
                 progress.skip(key, error)
             else:

@@ -48,10 +48,10 @@ def main(
     if voice < 2:
         raise InputError("--voice must be 2 or more")
     system = System(system_dir, vectors=Path(sides_dir))
-    models = load_enrollments(Path(enroll_dir), system.id)
+    models = load_enrollments(Path(enroll_dir), *system.ids)
     for name, model in models.items() if alternative else ():
         models[name] = model._replace(enrollment=replace(model.enrollment, target=model.enrollment.voices[:voice][-1]))
-    samples = load_samples(Path(collection), system.id) if collection else None
+    samples = load_samples(Path(collection), *system.ids) if collection else None
     scorer = TrialScorer(system, models, system.read_sides(Path(sides_dir)), options, samples)
     answers = [if_found(own, is_thin) for (_, own), is_thin in zip(models.values(), scorer.is_thin, strict=True)]
     for name, (answer, reason) in zip(models, answers, strict=True):

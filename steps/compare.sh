@@ -4,7 +4,7 @@
 # Usage: steps/compare.sh [options] <file> <file>
 # Example: steps/compare.sh --index exp/index call1.wav call2.wav
 index=        # An index of calls from the same source, which shows how strangers score there
-system=       # starter, neural or a system's folder; by default the index's, or starter
+system=       # neural, starter or a system's folder; by default the index's, or else neural if it can be had
 channel=auto  # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
 p_target=0.01 # Prior probability that they share a voice
 c_miss=10     # Cost of missing that they do

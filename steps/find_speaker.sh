@@ -4,7 +4,7 @@
 #
 # Usage: steps/find_speaker.sh [options] <calls-with-one-shared-speaker> <folder-to-search> <out>
 # Example: steps/find_speaker.sh known_calls/ all_calls/ exp/search
-system=starter  # starter, neural, or a folder that steps/train_system.sh wrote
+system=         # neural, starter or a system's folder; by default <out>'s own, or else neural if it can be had
 gender=any      # The target's gender, f or m, if the system is gender-dependent
 target_sample=  # A file, or folder of files, with the target alone
 exclude_sample= # A file, or folder of files, each with one person who is not the target, such as an agent
@@ -21,21 +21,22 @@ max_skipped=0.5 # Fail if more than one audio file, and more than this share, ca
 known=$1 searched=$2 dir=$3
 need "$known" "$searched" ${target_sample:+"$target_sample"} ${exclude_sample:+"$exclude_sample"}
 [[ $gender =~ ^(any|f|m)$ ]] || die "--gender: expected f or m, found '$gender'"
-open_system "$system"
 begin_private "$dir"
 
-options=(--system="$system" --channel="$channel" --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa")
+options=(--channel="$channel" --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa")
 
 if stage 1 "Finding the shared speaker in $known"; then
-  supervise find_speaker.py "${options[@]}" --gender="$gender" --target-sample="$target_sample" \
-    --exclude-sample="$exclude_sample" --forgotten="$forgotten" -- enroll "$known" "$searched" "$dir"
+  supervise find_speaker.py "${options[@]}" --system="$system" --gender="$gender" \
+    --target-sample="$target_sample" --exclude-sample="$exclude_sample" --forgotten="$forgotten" \
+    -- enroll "$known" "$searched" "$dir"
 fi
 
 if stage 2 "Searching $searched"; then
   need "$dir/work/index"
+  system=$(add_calls.py --system="$system" -- open "$dir/work/index")
   hold_index "$dir/work/index"
   analyse "$dir/work/index" --only=true --channel="$channel" --forgotten="$forgotten" \
     -- list "$dir/work/index" "$searched"
-  conclude find_speaker.py "${options[@]}" --audio-hours="$audio_hours" --max-skipped="$max_skipped" \
+  conclude find_speaker.py "${options[@]}" --system="$system" --audio-hours="$audio_hours" --max-skipped="$max_skipped" \
     -- report "$known" "$searched" "$dir"
 fi

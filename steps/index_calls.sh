@@ -3,7 +3,7 @@
 #
 # Usage: steps/index_calls.sh [options] <folder> <index>
 # Example: steps/index_calls.sh --metadata calls.csv calls/ exp/index
-system=         # starter, neural or a system's folder; by default the index's own, or starter for a new one
+system=         # neural, starter or a system's folder; by default the index's own, or else neural if it can be had
 metadata=       # CSV file with a row for each call, whose columns are carried into every result
 file_column=    # Its column of file names, if that has no usual heading such as `file` or `recordingfile`
 date_column=    # Its column of dates, if that has no usual heading such as `date` or `calldate`

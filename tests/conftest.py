@@ -19,6 +19,7 @@ os.environ["PATH"] = os.pathsep.join(
     [str(ROOT / "bin"), str(ROOT / "utils"), str(Path(sys.executable).parent), os.environ["PATH"]]
 )
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["TWOWIRE_SYSTEM"] = "starter"  # so that no test depends on which models a machine can fetch
 os.environ["PYTHONPATH"] = str(ROOT)
 
 
@@ -125,3 +126,17 @@ def page(program):
         browser = playwright.chromium.launch(executable_path=program("chromium"))
         yield browser.new_page()
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def embedding(librispeech):
+    """The copy of the embedding model that is kept for tests."""
+    path = librispeech.parents[1] / "models/campplus.onnx"
+    _require(path.exists(), f"there is no {path}")
+    return path
+
+
+@pytest.fixture(scope="session")
+def real(shared, embedding):
+    """A neural system of that model and the hub's segmentation model."""
+    return shared("neural", lambda folder: _run("steps/make_neural_system.sh", "--embedding", embedding, folder))

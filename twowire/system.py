@@ -12,13 +12,17 @@ from typing import TypeVar
 
 from numpy.typing import ArrayLike
 
-from twowire.analysis.call import find_turns, fingerprint_call
-from twowire.analysis.driver import Models
+from twowire.analysis.call import Playing, find_turns, fingerprint_call
+from twowire.analysis.driver import Driver, Models
 from twowire.analysis.together import analyse_together
+from twowire.backend.fusion import Fused
 from twowire.backend.verifier import UNTRAINED, Verifier
 from twowire.diarization.diarizer import Diarizer
+from twowire.diarization.ivectors import IvectorDiarizer
+from twowire.diarization.neural import NeuralDiarizer
 from twowire.diarization.repeats import Repeats, survey
 from twowire.embedding.extractor import Extractor
+from twowire.embedding.joint import JointExtractor
 from twowire.enrollment.enroll import Enrollment, EnrollOptions, enroll
 from twowire.enrollment.matches import Match, match_calls
 from twowire.enrollment.scoring import ScoreOptions
@@ -27,7 +31,7 @@ from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions
 from twowire.io import journal
 from twowire.io.archives import blame
-from twowire.io.audio import EACH_CHANNEL, read_audio
+from twowire.io.audio import EACH_CHANNEL
 from twowire.io.ids import to_key
 from twowire.io.log import warn
 from twowire.io.samples import from_array
@@ -36,10 +40,12 @@ from twowire.storage import kinds
 from twowire.storage.backends import CALIBRATION, load_verifier
 from twowire.storage.enrollments import Enrolled, load_enrollments, save_enrollments
 from twowire.storage.labels import read_label
-from twowire.storage.manifest import locate, read_manifest
+from twowire.storage.manifest import COMPANIONS, read_manifest
+from twowire.storage.provided import locate
 from twowire.storage.repeats import FILE as REPEATS
 from twowire.storage.repeats import load_repeats, save_repeats
 from twowire.storage.sides import SidesDir, read_sides
+from twowire.threads import one_blas_thread
 from twowire.turns import Turn
 
 File = str | os.PathLike[str]
@@ -63,6 +69,22 @@ class System:
         self.genders = self._manifest.genders if self._manifest else ("any",)
         source = vectors if vectors and self._is_cosine else self.path
         self.label = self._manifest.id if self._manifest else read_label(source)  # that its vectors must carry
+        self.companions = (
+            [System(self.path / COMPANIONS / x) for x in self._manifest.companions] if self._manifest else []
+        )
+        if vectors and self.companions:
+            self.adapt_to(read_label(vectors))
+
+    def adapt_to(self, label: str | None) -> None:
+        """Leave out the companions, if that makes this the system with which something was made. Call it first."""
+        if self._manifest and self.companions and label == self._manifest.own_id:
+            self.label, self.companions = label, []
+            vars(self).pop("id", None)
+
+    @property
+    def ids(self) -> list[str]:
+        """Its id, and the one without its companions. It can score enrolments that have either."""
+        return [self.id, *([self._manifest.own_id] if self._manifest and self.companions else [])]
 
     @cached_property
     def id(self) -> str:
@@ -90,19 +112,27 @@ class System:
     def verifiers(self) -> Mapping[str, Verifier]:
         """A system made of others' models need have no back ends."""
         optional = self._is_cosine or (self._manifest is not None and self._manifest.extractor != "ivector")
-        return {
+        own = {
             gender: UNTRAINED if optional and not journal.exists(folder / CALIBRATION) else load_verifier(folder)
             for gender in self.genders
             for folder in [self.folder(gender)]
         }
+        others = [each.verifiers["any"] for each in self.companions]
+        return {gender: Fused.of(each, *others) for gender, each in own.items()} if others else own
 
     @cached_property
     def diarizer(self) -> Diarizer:
-        return self._loader("diarizer", kinds.DIARIZERS)(self.path)
+        own = self._loader("diarizer", kinds.DIARIZERS)(self.path)
+        partner = self.companions[0].diarizer if self.companions else None
+        if isinstance(own, NeuralDiarizer) and isinstance(partner, IvectorDiarizer):
+            return replace(own, partner=partner)
+        return own
 
     @cached_property
     def extractors(self) -> Mapping[str, Extractor]:
-        return {gender: self._loader("extractor", kinds.EXTRACTORS)(self.path, gender) for gender in self.genders}
+        own = {gender: self._loader("extractor", kinds.EXTRACTORS)(self.path, gender) for gender in self.genders}
+        others = [each.extractors["any"] for each in self.companions]
+        return {gender: JointExtractor([each, *others]) for gender, each in own.items()} if others else own
 
     @property
     def rate(self) -> int:
@@ -115,7 +145,9 @@ class System:
     @property
     def diarizer_files(self) -> list[Path]:
         """The models that decide a call's turns. The id covers those that decide its vectors."""
-        return sorted((self.path / "diarizer").glob("final.*"))
+        return sorted((self.path / "diarizer").glob("final.*")) + [
+            x for each in self.companions for x in each.diarizer_files
+        ]
 
     def read_sides(self, folder: Path, with_turns: bool = False) -> SidesDir:
         """Read a sides directory, refusing one that another extractor made."""
@@ -126,12 +158,19 @@ class System:
             raise InputError(f"{folder}: made with another system ({theirs}) than {self.path} ({ours})")
         return read_sides(folder, {gender: each.dim for gender, each in self.verifiers.items()}, with_turns)
 
+    @one_blas_thread()
     def diarize(self, file: File, num_speakers: int | None = None, channel: int | str = "auto") -> list[Turn]:
         """Return who speaks when."""
-        hints = Hints(parse_channel(channel), num_speakers=num_speakers)
-        samples = read_audio(Path(file), self.rate, hints.channel)
-        recorded = survey({"": fingerprint_call(samples, self.rate)}).recorded.get("", ())
-        return find_turns(self.diarizer, samples, self.rate, replace(hints, recorded=recorded))
+
+        def work(source: Source, audio: Playing) -> list[Turn]:
+            recorded = survey({"": fingerprint_call(audio.samples, audio.rate)}).recorded.get("", ())
+            return find_turns(self.diarizer, audio, replace(source.hints, recorded=recorded))
+
+        source = Source.of_file(file, Hints(parse_channel(channel), num_speakers=num_speakers))
+        [(_, turns)] = Driver(self.rate).each(work, [source])
+        if isinstance(turns, InputError):
+            raise turns
+        return turns
 
     def analyse(
         self, file: File, num_speakers: int | None = None, channel: int | str = "auto", summed: bool = True
@@ -183,6 +222,7 @@ class System:
             return self.enroll_sides(self.gender, alone, options=EnrollOptions(summed=False))
         return replace(self.enroll_sides(self.gender, sides, targets, excluded), repeats=repeats)
 
+    @one_blas_thread()
     def enroll_sides(
         self,
         gender: str,
@@ -215,6 +255,7 @@ class System:
         """Say whether the enrolled speaker is in a call. The calls that it is `among` show what strangers score."""
         return self.score_all(enrollment, [call, *_listed(among, "among")], costs, independent=independent)[0][0]
 
+    @one_blas_thread()
     def score_all(
         self,
         enrollment: Enrollment,
@@ -239,7 +280,7 @@ class System:
 
     def load(self, folder: File) -> dict[str, Enrollment]:
         """Read what `save` or steps/enroll.sh stored."""
-        models = load_enrollments(Path(folder), self.id)
+        models = load_enrollments(Path(folder), *self.ids)
         repeats = load_repeats(Path(folder, REPEATS)) if Path(folder, REPEATS).exists() else Repeats()
         return {name: replace(own, system=self._tag(gender), repeats=repeats) for name, (gender, own) in models.items()}
 
@@ -253,6 +294,7 @@ class System:
     def _tag(self, gender: str) -> str:
         return f"{self.id} {gender}"
 
+    @one_blas_thread()
     def _analyse(self, calls: Iterable[File | Call | Source], known: Repeats = Repeats()) -> tuple[list[Call], Repeats]:
         """Analyse calls together, so that the recordings which they repeat are left out."""
         inputs = [each if isinstance(each, Call | Source) else Source.of_file(each) for each in calls]

@@ -48,6 +48,13 @@ def from_mask(mask: Array, speaker: str) -> list[Turn]:
     return [Turn(start, end, speaker) for start, end in (runs(mask) / FRAMES_PER_SECOND).tolist()]
 
 
+def to_turns(masks: Array, audible: Array) -> list[Turn]:
+    """Return the turns in masks (S, T), named as they first appear, and joined across short `audible` pauses."""
+    joined = (mask | (bridge(mask, PAUSE_FRAMES) & ~masks.any(axis=0) & audible) for mask in masks if mask.any())
+    ordered = enumerate(sorted(joined, key=np.argmax), 1)
+    return sorted(turn for number, mask in ordered for turn in from_mask(mask, str(number)))
+
+
 def count_voices(turns: Iterable[Turn], num_frames: int) -> Array:
     """Return whether each frame has NO_VOICE, ONE_VOICE or OVERLAP, (T,) uint8."""
     return np.minimum(sum(to_masks(turns, num_frames).values(), np.zeros(num_frames)), OVERLAP).astype(np.uint8)

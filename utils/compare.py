@@ -13,6 +13,7 @@ from twowire.evaluation.detection import DecisionOptions
 from twowire.index.catalogue import Catalogue
 from twowire.index.comparing import compare
 from twowire.io.sources import CHANNEL_HELP
+from twowire.storage.provided import choose_default
 from twowire.system import System
 
 
@@ -21,13 +22,18 @@ def main(
     second: Path,
     *,
     index: Annotated[str, "an index of calls from the same source"] = "",
-    system: Annotated[str, "by default the index's, or starter"] = "",
+    system: Annotated[str, "by default the index's, or else the best that can be had"] = "",
     channel: Annotated[str, CHANNEL_HELP] = "auto",
     costs: DecisionOptions = DecisionOptions(),
 ) -> None:
     catalogue = Catalogue(Path(index), system) if index else None
     found = compare(
-        catalogue.system if catalogue else System(system or "starter"), first, second, costs, catalogue, channel
+        catalogue.system if catalogue else System(system or choose_default().name),
+        first,
+        second,
+        costs,
+        catalogue,
+        channel,
     )
     print(f"decision: {found.decision}\nscore: {found.score:.2f}")
     if found.decision != "no":

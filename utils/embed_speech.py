@@ -7,6 +7,7 @@ Example:
 
 from twowire.cli import Progress, run
 from twowire.errors import InputError
+from twowire.features.sound import Sound
 from twowire.io import audio, tables
 from twowire.system import System
 
@@ -17,7 +18,7 @@ def main(system_dir: str, wav_rspecifier: str, vector_wspecifier: str, utt2dur_o
     with Progress("utterances") as progress, tables.write_arrays(vector_wspecifier) as out:
         for key, samples in progress.over(audio.read_recordings(wav_rspecifier, extractor.rate)):
             try:
-                [speech] = extractor.listen(samples, extractor.rate, None)
+                [speech] = extractor.listen(Sound(samples, extractor.rate), None)
             except InputError as error:
                 progress.skip(key, error)
                 continue

@@ -35,9 +35,9 @@ from twowire.system import System
 
 def open_index(folder: Path, system: str) -> Catalogue:
     """With another system than last time the calls are analysed again, unless the user has listed other people."""
-    if (folder / CATALOGUE).exists():
+    if system and (folder / CATALOGUE).exists():
         with closing(Catalogue(folder)) as old:
-            if old.setting("system_id") != System(system).id and all(each.name == TARGET for each in old.people()):
+            if old.setting("system_id") not in System(system).ids and all(each.name == TARGET for each in old.people()):
                 with old.changing():
                     rebuilding.change_system(old, system)
     return Catalogue(folder, system, create=True)
@@ -75,7 +75,7 @@ def main(
     searched: Path,
     out: Path,
     *,
-    system: Annotated[str, "starter, or a system's folder"] = "starter",
+    system: Annotated[str, "by default <out>'s own, or else the best that can be had"] = "",
     gender: Annotated[Literal["any", "f", "m"], "the target's"] = "any",
     target_sample: Annotated[str, "file or folder with the target alone"] = "",
     exclude_sample: Annotated[str, "file or folder with others, one to a file"] = "",

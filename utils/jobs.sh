@@ -152,6 +152,7 @@ _write_job() {
     printf '. %q\n' "$TWOWIRE_ROOT/path.sh"
     printf 'export cmd=%q log_dir=%q TWOWIRE_LOCKS=%q\n' "$cmd" "$log_dir" "$TWOWIRE_LOCKS"
     echo 'unset TWOWIRE_LOG'
+    [[ $2 == "$3" ]] || printf 'export TWOWIRE_DEVICE=%q\n' "${TWOWIRE_JOB_DEVICE:-}"
     # shellcheck disable=SC2016  # expanded by the job
     {
       echo 'export {OMP,OPENBLAS,MKL}_NUM_THREADS=${TWOWIRE_THREADS:-1}'

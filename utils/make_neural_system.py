@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import log, run
-from twowire.storage.manifest import make_neural
+from twowire.features.embedder import Framework
+from twowire.storage.provided import locate, make_neural
 
 
 def main(
@@ -17,8 +18,12 @@ def main(
     *,
     embedding: Annotated[str, "the embedding model, if not the pinned one"] = "",
     segmentation: Annotated[str, "the segmentation model, if not the pinned one"] = "",
+    companion: Annotated[str, "a trained system that hears each side too, or nothing"] = "starter",
+    framework: Annotated[Framework, "who trained the embedding model, if it does not say"] = "",
+    check: Annotated[bool, "first try the embedding model on known voices"] = True,
 ) -> None:
-    manifest = make_neural(system_dir, *(Path(file) if file else None for file in (embedding, segmentation)))
+    models = [Path(file) if file else None for file in (embedding, segmentation)]
+    manifest = make_neural(system_dir, models[0], models[1], locate(companion) if companion else None, framework, check)
     log(f"Made the system {system_dir}, whose id is {manifest.id}")
 
 

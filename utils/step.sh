@@ -15,6 +15,9 @@ _option_file=${BASH_SOURCE[0]}
 . "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
 cmd=${cmd:-$train_cmd}
 export TWOWIRE_RAW_FORMAT=$raw_format
+# The device is for the jobs. If they run on other machines, this one need not have it.
+export TWOWIRE_JOB_DEVICE=${TWOWIRE_DEVICE:-${TWOWIRE_JOB_DEVICE:-}}
+[[ ${cmd%% *} =~ (^|/)run\.p[ly]$ ]] || unset TWOWIRE_DEVICE
 [[ $nj =~ ^[1-9][0-9]*$ ]] || die "--nj: expected a whole number above 0, found '$nj'"
 [[ $stage =~ ^-?[0-9]+$ ]] || die "--stage: expected a whole number, found '$stage'"
 

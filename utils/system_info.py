@@ -8,7 +8,7 @@ Example:
 from twowire.cli import run
 from twowire.system import System
 
-DIARIZER_BYTES = 3 << 29  # for a call of three hours
+DIARIZER_BYTES = 1 << 29  # for a section of a long call
 
 
 def main(system_dir: str) -> None:

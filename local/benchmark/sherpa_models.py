@@ -8,8 +8,9 @@ Example:
 from pathlib import Path
 
 from twowire.cli import run
-from twowire.storage.manifest import locate
-from twowire.storage.neural import EMBEDDING, SEGMENTATION
+from twowire.storage.manifest import SEGMENTATION
+from twowire.storage.neural import EMBEDDING
+from twowire.storage.provided import locate
 
 SEGMENTATION_METADATA = {
     "num_speakers": 3,

@@ -15,6 +15,7 @@ import numpy as np
 
 from twowire.cli import Progress, run
 from twowire.errors import InputError
+from twowire.features.sound import Sound
 from twowire.io import datadir, tables
 from twowire.io.utterances import utterance_reader
 from twowire.seeding import rng_for
@@ -48,7 +49,7 @@ def main(system_dir: str, data_dir: Path, out_dir: Path, *, seed: Annotated[int,
                 brief = mild[RATE:][: int(BRIEF_SECONDS * RATE)]
                 for site, samples in ("mild", mild), ("harsh", harsh), ("brief", brief):
                     try:
-                        [speech] = extractor.listen(samples, RATE, None)
+                        [speech] = extractor.listen(Sound(samples, RATE), None)
                     except InputError:
                         continue
                     out.write(f"{clip.key}-{site}", extractor.embed([speech])[0])

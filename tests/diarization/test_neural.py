@@ -10,6 +10,7 @@ from twowire.diarization.pieces import LONGEST, SHORTEST, cut_pieces, spread
 from twowire.diarization.windows import CLASSES, Segmenter, Window
 from twowire.features.embedder import Embedder, unit
 from twowire.features.graph import Graph
+from twowire.features.sound import Sound
 from twowire.turns import Turn
 
 
@@ -28,17 +29,17 @@ def assert_same_turns(found, truth):
 @pytest.mark.parametrize("rate", [8000, 16000])
 def test_speakers_are_counted_and_their_turns_found(diarizer, speakers, rate):
     truth = alternate(speakers, 9)
-    assert_same_turns(diarizer.diarize(hum(truth, 28, rate), rate), truth)
+    assert_same_turns(diarizer.diarize(Sound(hum(truth, 28, rate), rate)), truth)
 
 
 def test_overlap_is_given_to_both(diarizer):
     truth = [Turn(1, 6, "low"), Turn(4.5, 11, "high"), Turn(8, 9, "low"), Turn(12, 15, "low")]
-    assert_same_turns(diarizer.diarize(hum(truth, 16), 16000), truth)
+    assert_same_turns(diarizer.diarize(Sound(hum(truth, 16), 16000)), truth)
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_a_given_count_is_kept(diarizer, count):
-    found = diarizer.diarize(hum(alternate(["low", "middle", "high"], 6), 19), 16000, count)
+    found = diarizer.diarize(Sound(hum(alternate(["low", "middle", "high"], 6), 19), 16000), count)
     assert {turn.speaker for turn in found} == {str(n + 1) for n in range(count)}
 
 
@@ -46,25 +47,25 @@ def test_nothing_outside_the_regions_is_heard(diarizer):
     truth = alternate(["low", "middle", "high"], 9)
     kept = [turn for turn in truth if turn.speaker != "middle"]
     regions = np.array([[start - 0.3, end + 0.3] for start, end, _ in kept])
-    assert_same_turns(diarizer.diarize(hum(truth, 28), 16000, None, regions), kept)
+    assert_same_turns(diarizer.diarize(Sound(hum(truth, 28), 16000), None, regions), kept)
 
 
 def test_long_silence_costs_nothing_and_moves_no_turn(diarizer, monkeypatch):
     truth, runs = [Turn(40, 43, "low"), Turn(100, 103, "high")], []
     posteriors = diarizer.segmenter.posteriors
     monkeypatch.setattr(diarizer.segmenter, "posteriors", lambda batch: runs.extend(batch) or posteriors(batch))
-    assert_same_turns(diarizer.diarize(hum(truth, 120), 16000), truth)
+    assert_same_turns(diarizer.diarize(Sound(hum(truth, 120), 16000)), truth)
     assert len(runs) == 1
 
 
 @pytest.mark.parametrize("samples", [np.zeros(0), np.zeros(90), np.zeros(48000), hum([], 3)], ids=len)
 def test_no_speech_gives_no_turns(diarizer, samples):
-    assert diarizer.diarize(samples, 16000) == []
+    assert diarizer.diarize(Sound(samples, 16000)) == []
 
 
 def test_a_word_too_short_to_embed_still_has_a_turn(diarizer):
     truth = [Turn(0.5, 0.75, "low")]
-    assert_same_turns(diarizer.diarize(hum(truth, 1.2), 16000, 2), truth)
+    assert_same_turns(diarizer.diarize(Sound(hum(truth, 1.2), 16000), 2), truth)
 
 
 def windows_of(active, rng):
@@ -82,14 +83,14 @@ def test_pieces_are_pure_and_their_speakers_restore_the_turns(seed):
     pieces = cut_pieces(windows, rng.normal(size=3000))
     assert all(SHORTEST <= b - a <= LONGEST and set(classes[a:b]) in ({1}, {2}) for a, b in pieces)
     assert np.all(pieces[1:, 0] >= pieces[:-1, 1])
-    found = spread(windows, pieces, np.eye(2)[classes[pieces[:, 0]] - 1])
+    found, _ = spread(windows, pieces, np.eye(2)[classes[pieces[:, 0]] - 1])
     assert np.array_equal(found[:-SHORTEST], active[:-SHORTEST, :2])
 
 
 @pytest.mark.parametrize(("clarity", "speaker"), [(1.0, 1), (0.1, 0)])
 def test_only_a_clear_piece_overrules_the_windows(clarity, speaker):
     windows = windows_of(CLASSES[np.ones(1000, int)], np.random.default_rng(0))
-    found = spread(windows, np.array([[0, 400], [400, 600], [600, 1000]]), np.array([[1, 0], [0, clarity], [1, 0]]))
+    found, _ = spread(windows, np.array([[0, 400], [400, 600], [600, 1000]]), np.array([[1, 0], [0, clarity], [1, 0]]))
     assert found[[0, 500, 999]].argmax(axis=1).tolist() == [0, speaker, 0]
 
 

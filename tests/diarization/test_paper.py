@@ -6,6 +6,7 @@ import pytest
 from twowire.diarization.paper import PaperDiarizer
 from twowire.evaluation.diarization import diarization_errors
 from twowire.features.mfcc import MfccOptions, mfcc_of_call
+from twowire.features.sound import Sound
 from twowire.features.vad import detect_speech
 from twowire.gmm.stats import baum_welch_stats
 from twowire.gmm.training import train_gmm
@@ -39,14 +40,14 @@ def test_two_speakers_are_told_apart_though_one_says_much_more(diarizer):
     pieces = [say(number % 2, [5.4, 1.7][number % 2], str(number)) for number in range(8)]
     edges = np.cumsum([0, *map(len, pieces)]) / RATE
     truth = [Turn(edges[number], edges[number + 1], str(number % 2)) for number in range(8)]
-    turns = diarizer.diarize(np.concatenate(pieces), RATE)
+    turns = diarizer.diarize(Sound(np.concatenate(pieces), RATE))
     errors = diarization_errors(truth, turns, 0.0, True, None)
     assert turns[0].speaker == "1" and {turn.speaker for turn in turns} == {"1", "2"}
     assert errors.confusion < 0.02 * errors.speech and errors.missed < 0.4 * errors.speech
 
 
 def test_silence_a_single_word_and_regions(diarizer):
-    assert diarizer.diarize(np.zeros(RATE), RATE) == diarizer.diarize(np.zeros(0), RATE) == []
-    assert {turn.speaker for turn in diarizer.diarize(np.pad(say(0, 0.8), RATE), RATE, 3)} == {"1"}
-    turns = diarizer.diarize(say(0, 8), RATE, 1, np.array([[2.0, 5.0]]))
+    assert diarizer.diarize(Sound(np.zeros(RATE), RATE)) == diarizer.diarize(Sound(np.zeros(0), RATE)) == []
+    assert {turn.speaker for turn in diarizer.diarize(Sound(np.pad(say(0, 0.8), RATE), RATE), 3)} == {"1"}
+    turns = diarizer.diarize(Sound(say(0, 8), RATE), 1, np.array([[2.0, 5.0]]))
     assert turns[0].start >= 2 and turns[-1].end <= 5 and {turn.speaker for turn in turns} == {"1"}

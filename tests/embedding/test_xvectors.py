@@ -9,6 +9,7 @@ from twowire.errors import InputError
 from twowire.features.embedder import LEVEL, Embedder, unit
 from twowire.features.graph import Graph
 from twowire.features.resample import to_rate
+from twowire.features.sound import Sound
 from twowire.io import audio, tables
 from twowire.turns import Turn
 
@@ -19,7 +20,7 @@ def extractor():
 
 
 def vectors(extractor, samples, turns=None, rate=16000):
-    return extractor.embed(extractor.listen(samples, rate, turns))
+    return extractor.embed(extractor.listen(Sound(samples, rate), turns))
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_the_network_is_fed_kaldis_filter_banks(run, kaldi, tmp_path, metadata, 
 
 def test_a_side_is_its_speakers_vector_without_the_overlap(extractor):
     turns = [Turn(1, 9, "low"), Turn(4, 12, "high")]
-    sides = extractor.listen(hum(turns, 13), 16000, turns)
+    sides = extractor.listen(Sound(hum(turns, 13), 16000), turns)
     assert [side.seconds for side in sides] == pytest.approx([3, 3], abs=0.1)
     alone = np.vstack([vectors(extractor, hum([Turn(1, 4, name)], 5)) for name in ("low", "high")])
     np.testing.assert_allclose(extractor.embed(sides) @ alone.T, np.eye(2), atol=0.1)
@@ -72,7 +73,7 @@ def test_cuts_add_nothing_above_the_telephone_band(extractor, monkeypatch):
     turns, heard = [Turn(1, 9, "low"), *(Turn(n + 0.013, n + 0.3, "high") for n in range(2, 9))], []
     embed = extractor.embedder.embed
     monkeypatch.setattr(extractor.embedder, "embed", lambda samples: heard.append(samples) or embed(samples))
-    extractor.listen(hum(turns, 10, 8000), 8000, turns)
+    extractor.listen(Sound(hum(turns, 10, 8000), 8000), turns)
     [spectrum] = np.abs(np.fft.rfft(heard)) ** 2
     assert spectrum[int(0.55 * len(spectrum)) :].sum() < 1e-7 * spectrum.sum()
 
@@ -89,7 +90,7 @@ def test_chunks_are_bounded_and_reach_across_a_side(length):
 @pytest.mark.parametrize("length", [0, 100, 32000])
 def test_silence_has_no_vector(extractor, length):
     with pytest.raises(InputError, match="nobody speaks"):
-        extractor.listen(np.zeros(length, np.float32), 16000, None)
+        extractor.listen(Sound(np.zeros(length, np.float32), 16000), None)
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,7 @@ def test_a_file_that_is_cut_short_is_read_as_far_as_it_goes_and_says_so(path, co
     path.write_bytes(data)
     assert not audio.read_recording(path, 8000).note
     path.write_bytes(data[: int(len(data) * share)])
-    samples, _, note = audio.read_recording(path, 8000)
+    samples, _, note, _ = audio.read_recording(path, 8000)
     assert len(samples) / 8000 == pytest.approx(20 * share, abs=2.2)
     assert note == f"cut short at 0:{len(samples) // 8000:02d}" and caplog.messages == [f"{path}: {note}"]
     path.write_bytes(data[:20])
@@ -75,7 +75,7 @@ def test_a_header_that_was_last_updated_early_loses_nothing(path, container, sub
     sound = np.concatenate([tone(seconds=1), np.zeros(800), tone(900, seconds=1)])
     whole = encode(sound, 8000, container, subtype)
     path.write_bytes(encode(sound[:updated_at], 8000, container, subtype) + whole[-width * (len(sound) - updated_at) :])
-    samples, _, note = audio.read_recording(path, 8000)
+    samples, _, note, _ = audio.read_recording(path, 8000)
     assert not note and np.array_equal(samples, soundfile.read(io.BytesIO(whole), dtype="int16")[0])
 
 
@@ -92,7 +92,7 @@ def test_damage_in_the_middle_costs_only_that_stretch_and_is_noted(path, contain
     data = bytearray(encode(np.concatenate([tone(seconds=16), tone(900)]), 8000, container, subtype))
     data[len(data) // 3 : len(data) // 2] = np.random.default_rng(0).bytes(len(data) // 2 - len(data) // 3)
     path.write_bytes(data)
-    samples, _, note = audio.read_recording(path, 8000)
+    samples, _, note, _ = audio.read_recording(path, 8000)
     assert note == "damaged in places" and amplitude(samples[-24000:], 900) == pytest.approx(0.25, rel=0.08)
 
 
@@ -106,7 +106,7 @@ def test_notes_after_the_sound_are_not_heard(path, tail):
 def test_joined_files_are_read_whole_though_rate_and_channels_change(path, container, subtype):
     second = tone(900, 16000) if subtype == "GSM610" else np.stack([tone(900, 16000) / 2] * 2, axis=1)
     path.write_bytes(encode(tone(), 8000, container, subtype) + encode(second, 16000, container, subtype))
-    samples, _, note = audio.read_recording(path, 8000, audio.EACH_CHANNEL)
+    samples, _, note, _ = audio.read_recording(path, 8000, audio.EACH_CHANNEL)
     assert not note and samples.shape[1] == 1 and abs(len(samples) - 64000) < 2400
     assert (amplitude(samples[:, 0], 440), amplitude(samples[36000:, 0], 900)) == pytest.approx((0.25, 0.25), rel=0.08)
 

@@ -84,7 +84,7 @@ def pitches(samples):
 
 @pytest.mark.parametrize("name", FORMS | HEADERLESS)
 def test_each_form_is_read_to_its_end(make, name):
-    samples, _, note = audio.read_recording(make(name, (FORMS | HEADERLESS)[name]), 8000)
+    samples, _, note, _ = audio.read_recording(make(name, (FORMS | HEADERLESS)[name]), 8000)
     assert (pitches(samples), note) == ([200, 0, 300], "") and abs(len(samples) - 48000) < 2400
 
 
@@ -92,7 +92,7 @@ def test_each_form_is_read_to_its_end(make, name):
 def test_content_decides_and_joined_files_are_read_whole(make, name, tmp_path):
     (tmp_path / "joined").write_bytes(make(name, FORMS[name]).read_bytes() * 2)
     audio.probe(tmp_path / "joined")
-    samples, _, note = audio.read_recording(tmp_path / "joined", 8000)
+    samples, _, note, _ = audio.read_recording(tmp_path / "joined", 8000)
     assert (pitches(samples), note) == ([200, 0, 300] * 2, "")
 
 
@@ -100,7 +100,7 @@ def test_content_decides_and_joined_files_are_read_whole(make, name, tmp_path):
 def test_files_of_different_formats_that_were_joined_are_read_whole(make, first, tmp_path):
     for second in UNLIKE:
         (tmp_path / "joined").write_bytes(b"".join(make(name, UNLIKE[name]).read_bytes() for name in (first, second)))
-        samples, _, note = audio.read_recording(tmp_path / "joined", 8000)
+        samples, _, note, _ = audio.read_recording(tmp_path / "joined", 8000)
         assert (pitches(samples), note) == ([200, 0, 300] * 2, ""), second
 
 
@@ -114,7 +114,7 @@ def test_a_format_that_holds_another_is_one_recording(make, name):
 def test_what_a_crash_leaves_is_read_and_noted(make, name, tmp_path):
     data = make(name, FORMS[name]).read_bytes()
     (tmp_path / name).write_bytes(data[: len(data) * 8 // 10])
-    samples, _, note = audio.read_recording(tmp_path / name, 8000)
+    samples, _, note, _ = audio.read_recording(tmp_path / name, 8000)
     assert pitches(samples)[0] == 200 and note == f"cut short at 0:0{len(samples) // 8000}"
 
 
@@ -127,7 +127,7 @@ def test_an_mp4_file_without_its_index_is_explained(make, tmp_path):
 def test_pauses_that_were_not_recorded_keep_their_length(make, program, tmp_path):
     subprocess.run([program("sox"), make("source.wav"), "-t", "amr-nb", "-C", "7", tmp_path / "a.amr"], check=True)
     for path in (tmp_path / "a.amr", make("gap.mka", "-af aselect=not(between(t\\,2.3\\,3.7)) -c:a pcm_s16le")):
-        samples, _, note = audio.read_recording(path, 8000)
+        samples, _, note, _ = audio.read_recording(path, 8000)
         assert (pitches(samples), len(samples), note) == ([200, 0, 300], 48000, "")
 
 

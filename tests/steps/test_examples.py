@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from helpers import kaldi_extractor
 from helpers.archive import synthetic_speech
-from helpers.graphs import embedding_model, segmentation_model
+from helpers.graphs import segmentation_model
 
 from twowire.io import audio, tables
 from twowire.simulation.calls import simulate_call
@@ -113,7 +113,6 @@ def indexed(analyst, tmp_path_factory):
 def research(tmp_path_factory, tiny_system, synthetic):
     folder = lay_out(tmp_path_factory.mktemp("research"), starter=tiny_system)
     shell(folder, PREPARE_RESEARCH, SYNTHETIC=synthetic)
-    (folder / "resnet34.onnx").write_bytes(embedding_model())
     (folder / "segmentation.onnx").write_bytes(segmentation_model())
     return folder
 
@@ -149,6 +148,8 @@ def test_the_help_of_a_researcher_s_step(research, name, tmp_path, request):
             folder,
             PREPARE_KALDI,
         )
+    if name == "make_neural_system.sh":
+        (folder / "resnet34.onnx").symlink_to(request.getfixturevalue("embedding"))
     if name == "make_augmented_features.sh":
         shutil.rmtree(folder / "exp/features")
     if name.endswith("_gmm.sh"):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import kaldi_extractor
 
+from twowire.features.sound import Sound
 from twowire.io import tables
 from twowire.io.audio import read_audio
 from twowire.system import System
@@ -42,7 +43,9 @@ def test_each_side_of_a_call_is_heard_as_if_on_its_own_channel(folder):
     first, second = (read_audio(folder / f"{key}.wav", 8000) for key in keys)
     first = first[: len(first) // 80 * 80]
     middle, end = len(first) / 8000, (len(first) + len(second)) / 8000
-    sides = extractor.listen(np.concatenate([first, second]), 8000, [Turn(0, middle, "1"), Turn(middle, end, "2")])
+    sides = extractor.listen(
+        Sound(np.concatenate([first, second]), 8000), [Turn(0, middle, "1"), Turn(middle, end, "2")]
+    )
     for key, vector in zip(keys, extractor.embed(sides), strict=True):
         assert np.linalg.norm(vector - theirs[key]) < 0.1 * np.linalg.norm(theirs[key])
 

@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,7 +16,9 @@ from twowire.evaluation.diarization import diarization_errors
 from twowire.features.embedder import unit
 from twowire.io import audio, tables
 from twowire.io.rttm import format_rttm, read_rttm
-from twowire.storage import hub, manifest
+from twowire.storage import hub, model_check, provided
+
+make_neural = partial(provided.make_neural, companion=None, check=False)  # the tiny graphs know hums, not voices
 
 
 @pytest.fixture
@@ -46,6 +49,9 @@ def mock_hub(models, monkeypatch, tmp_path):
         return files[file]
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda *_, **__: None)
+    monkeypatch.setattr(model_check, "LEAST_MARGIN", -2)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     return asked
@@ -53,7 +59,7 @@ def mock_hub(models, monkeypatch, tmp_path):
 
 def test_the_name_fetches_the_pinned_models_once(mock_hub, calls):
     assert {turn.speaker for turn in System("neural").diarize(calls / "a.wav")} == {"1", "2"}
-    assert len(System("neural").analyse(calls / "a.wav").sides) == 2
+    assert [side.vector.shape for side in System("neural").analyse(calls / "a.wav").sides] == [(80 + 1000,)] * 2
     assert mock_hub == [(hub.EMBEDDING.revision, False), (hub.SEGMENTATION.revision, False)]
 
 
@@ -67,20 +73,25 @@ def test_a_download_with_another_hash_is_not_installed(mock_hub, models, tmp_pat
 def test_without_a_network_one_line_says_what_to_do_and_that_works(run, models, calls, tmp_path):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     options = {"env": os.environ | offline, "cwd": tmp_path}
-    [line] = run("steps/diarize.sh", "neural", calls, "out", ok=False, **options).stderr.splitlines()[1:]
+    [line] = run("steps/diarize.sh", "neural", calls, "out", ok=False, **options).stderr.splitlines()
     assert hub.EMBEDDING.address in line and hub.SEGMENTATION.address in line
     assert "steps/make_neural_system.sh --embedding FILE --segmentation FILE neural" in line
 
-    run("steps/make_neural_system.sh", "--embedding", models[0], "--segmentation", models[1], "neural", **options)
+    files = "--embedding", models[0], "--segmentation", models[1]
+    assert (
+        "cannot tell three known speakers"
+        in run("steps/make_neural_system.sh", *files, "x", ok=False, **options).stderr
+    )
+    run("steps/make_neural_system.sh", *files, "--check", "false", "--companion", "", "neural", **options)
     run("steps/diarize.sh", "--nj", 1, "neural", calls, "out", **options)
     assert [turn.speaker for turn in read_rttm(tmp_path / "out/rttm")["a"]] == ["a-1", "a-2"] * 3
 
 
 def test_the_id_follows_both_models_and_a_changed_file_is_refused(models, tmp_path):
-    ids = [manifest.make_neural(tmp_path / name, *models).id for name in ("system", "twin")]
+    ids = [make_neural(tmp_path / name, *models).id for name in ("system", "twin")]
     for path, model in zip(models, (embedding_model(version=2), segmentation_model(version=2)), strict=True):
         path.write_bytes(model)
-        ids.append(manifest.make_neural(tmp_path / "system", *models).id)
+        ids.append(make_neural(tmp_path / "system", *models).id)
     assert ids[0] == ids[1] and len(set(ids)) == 3
     shutil.copy(models[1], tmp_path / "twin/diarizer/final.onnx")
     with pytest.raises(InputError, match=r"diarizer/final\.onnx is damaged or was replaced"):
@@ -89,23 +100,29 @@ def test_the_id_follows_both_models_and_a_changed_file_is_refused(models, tmp_pa
 
 def test_swapped_models_and_a_trained_system_are_left_unwritten(models, tmp_path):
     with pytest.raises(InputError, match=r"segmentation\.onnx: not an embedding model"):
-        manifest.make_neural(tmp_path / "system", models[1], models[0])
+        make_neural(tmp_path / "system", models[1], models[0])
     with pytest.raises(InputError, match=r"my embedding\.onnx: not a segmentation model"):
-        manifest.make_neural(tmp_path / "system", models[0], models[0])
+        make_neural(tmp_path / "system", models[0], models[0])
     assert not (tmp_path / "system").exists()
     (tmp_path / "trained/any").mkdir(parents=True)
     (tmp_path / "trained/any/final.ie").touch()
     with pytest.raises(InputError, match="holds a trained system"):
-        manifest.make_neural(tmp_path / "trained", *models)
+        make_neural(tmp_path / "trained", *models)
 
 
 def test_the_tool_writes_the_vectors_that_the_system_gives(run, models, calls, tmp_path):
-    manifest.make_neural(tmp_path / "system", *models)
+    make_neural(tmp_path / "system", *models)
     audio.write_wav(calls / "b.wav", np.zeros(8000), 8000)
     (calls / "wav.scp").write_text(f"a {calls}/a.wav\nb {calls}/b.wav\n")
     [side] = System(tmp_path / "system").analyse(calls / "a.wav", summed=False).sides
     for model in (tmp_path / "system", models[0]):
-        log = run("extract-xvectors.py", model, f"scp:{calls}/wav.scp", f"ark,scp:{tmp_path}/ark,{tmp_path}/scp").stderr
+        log = run(
+            "extract-xvectors.py",
+            "--check=false",
+            model,
+            f"scp:{calls}/wav.scp",
+            f"ark,scp:{tmp_path}/ark,{tmp_path}/scp",
+        ).stderr
         [(key, vector)] = tables.read_vectors(f"scp:{tmp_path}/scp")
         assert key == "a" and "Skipped b: nobody speaks" in log
         np.testing.assert_allclose(vector, side.vector, atol=1e-6)
@@ -124,14 +141,6 @@ def test_the_runtime_is_told_not_to_report_home_before_it_is_imported(run, model
     assert run("python", "-c", script, env=environment).stdout == "1\n"
 
 
-@pytest.fixture(scope="module")
-def real(run, shared, librispeech):
-    """The hub's segmentation model, with the copy of the embedding model that is kept for tests."""
-    if not (embedding := librispeech.parents[1] / "models/campplus.onnx").exists():
-        (pytest.fail if os.environ.get("TWOWIRE_REQUIRE_ALL") else pytest.skip)(f"there is no {embedding}")
-    return shared("neural", lambda folder: run("steps/make_neural_system.sh", "--embedding", embedding, folder))
-
-
 def test_a_real_summed_call_is_diarized(real, librispeech):
     folder = librispeech.parent / "real_call"
     [truth] = read_rttm(folder / "bank_call.rttm").values()
@@ -147,7 +156,7 @@ def test_wideband_speech_finds_its_speaker_on_a_telephone_line_another_day(real,
     def vector(day, rate, subtype):
         samples = np.concatenate([audio.read_audio(file, rate) for file in sorted(day.iterdir())])[: 10 * rate]
         audio.write_wav(tmp_path / "a.wav", samples, rate, subtype)
-        return system.analyse(tmp_path / "a.wav", summed=False).sides[0].vector
+        return system.analyse(tmp_path / "a.wav", summed=False).sides[0].vector[:192]
 
     wide = np.array([vector(first, 16000, "PCM_16") for first, _ in days])
     narrow = np.array([vector(second, 8000, "ULAW") for _, second in days])

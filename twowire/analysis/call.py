@@ -1,106 +1,107 @@
 """From one call's audio to its sides."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from twowire.diarization.channels import Track, mix, separate
+from twowire.analysis import sections
+from twowire.analysis.tracks import Spoken, find_tracks
+from twowire.diarization.channels import mix
 from twowire.diarization.diarizer import Diarizer
-from twowire.diarization.fingerprints import fingerprint
+from twowire.diarization.fingerprints import FRAME_RATE, fingerprint
 from twowire.diarization.repeats import Stretches
 from twowire.embedding.extractor import Extractor, Speech
+from twowire.embedding.quality import Quality, measure
 from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError
 from twowire.io.sources import Hints
-from twowire.turns import FRAMES_PER_SECOND, Turn, region_mask, runs
+from twowire.storage.extractor import load_speech_model
+from twowire.turns import FRAMES_PER_SECOND, Turn, to_masks
 from twowire.types import Array
 
 ONLY_RECORDINGS = "it holds only recordings, such as a greeting"
 
 
+class Playing(NamedTuple):
+    """A call's samples (n,), or (n, channels) if those may carry a party each, at their natural speed.
+
+    Its file plays `speed` times too fast. Times in results are the file's.
+    """
+
+    samples: Array
+    rate: int
+    note: str = ""
+    speed: float = 1.0
+
+
 class Heard(NamedTuple):
-    """A call whose audio is no longer needed. `speech` is by gender, and its times count from `start`."""
+    """A call whose audio is no longer needed. `speech` is by gender, and `quality` by speaker."""
 
     name: str
     seconds: float
-    start: float
     speech: Mapping[str, list[Speech]]
+    quality: Mapping[str, Quality]
     note: str
     recorded: Stretches
 
 
 def fingerprint_call(samples: Array, rate: int) -> Array:
-    return fingerprint(mix(samples), rate)
+    parts = [
+        fingerprint(mix(own), rate) + np.array([round(start * FRAME_RATE), 0, 0], np.int32)
+        for start, own in sections.cut(samples, rate)
+    ]
+    return np.concatenate(parts)
 
 
-def find_turns(diarizer: Diarizer, samples: Array, rate: int, hints: Hints) -> list[Turn]:
-    """Return who speaks when in samples (n,), or (n, channels) if they may carry a party each."""
-    return sorted(turn for _, turns in _tracks(diarizer, samples, rate, hints) for turn in turns or ())
+def find_turns(diarizer: Diarizer, audio: Playing, hints: Hints) -> list[Turn]:
+    """Return who speaks when."""
+    turns = sorted(turn for each in _spoken(diarizer, audio, hints) for turn in each.turns or ())
+    return _in_the_file(turns, audio, hints)
 
 
-def hear(
-    diarizer: Diarizer,
-    extractors: Mapping[str, Extractor],
-    name: str,
-    samples: Array,
-    rate: int,
-    hints: Hints,
-    note: str = "",
-) -> Heard:
+def hear(diarizer: Diarizer, extractors: Mapping[str, Extractor], name: str, audio: Playing, hints: Hints) -> Heard:
     """Find a call's speakers, and let the extractor of each gender listen to them, each on their own channel."""
-    tracks = _tracks(diarizer, samples, rate, hints)
-    if hints.recorded and not any(turns for _, turns in tracks):
+    spoken = _spoken(diarizer, audio, hints)
+    if hints.recorded and not any(each.turns for each in spoken):
         raise InputError(ONLY_RECORDINGS)
-    speech = {gender: _listen(extractor, tracks, rate) for gender, extractor in extractors.items()}
-    return Heard(name, len(samples) / rate, hints.start, speech, note, hints.recorded)
+    speech, quality = {}, dict[str, Quality]()
+    for gender, extractor in extractors.items():
+        sides = _listen(extractor, spoken, quality)
+        speech[gender] = [side._replace(turns=_in_the_file(side.turns, audio, hints)) for side in sides]
+    seconds = len(audio.samples) / audio.rate / audio.speed
+    recorded = tuple((round(start / audio.speed, 2), round(end / audio.speed, 2)) for start, end in hints.recorded)
+    return Heard(name, seconds, speech, quality, audio.note, recorded)
 
 
-def _tracks(diarizer: Diarizer, samples: Array, rate: int, hints: Hints) -> list[tuple[Array, list[Turn] | None]]:
-    """Return the samples of each party's channel, or of the whole call, with their turns. A lone speaker has None."""
-    if not hints.summed or hints.turns is not None:
-        return [(mix(samples), hints.turns)]
-
-    def diarize(track: Track, num_speakers: int | None, usual: int = 2) -> list[Turn]:
-        regions = _regions(hints, track, len(samples) / rate)
-        if regions is not None and len(regions) == 0:
-            return []
-        return diarizer.diarize(track.samples, rate, num_speakers, regions, usual)
-
-    tracks = separate(samples, rate)
-    if len(tracks) > 1 and len(tracks) <= (hints.num_speakers or len(tracks)):
-        found = [diarize(track, 1 if hints.num_speakers == len(tracks) else None, usual=1) for track in tracks]
-        firsts = sorted((turn.start, number, turn.speaker) for number, turns in enumerate(found) for turn in turns)
-        speakers = list(dict.fromkeys(first[1:] for first in firsts))
-        if sum(map(bool, found)) > 1 and hints.num_speakers in (None, len(speakers)):
-            return [
-                (track.samples, [turn._replace(speaker=str(1 + speakers.index((n, turn.speaker)))) for turn in turns])
-                for n, (track, turns) in enumerate(zip(tracks, found, strict=True))
-            ]
-        talking = [track for track, turns in zip(tracks, found, strict=True) if turns]
-        tracks = talking if len(talking) == 1 else tracks  # the other channel had only music or tones
-    whole = tracks[0] if len(tracks) == 1 else Track(mix(samples))
-    return [(whole.samples, diarize(whole, hints.num_speakers))]
+def _spoken(diarizer: Diarizer, audio: Playing, hints: Hints) -> list[Spoken]:
+    is_long = hints.summed and hints.turns is None and sections.is_long(audio.samples, audio.rate)
+    return (sections.find_speakers if is_long else find_tracks)(diarizer, audio.samples, audio.rate, hints)
 
 
-def _regions(hints: Hints, track: Track, seconds: float) -> Array | None:
-    """Return the stretches of a track to listen to, or None for all of it."""
-    if not (hints.recorded or len(track.echoes)):
-        return np.array(hints.regions) if hints.regions else None
-    frames = math.ceil(seconds * FRAMES_PER_SECOND)
-    heard = region_mask(np.array(hints.regions or [[0, np.inf]]), frames)
-    return runs(heard & ~region_mask(np.array([*hints.recorded, *track.echoes]), frames)) / FRAMES_PER_SECOND
+def _in_the_file(turns: Iterable[Turn], audio: Playing, hints: Hints) -> list[Turn]:
+    return [Turn(hints.start + a / audio.speed, hints.start + b / audio.speed, who) for a, b, who in turns]
 
 
-def _listen(extractor: Extractor, tracks: list[tuple[Array, list[Turn] | None]], rate: int) -> list[Speech]:
-    """Return the speakers of all the tracks in order of appearance. One track with somebody is enough."""
+def _listen(extractor: Extractor, spoken: Iterable[Spoken], quality: dict[str, Quality]) -> list[Speech]:
+    """Return the speakers of all the tracks in order of appearance, and note the `quality` of any that it lacks.
+
+    One track with somebody is enough.
+    """
     sides, errors = [], []
-    for samples, turns in tracks:
+    for sound, turns, seconds in spoken:
         try:
-            sides += extractor.listen(samples, rate, turns)
+            found = extractor.listen(sound, turns if seconds is None else None)
         except InputError as error:
             errors.append(error)
+            continue
+        masks = to_masks(turns if turns and seconds is None else found[0].turns, int(sound.seconds * FRAMES_PER_SECOND))
+        for side in found:
+            alone = np.flatnonzero(masks[side.turns[0].speaker] & (sum(masks.values()) == 1))
+            side = side if seconds is None else side._replace(turns=turns or [], seconds=seconds)
+            if side.turns[0].speaker not in quality:
+                quality[side.turns[0].speaker] = measure(load_speech_model(), sound, alone)
+            sides.append(side)
     if not sides:
         raise errors[0]
     return sorted(sides, key=lambda side: side.turns[:1])
@@ -124,11 +125,11 @@ def _embed_batch(extractors: Mapping[str, Extractor], batch: list[Heard]) -> Ite
         gender: iter(extractor.embed([side for call in batch for side in call.speech[gender]]))
         for gender, extractor in extractors.items()
     }
-    for name, seconds, start, speech, note, recorded in batch:
+    for name, seconds, speech, quality, note, recorded in batch:
         calls = {}
         for gender, own in vectors.items():
             sides = [
-                Side("", "", next(own), side.seconds, [Turn(start + a, start + b, who) for a, b, who in side.turns])
+                Side("", "", next(own), side.seconds, side.turns, quality=quality[side.turns[0].speaker])
                 for side in speech[gender]
             ]
             calls[gender] = Call(name, seconds, sides, note=note, recorded=recorded).renamed(name)

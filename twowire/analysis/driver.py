@@ -8,13 +8,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
-from twowire.analysis.call import Heard, embed, fingerprint_call, hear
+from twowire.analysis.call import Heard, Playing, embed, fingerprint_call, hear
 from twowire.analysis.crashes import attempt
+from twowire.analysis.speed import at_natural_speed
 from twowire.diarization.diarizer import Diarizer
 from twowire.embedding.extractor import Extractor
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
-from twowire.io.audio import Audio
 from twowire.io.ids import to_key
 from twowire.io.sources import Source, source_reader
 from twowire.types import Array
@@ -34,19 +34,19 @@ class Models(NamedTuple):
 
 
 class Driver:
-    """Reads calls at one sample rate. Every method yields each call with its result, or with why it has none."""
+    """Reads calls at up to a sample rate. Every method yields each call with its result, or with why it has none."""
 
     def __init__(self, rate: int) -> None:
-        self._read = source_reader(rate)
+        self._decode = source_reader(rate)
 
     def each(
-        self, work: Callable[[Source, Audio], T], sources: Iterable[Source]
+        self, work: Callable[[Source, Playing], T], sources: Iterable[Source]
     ) -> Iterator[tuple[Source, T | InputError]]:
         for source in sources:
             outcome: T | InputError
             try:
                 with attempt(source.name):
-                    outcome = work(source, self._read(source))
+                    outcome = work(source, at_natural_speed(source, self._decode(source)))
             except InputError as error:
                 outcome = InputError(str(error))  # without the traceback, whose frames hold the audio
             yield source, outcome
@@ -58,9 +58,9 @@ class Driver:
         """The sides of several calls are embedded at once, so the calls come back a little late, but in order."""
         pending = deque[tuple[Source, InputError | None]]()
 
-        def listen(source: Source, audio: Audio) -> Heard:
+        def listen(source: Source, audio: Playing) -> Heard:
             name = to_key(source.name)
-            return hear(models.diarizer, models.extractors, name, audio.samples, audio.rate, source.hints, audio.note)
+            return hear(models.diarizer, models.extractors, name, audio, source.hints)
 
         def heard() -> Iterator[Heard]:
             for source, outcome in self.each(listen, sources):

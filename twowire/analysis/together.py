@@ -43,8 +43,12 @@ def analyse_together(
     for name, each in calls.items():
         recorded = found.recorded.get(name, ())
         if isinstance(each, Call):
-            recorded = _union(each.recorded, recorded)
-            if recorded == tuple(each.recorded) or (source := _unchanged_source(driver, each)) is None:
+            # Its source has the stretches as the survey does, even if the file plays at the wrong speed.
+            before = tuple(each.source.hints.recorded if isinstance(each, Analysed) and each.source else each.recorded)
+            if (recorded := _union(before, recorded)) == before:
+                results[name] = each
+                continue
+            if (source := _unchanged_source(driver, each)) is None:
                 results[name] = _without(each, recorded)
                 continue
             each = source
@@ -88,8 +92,6 @@ def _unchanged_source(driver: Driver, call: Call) -> Source | None:
 
 def _without(call: Call, recorded: Stretches) -> Call | InputError:
     """Do what can be done without the call's audio: drop the sides that are mostly recordings."""
-    if recorded == tuple(call.recorded):
-        return call
     frames = math.ceil(call.seconds * FRAMES_PER_SECOND)
     mask = region_mask(np.array(recorded), frames)
     spoken = [region_mask(np.array([turn[:2] for turn in side.turns]), frames) for side in call.sides]

@@ -74,6 +74,8 @@ def find_crowd(voice: Array, partners: Array, sample: Array, spread: float, leas
 class Collection:
     """A sample of raw vectors (N, D) that are nearly all impostors, as a centre and a cohort."""
 
+    usual_share = 0.0  # of the way from each vector's own tail of impostors to the sample's usual one
+
     def __init__(self, verifier: Verifier, kind: Kind, sample: Array) -> None:
         self._verifier, self._backend, self.cohort = verifier, verifier.backends.get(kind), sample
         share = len(sample) / (len(sample) + CENTRE_RELEVANCE)
@@ -82,7 +84,7 @@ class Collection:
         # A trained back end and the plain cosine err on different trials, so both are heard.
         models: list[Model] = [_Fisher(), self._backend.model] if self._backend else [_Fisher()]
         self._cohorts = self._project(sample)
-        self._normalisers = [_Normaliser(*pair) for pair in zip(models, self._cohorts, strict=True)]
+        self._normalisers = [_Normaliser(*pair, self.usual_share) for pair in zip(models, self._cohorts, strict=True)]
 
     def scorer(self, enrolled: Sequence[Array], tests: Array) -> Scorer:
         """Prepare to score sets of raw vectors (R, D) against raw tests (T, D), in deviations of impostors' scores.
@@ -116,8 +118,8 @@ class _Fisher(Cosine):
 class _Normaliser:
     """Measures a model's score against a cohort (C, k), from both ends of a trial."""
 
-    def __init__(self, model: Model, cohort: Array) -> None:
-        self._model, self._cohort = model, list(cohort[:, None])
+    def __init__(self, model: Model, cohort: Array, usual_share: float = 0.0) -> None:
+        self._model, self._cohort, self._usual_share = model, list(cohort[:, None]), usual_share
         usual = fit_tail(model.score_all(self._cohort, cohort))
         self._usual = Tail(np.median(usual.mean), np.median(usual.spread))
 
@@ -135,4 +137,5 @@ class _Normaliser:
 
     def _tail(self, vectors: Array) -> Tail:
         blocks = (self._model.score_all(self._cohort, vectors[at : at + BLOCK]) for at in range(0, len(vectors), BLOCK))
-        return Tail(*np.hstack([fit_tail(scores.T, float(self._usual.spread)) for scores in blocks]))
+        own = np.hstack([fit_tail(scores.T, float(self._usual.spread)) for scores in blocks])
+        return Tail(*(own + self._usual_share * (np.array(self._usual)[:, None] - own)))

@@ -57,6 +57,10 @@ class Verifier:
         psi = backend.model.psi
         return backend.project(vectors) * np.sqrt(psi / (1 + 2 * psi) / (1 + psi))
 
+    def balanced(self, vectors: Array) -> Array:
+        """Return raw vectors (N, D) in a form whose plain cosines mean something."""
+        return vectors
+
     @cached_property
     def view_spread(self) -> float:
         """The deviation of the cosine between two strangers' views."""

@@ -6,12 +6,10 @@ from pathlib import Path
 
 from twowire.backend.verifier import Verifier
 from twowire.errors import InputError
-from twowire.io import ownership
 from twowire.io.places import open_input, open_output
 from twowire.storage.backends import save_verifier
+from twowire.storage.manifest import system_files
 from twowire.system import System
-
-_NOT_COPIED = {"work", "log", "skipped", ownership.MARKS}
 
 
 def copy_system(system: System, changed: Mapping[str, Verifier], out: Path) -> None:
@@ -21,13 +19,12 @@ def copy_system(system: System, changed: Mapping[str, Verifier], out: Path) -> N
     if (out / "system").exists() and System(out).id != system.id:
         raise InputError(f"{out}: holds another system, which would be lost")
     folders = {gender: system.folder(gender).relative_to(system.path) for gender in changed}
-    for source in sorted(system.path.rglob("*")):
-        name = source.relative_to(system.path)
+    for name in system_files(system.path):
         replaced = name.parent in folders.values() and (
             name.suffix == ".backend" or name.name in ("calibration", "cohort")
         )
-        if source.is_file() and not replaced and _NOT_COPIED.isdisjoint(name.parts):
-            with open_input(source) as old, open_output(out / name) as new:
+        if not replaced:
+            with open_input(system.path / name) as old, open_output(out / name) as new:
                 shutil.copyfileobj(old, new)
     for gender, verifier in changed.items():
         save_verifier(out / folders[gender], verifier)

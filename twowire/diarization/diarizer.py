@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from twowire.errors import InputError
+from twowire.features.sound import Sound
 from twowire.turns import Turn
 from twowire.types import Array
 
@@ -15,9 +16,9 @@ class Diarizer(Protocol):
         """The sample rate at which it listens."""
 
     def diarize(
-        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
+        self, sound: Sound, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
     ) -> list[Turn]:
-        """Return the turns in samples (n,) on the 16-bit scale, in time order. They overlap where people do.
+        """Return the turns in time order. They overlap where people do.
 
         Speakers are named "1", "2", ... as they first appear; they are counted unless `num_speakers` is given.
         With `regions` (k, 2), nothing outside those stretches of seconds is heard. A count departs from the `usual`

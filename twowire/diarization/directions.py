@@ -10,6 +10,7 @@ from twowire.features.embedder import unit
 from twowire.types import Array
 
 USUAL_SPEAKER, FURTHER_SPEAKER = 1 / 2, 3 / 4  # the separations needed, as shares of the distance to a stranger
+POSSIBLE_SPEAKER = 1 / 3
 USUAL_SECONDS = 1.5  # the least speech of a speaker who is expected
 MAX_ROUNDS = 20
 
@@ -27,6 +28,12 @@ def count_speakers(vectors: Array, seconds: Array, stranger: float, usual: int) 
             break
         speakers = labels
     return speakers
+
+
+def may_be_two(vectors: Array, seconds: Array, stranger: float) -> bool:
+    """Whether vectors that `count_speakers` took for one speaker's are far enough apart to ask another opinion."""
+    halves = list(islice(groupings(vectors, seconds), 1, 2))
+    return bool(halves) and separation(vectors, seconds, halves[0]) > POSSIBLE_SPEAKER * stranger
 
 
 def groupings(vectors: Array, seconds: Array) -> Iterator[Array]:

@@ -12,10 +12,11 @@ from twowire.diarization.resegmentation import resegment
 from twowire.diarization.variability import discount
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions, mfcc_of_call
+from twowire.features.sound import Sound
 from twowire.features.vad import SHORTEST_SPEECH, drop_short
 from twowire.gmm.model import DiagGmm
 from twowire.ivector.model import TotalVariability
-from twowire.turns import FRAMES_PER_SECOND, PAUSE_FRAMES, Turn, bridge, from_mask, region_mask
+from twowire.turns import FRAMES_PER_SECOND, Turn, region_mask, to_turns
 from twowire.types import Array
 
 STEP_FRAMES = 5  # of the resegmentation
@@ -55,9 +56,7 @@ class FrameDiarizer:
         active = self._assign(centre(cepstra, speech)[speech], overlap_odds[speech], phrases, num_speakers, usual)
         masks = np.zeros((active.shape[1], len(mfcc)), dtype=bool)
         masks[:, spoken] = active.T
-        masks |= np.array([bridge(mask, PAUSE_FRAMES) for mask in masks]) & ~masks.any(axis=0) & audible
-        ordered = sorted((mask for mask in masks if mask.any()), key=np.argmax)
-        return sorted(turn for number, mask in enumerate(ordered, 1) for turn in from_mask(mask, str(number)))
+        return to_turns(masks, audible)
 
     def _assign(
         self, speech: Array, overlap_odds: Array, phrases: Array, num_speakers: int | None, usual: int
@@ -86,6 +85,8 @@ class IvectorDiarizer:
         return self.options.rate
 
     def diarize(
-        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
+        self, sound: Sound, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
     ) -> list[Turn]:
-        return self.models.diarize(mfcc_of_call(samples, rate, self.options), num_speakers, regions, usual)
+        return self.models.diarize(
+            mfcc_of_call(sound.at(self.rate), self.rate, self.options), num_speakers, regions, usual
+        )

@@ -6,14 +6,18 @@ from itertools import islice
 import numpy as np
 
 from twowire.diarization.diarizer import check_count
-from twowire.diarization.directions import count_speakers, groupings, leanings
-from twowire.diarization.pieces import cut_pieces, spread
+from twowire.diarization.directions import count_speakers, groupings, leanings, may_be_two
+from twowire.diarization.ivectors import IvectorDiarizer
+from twowire.diarization.pieces import cut_pieces, spread, thin_out
+from twowire.diarization.refinement import refine
 from twowire.diarization.windows import Segmenter
 from twowire.features.embedder import Embedder
+from twowire.features.mfcc import mfcc_of_call
 from twowire.features.resample import to_rate
+from twowire.features.sound import Embedded, Sound
 from twowire.features.vad import DECIBELS_PER_NEPER, tidy
 from twowire.features.waveform import log_energy, splice, to_frames
-from twowire.turns import FRAMES_PER_SECOND, Turn, from_mask, region_mask
+from twowire.turns import FRAMES_PER_SECOND, Turn, region_mask, to_masks, to_turns
 from twowire.types import Array
 
 SILENCE_KEPT = FRAMES_PER_SECOND // 2  # on each side of a sound
@@ -27,41 +31,63 @@ class NeuralDiarizer:
 
     segmenter: Segmenter
     embedder: Embedder
+    partner: IvectorDiarizer | None = None  # which refines its answer
 
     @property
     def rate(self) -> int:
         return self.segmenter.rate
 
     def diarize(
-        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
+        self, sound: Sound, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
     ) -> list[Turn]:
         check_count(num_speakers)
-        frames = to_frames(samples, rate, self.rate)
+        frames = to_frames(sound.at(self.rate), self.rate)
         levels = log_energy(frames) * DECIBELS_PER_NEPER
-        heard = np.arange(len(frames)) if regions is None else np.flatnonzero(region_mask(regions, len(frames)))
+        audible = np.ones(len(frames), dtype=bool) if regions is None else region_mask(regions, len(frames))
+        heard = np.flatnonzero(audible)
         if len(heard := heard[_near_sound(levels[heard])]) == 0:
             return []
         windows = self.segmenter.windows(frames, heard)
-        pieces = cut_pieces(windows, levels[heard])
+        pieces = thin_out(cut_pieces(windows, levels[heard]))
         rows = [heard[start:stop] for start, stop in pieces]
-        active = spread(windows, pieces, self._identify(frames, rows, num_speakers, usual))
+        active, chances = spread(windows, pieces, self._identify(sound, frames, rows, num_speakers, regions, usual))
         masks = np.zeros((active.shape[1], len(frames)), dtype=bool)
         masks[:, heard] = active.T
-        ordered = sorted((mask for mask in map(tidy, masks) if mask.any()), key=np.argmax)
-        return sorted(turn for number, mask in enumerate(ordered, 1) for turn in from_mask(mask, str(number)))
+        masks = np.array([mask for mask in map(tidy, masks) if mask.any()])
+        if self.partner and len(masks):
+            mfcc = mfcc_of_call(sound.at(self.partner.rate), self.partner.rate, self.partner.options)
+            kept = heard < len(mfcc)
+            refined = refine(self.partner.models, mfcc[heard[kept]], masks[:, heard[kept]].T, chances[kept])
+            masks[:, heard[kept]] = refined.T
+        return to_turns(masks, audible)
 
-    def _identify(self, frames: Array, pieces: list[Array], num_speakers: int | None, usual: int) -> Array:
+    def _identify(
+        self,
+        sound: Sound,
+        frames: Array,
+        pieces: list[Array],
+        num_speakers: int | None,
+        regions: Array | None,
+        usual: int,
+    ) -> Array:
         """Return how clearly each piece, a list of rows of `frames`, is each speaker's, (N, S)."""
         if len(pieces) < 2 or num_speakers == 1:
             return np.ones((len(pieces), 1))
-        vectors = np.array([self._embed(splice(frames, piece)) for piece in pieces], np.float64)
+        sound.embedded = [Embedded(piece, self._embed(splice(frames, piece))) for piece in pieces]
+        vectors = np.array([each.vector for each in sound.embedded], np.float64)
         seconds = np.array([len(piece) for piece in pieces]) / FRAMES_PER_SECOND
         if num_speakers:
             finer = islice(groupings(vectors, seconds), num_speakers)
             return leanings(vectors, seconds, list(finer)[-1])
         longest = np.argsort(-seconds, kind="stable")[:PROBES]
-        distance = np.mean([self._stranger_distance(splice(frames, pieces[n]), vectors[n]) for n in longest])
-        return leanings(vectors, seconds, count_speakers(vectors, seconds, float(distance), usual))
+        stranger = float(np.mean([self._stranger_distance(splice(frames, pieces[n]), vectors[n]) for n in longest]))
+        labels = count_speakers(vectors, seconds, stranger, usual)
+        if self.partner and usual > 1 and not labels.any() and may_be_two(vectors, seconds, stranger):
+            masks = to_masks(self.partner.diarize(sound, None, regions, usual), len(frames)).values()
+            if len(masks) > 1:
+                chosen = [np.argmax([mask[piece].sum() for mask in masks]) for piece in pieces]
+                labels = np.unique(chosen, return_inverse=True)[1]
+        return leanings(vectors, seconds, labels)
 
     def _stranger_distance(self, piece: Array, vector: Array) -> float:
         """Return how far another voice on this line would lie from a piece's vector.

@@ -13,6 +13,7 @@ from twowire.diarization.frames import FRAME_WEIGHT, SEGMENT_FRAMES, AlignedFram
 from twowire.diarization.resegmentation import viterbi
 from twowire.diarization.variational import Evidence, converge, infer_speakers
 from twowire.features.mfcc import MfccOptions, mfcc_of_call
+from twowire.features.sound import Sound
 from twowire.features.vad import detect_speech
 from twowire.gmm.model import DiagGmm
 from twowire.ivector.model import TotalVariability
@@ -37,11 +38,11 @@ class PaperDiarizer:
         return self.options.rate
 
     def diarize(
-        self, samples: Array, rate: int, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
+        self, sound: Sound, num_speakers: int | None = None, regions: Array | None = None, usual: int = 2
     ) -> list[Turn]:
         """As `Diarizer.diarize`, but the `usual` number of people speak unless `num_speakers` is given."""
         check_count(num_speakers)
-        mfcc = mfcc_of_call(samples, rate, self.options)
+        mfcc = mfcc_of_call(sound.at(self.rate), self.rate, self.options)
         heard = np.arange(len(mfcc)) if regions is None else np.flatnonzero(region_mask(regions, len(mfcc)))
         spoken = heard[detect_speech(mfcc[heard])]
         if not len(spoken):

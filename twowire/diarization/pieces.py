@@ -10,6 +10,7 @@ from twowire.turns import FRAMES_PER_SECOND, runs
 from twowire.types import Array
 
 SHORTEST, LONGEST = 40, 300  # frames of a piece; what is shorter takes its speaker from its windows
+ENOUGH_FRAMES = 120 * FRAMES_PER_SECOND  # of a call's speech, up to which all of it is embedded
 _TAPER = np.hamming(WINDOW_FRAMES).astype(np.float32)  # a window is least sure at its ends
 _HINT = 0.1  # seconds' worth of evidence that a window's speakers are different people
 
@@ -40,9 +41,19 @@ def _divide(start: int, stop: int, levels: Array) -> Iterator[tuple[int, int]]:
         yield start, stop
 
 
-def spread(windows: Sequence[Window], pieces: Array, leanings: Array) -> Array:
-    """Return who speaks in each frame, (T, S) bool, given how clearly each piece is each speaker's, (N, S).
+def thin_out(pieces: Array) -> Array:
+    """Return the pieces (N, 2) worth embedding. In a long call, that is not one which goes on from an embedded one."""
+    kept = np.ones(len(pieces), dtype=bool)
+    if np.diff(pieces).sum() > ENOUGH_FRAMES:
+        for number in range(1, len(pieces)):
+            kept[number] = not kept[number - 1] or pieces[number, 0] != pieces[number - 1, 1]
+    return pieces[kept]
 
+
+def spread(windows: Sequence[Window], pieces: Array, leanings: Array) -> tuple[Array, Array]:
+    """Return who speaks in each frame, (T, S) bool, and the chance (T,) that anyone does.
+
+    `leanings` (N, S) are how clearly each piece is each speaker's.
     The windows say how many speak. Each of a window's speakers votes for those whose pieces it covers, but a piece
     that is at least half as clear as usual has its way: the network often takes two like voices for one.
     """
@@ -60,7 +71,7 @@ def spread(windows: Sequence[Window], pieces: Array, leanings: Array) -> Array:
     for (start, stop), leaning in zip(pieces, leanings, strict=True):
         votes[start:stop] = votes[start:stop].mean(axis=0) + 2 * leaning
     ranks = np.argsort(np.argsort(-votes, axis=1, kind="stable"), axis=1)
-    return ranks < np.sum(voices > weights / 2, axis=1, keepdims=True)
+    return ranks < np.sum(voices > weights / 2, axis=1, keepdims=True), voices[:, 0] / weights[:, 0]
 
 
 def _identities(seconds: Array) -> Array:

@@ -68,7 +68,10 @@ class Segmenter:
 
 
 def _nearest_outputs(count: int) -> Array:
-    """Return which of the network's outputs lies nearest each frame. Each sees 991 of a window's 160,000 samples."""
-    margin = WINDOW_FRAMES * 991 / 160_000 / 2
-    places = np.interp(np.arange(WINDOW_FRAMES) + 0.5, [margin, WINDOW_FRAMES - margin], [0, count - 1])
-    return np.rint(places).astype(int)
+    """Return which of the network's outputs lies nearest each frame.
+
+    Of a window's 160,000 samples, output n sees 991, from sample 270 n on. So the last few samples are in none.
+    """
+    step = max((160_000 - 991) // max(count - 1, 1), 1)
+    middles = (np.arange(WINDOW_FRAMES) + 0.5) * 160_000 / WINDOW_FRAMES
+    return np.clip(np.rint((middles - 991 / 2) / step), 0, count - 1).astype(int)

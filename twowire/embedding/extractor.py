@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
+from twowire.features.sound import Sound
 from twowire.turns import Turn
 from twowire.types import Array
 
@@ -30,8 +31,8 @@ class Extractor(Protocol):
     def memory(self) -> int:
         """The bytes that a job needs, apart from its audio."""
 
-    def listen(self, samples: Array, rate: int, turns: Sequence[Turn] | None) -> list[Speech]:
-        """Return each speaker's speech in samples (n,), in order of appearance. With no `turns`, one person speaks.
+    def listen(self, sound: Sound, turns: Sequence[Turn] | None) -> list[Speech]:
+        """Return each speaker's speech, in order of appearance. With no `turns`, one person speaks.
 
         Overlap is left out, and so is a speaker who says too little. If that leaves nobody, it raises InputError.
         """

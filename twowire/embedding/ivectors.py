@@ -8,6 +8,7 @@ import numpy as np
 from twowire.embedding.extractor import Speech
 from twowire.embedding.masks import find_sides, lone_side
 from twowire.features.mfcc import MfccOptions, mfcc_of_call
+from twowire.features.sound import Sound
 from twowire.features.speaker import SpeakerFeatureOptions, speaker_features
 from twowire.features.vad import detect_speech
 from twowire.gmm.model import DiagGmm
@@ -50,8 +51,8 @@ class IvectorExtractor:
     def memory(self) -> int:
         return sum(extraction_bytes(*stream.model.loadings.shape) for stream in self.streams)
 
-    def listen(self, samples: Array, rate: int, turns: Sequence[Turn] | None) -> list[Speech]:
-        mfcc = mfcc_of_call(samples, rate, self.options)
+    def listen(self, sound: Sound, turns: Sequence[Turn] | None) -> list[Speech]:
+        mfcc = mfcc_of_call(sound.at(self.rate), self.rate, self.options)
         sides = lone_side(detect_speech(mfcc)) if turns is None else find_sides(turns, mfcc)
         return [Speech(side.turns, side.seconds, [s.stats(mfcc, side.mask) for s in self.streams]) for side in sides]
 

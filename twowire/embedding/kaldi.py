@@ -12,6 +12,7 @@ from twowire.errors import InputError
 from twowire.features.cmvn import sliding_cmvn
 from twowire.features.deltas import add_deltas
 from twowire.features.mfcc import MfccOptions, mfcc_of_call
+from twowire.features.sound import Sound
 from twowire.gmm.full import FullGmm, Pruning
 from twowire.ivector.kaldi import KaldiVariability
 from twowire.ivector.memory import extraction_bytes
@@ -68,8 +69,8 @@ class KaldiExtractor:
     def memory(self) -> int:
         return extraction_bytes(*self.model.whitened.loadings.shape) + 4 * self.ubm.precisions.nbytes
 
-    def listen(self, samples: Array, rate: int, turns: Sequence[Turn] | None) -> list[Speech]:
-        mfcc = mfcc_of_call(samples, rate, self.mfcc)
+    def listen(self, sound: Sound, turns: Sequence[Turn] | None) -> list[Speech]:
+        mfcc = mfcc_of_call(sound.at(self.rate), self.rate, self.mfcc)
         feats = add_deltas(mfcc, self.options.delta_order, self.options.delta_window)
         if turns is None:
             [side] = lone_side(self.options.voiced(mfcc[:, 0]))

@@ -7,22 +7,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from twowire.embedding.extractor import Speech
-from twowire.embedding.masks import find_sides, lone_side
+from twowire.embedding.masks import SideFrames, find_sides, lone_side
 from twowire.features.embedder import Embedder, unit
-from twowire.features.resample import to_rate
+from twowire.features.resample import TELEPHONE_RATE, to_rate
+from twowire.features.sound import Embedded, Sound
 from twowire.features.vad import detect_speech
 from twowire.features.waveform import log_energy, splice, to_frames
-from twowire.turns import FRAMES_PER_SECOND, Turn
+from twowire.turns import FRAMES_PER_SECOND, Turn, to_masks
 from twowire.types import Array
 
-CHUNK_FRAMES = 10 * FRAMES_PER_SECOND  # the most that the network hears at once, which bounds the memory
-MAX_CHUNKS = 6  # of a side, spread evenly over it, which bounds the time
-TELEPHONE_RATE = 8000
+CHUNK_FRAMES = 3 * FRAMES_PER_SECOND  # as long as the diarizer's pieces, so that all vectors are alike
+MAX_CHUNKS = 20  # of a side, spread evenly over it, which bounds the time
+MOST_FRAMES = MAX_CHUNKS * CHUNK_FRAMES
+OWN_SHARE = 0.9  # of a piece that the diarizer embedded, that must lie in a side's turns for it to be the side's
+LEAST_REUSED = 0.5  # of a side's speech; if such pieces hold less, it is embedded anew
 
 
 @dataclass(frozen=True)
 class NeuralExtractor:
-    """A side's vector is the mean direction of its chunks' vectors, at unit length."""
+    """A side's vector is the mean direction of the vectors of its pieces, at unit length."""
 
     embedder: Embedder
     batch_size: int = 1
@@ -32,25 +35,34 @@ class NeuralExtractor:
     def rate(self) -> int:
         return self.embedder.rate
 
-    def listen(self, samples: Array, rate: int, turns: Sequence[Turn] | None) -> list[Speech]:
-        frames = to_frames(samples, rate, self.rate)
+    def listen(self, sound: Sound, turns: Sequence[Turn] | None) -> list[Speech]:
+        frames = to_frames(sound.at(self.rate), self.rate)
         energy = log_energy(frames)[:, None]
         sides = lone_side(detect_speech(energy)) if turns is None else find_sides(turns, energy)
-        return [Speech(side.turns, side.seconds, self._vector(frames, side.mask)) for side in sides]
+        return [Speech(side.turns, side.seconds, self._vector(sound, frames, side)) for side in sides]
 
     def embed(self, sides: Sequence[Speech]) -> Array:
         return np.array([side.summary for side in sides], np.float32)
 
-    def _vector(self, frames: Array, mask: Array) -> Array:
-        return unit(np.mean([self._embed(splice(frames, rows)) for rows in chunks(np.flatnonzero(mask))], axis=0))
-
-    def _embed(self, samples: Array) -> Array:
+    def _vector(self, sound: Sound, frames: Array, side: SideFrames) -> Array:
         """Wideband speech is heard twice, as it is and as a telephone would carry it, so that it matches both kinds."""
-        vector = self.embedder.embed(samples)
-        if not _is_wideband(samples, self.rate):
-            return vector
-        narrowed = to_rate(to_rate(samples, self.rate, TELEPHONE_RATE), TELEPHONE_RATE, self.rate)
-        return (vector + self.embedder.embed(narrowed)) / 2
+        [own] = to_masks(side.turns, len(frames)).values()
+        pieces = [each for each in sound.embedded if own[each.frames].mean() >= OWN_SHARE]
+        spoken = np.flatnonzero(side.mask)
+        if sum(len(each.frames) for each in pieces) < LEAST_REUSED * min(len(spoken), MOST_FRAMES):
+            pieces = [Embedded(rows, self.embedder.embed(splice(frames, rows))) for rows in chunks(spoken)]
+        vector = _mean(pieces)
+        if sound.rate > TELEPHONE_RATE and _is_wideband(splice(frames, spoken[:MOST_FRAMES]), self.rate):
+            taken = [(rows, splice(frames, rows)) for rows in chunks(spoken)]
+            vector = vector + _mean([Embedded(rows, self.embedder.embed(self._narrowed(x))) for rows, x in taken])
+        return unit(vector)
+
+    def _narrowed(self, samples: Array) -> Array:
+        return to_rate(to_rate(samples, self.rate, TELEPHONE_RATE), TELEPHONE_RATE, self.rate)
+
+
+def _mean(pieces: Sequence[Embedded]) -> Array:
+    return unit(np.array([len(each.frames) for each in pieces], np.float32) @ [each.vector for each in pieces])
 
 
 def _is_wideband(samples: Array, rate: int) -> bool:

@@ -7,10 +7,11 @@ import numpy as np
 from twowire.backend.base import Scorer
 from twowire.backend.calibration import Conditions
 from twowire.backend.collection import FAINT, LEAST_SIDES, Collection, count_company, find_crowd
+from twowire.backend.fusion import Fused, FusedCollection
 from twowire.backend.preprocessing import unit_length
 from twowire.backend.products import product_scorer
 from twowire.backend.tails import TARGET_FROM, log_ratios
-from twowire.backend.verifier import USUAL_SPREAD, Method, Verifier
+from twowire.backend.verifier import Method, Verifier
 from twowire.enrollment.enroll import Voice
 from twowire.enrollment.sides import vectors_of
 from twowire.types import Array
@@ -19,7 +20,7 @@ from twowire.types import Array
 FEWEST_STRANGERS, ENOUGH_STRANGERS = 4.5, 7.5
 PARTNERS_BELOW = 60  # sides; a larger sample gains nothing from the partners in a voice's own calls
 # Deviations from impostors to targets. A cosine alone has a heavier tail than with a back end, so it needs more.
-SEPARATION, UNTRAINED_SEPARATION = 3.0, 4.0
+SEPARATION, UNTRAINED_SEPARATION, FUSED_SEPARATION = 3.0, 4.0, 6.0
 FULL_SECONDS = 8.0  # of speech at each end; with less, the separation shrinks as the root of it
 HIGHEST_BASELINE = 0.5
 STANDS_OUT = 3.3  # deviations
@@ -63,7 +64,12 @@ class _CollectionRatios:
 
     def __init__(self, verifier: Verifier, method: Method, voices: Sequence[Voice], sample: Array) -> None:
         self._verifier, self._method, self._voices = verifier, method, voices
-        self._collection = Collection(verifier, method.kind, sample)
+        self._collection: Collection
+        self._separation = SEPARATION if verifier.backends else UNTRAINED_SEPARATION
+        if isinstance(verifier, Fused):
+            self._collection, self._separation = FusedCollection(verifier, method.kind, sample), FUSED_SEPARATION
+        else:
+            self._collection = Collection(verifier, method.kind, sample)
         self._enrolled = [vectors_of(voice.sides).astype(np.float64) for voice in voices]
         self.deviations = self._collection.score_sample(self._enrolled)
         self._is_foreign = np.zeros(len(voices), dtype=bool)  # enrolled on a line that the collection lacks
@@ -78,7 +84,7 @@ class _CollectionRatios:
         partners = [vectors_of(voice.partners).astype(np.float64) for voice in self._voices if voice.partners]
         score = self._collection.scorer([*self._enrolled, *partners], tests)
         partner_rows = len(self._voices) + np.cumsum(has_partners) - 1
-        separation = _separation(self._verifier, self._voices, seconds)
+        separation = _separation(self._separation, self._voices, seconds)
         # A woman among men stands out from them all, and so does another. The system has heard other women.
         unnormalised = self._method._replace(snorm=False)
         system = SystemRatios(self._verifier, unnormalised, self._voices, self._collection.shift)
@@ -166,15 +172,15 @@ class LearntRatios:
         lowest = (means @ self._views.T).min(axis=1, initial=HIGHEST_BASELINE)
         for number, (_, partners) in enumerate(self._voice_views):
             lowest[number] = (partners @ means[number]).min(initial=lowest[number])
-        cosines = product_scorer(means, unit_length(tests))
-        separation = _separation(self._verifier, self._voices, seconds)
+        cosines = product_scorer(means, unit_views(self._verifier, tests))
+        separation = _separation(UNTRAINED_SEPARATION, self._voices, seconds)
+        spread = self._verifier.view_spread
         return lambda rows, columns: log_ratios(
-            (cosines(rows, columns) - lowest[rows]) / (USUAL_SPREAD * (1 - lowest[rows])), separation(rows, columns)
+            (cosines(rows, columns) - lowest[rows]) / (spread * (1 - lowest[rows])), separation(rows, columns)
         )
 
 
-def _separation(verifier: Verifier, voices: Sequence[Voice], test_seconds: Array) -> Scorer:
-    """Return how far targets are expected to lie from impostors in each trial."""
-    full = SEPARATION if verifier.backends else UNTRAINED_SEPARATION
+def _separation(full: float, voices: Sequence[Voice], test_seconds: Array) -> Scorer:
+    """Return how far targets are expected to lie from impostors in each trial, given how far with `full` speech."""
     enrolled = np.minimum([sum(side.seconds for side in voice.sides) for voice in voices], FULL_SECONDS)
     return lambda rows, columns: full * np.sqrt(np.minimum(enrolled[rows], test_seconds[columns]) / FULL_SECONDS)

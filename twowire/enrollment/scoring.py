@@ -9,7 +9,7 @@ import numpy as np
 from twowire.backend.base import Kind, Scorer
 from twowire.backend.collection import draw_sample
 from twowire.backend.cosine import Cosine
-from twowire.backend.preprocessing import unit_length
+from twowire.backend.fusion import Fused
 from twowire.backend.verifier import Method, Verifier
 from twowire.enrollment.enroll import Voice
 from twowire.enrollment.ratios import LearntRatios, SystemRatios
@@ -47,9 +47,13 @@ class SideScorer:
     """Scores M voices against sides, a block at a time. `sample` is what `draw_sample` gives of all those searched."""
 
     def __init__(self, verifier: Verifier, voices: Sequence[Voice], options: ScoreOptions, sample: Array) -> None:
-        self._verifier, self._voices, self._options = verifier, voices, options
-        if {len(side.vector) for voice in voices for side in voice.sides} != {sample.shape[1]}:
+        dims = {len(side.vector) for voice in voices for side in voice.sides}
+        self._dim = min(dims)
+        if isinstance(verifier, Fused) and verifier.is_first_part(self._dim):  # enrolled before it had companions
+            verifier, sample = verifier.parts[0], sample[:, : self._dim]
+        if dims != {sample.shape[1]}:
             raise InputError(f"the calls' vectors have {sample.shape[1]} dimensions, and the enrolled ones have not")
+        self._verifier, self._voices, self._options = verifier, voices, options
         self._ratios: LearntRatios | SystemRatios | None = None
         self._correction = 1.0, 0.0
         self.is_thin = np.zeros(len(voices), dtype=bool)  # too little was there to know what impostors score
@@ -65,11 +69,12 @@ class SideScorer:
 
     def scorer(self, tests: Array, seconds: Array) -> Scorer:
         """Prepare to score the voices against raw vectors (T, D) of so many seconds (T,)."""
+        tests = tests[:, : self._dim]
         if self._ratios:
             return self._ratios.scorer(tests, seconds)
         enrolled, method = [vectors_of(voice.sides) for voice in self._voices], self._options.method
         if not self._verifier.backends:
-            return Cosine().scorer([unit_length(vectors) for vectors in enrolled], unit_length(tests))
+            return Cosine().scorer([self._verifier.view(vectors) for vectors in enrolled], self._verifier.view(tests))
         if method.snorm:
             return self._verifier.scorer(method, enrolled, tests)
         return self._verifier.backends[method.kind].scorer(enrolled, tests)

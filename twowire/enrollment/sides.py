@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from twowire.embedding.quality import Quality
 from twowire.turns import Turn
 from twowire.types import Array
 
@@ -25,6 +26,7 @@ class Side:
     seconds: float = np.inf
     turns: Sequence[Turn] = ()
     original: str = ""
+    quality: Quality | None = None
 
 
 def vectors_of(sides: Sequence[Side]) -> Array:

@@ -1,5 +1,7 @@
 """A stretch of one voice as a unit vector, by a network of 3D-Speaker's or WeSpeaker's over Kaldi's filter banks."""
 
+from typing import Literal
+
 import numpy as np
 
 from twowire.errors import InputError
@@ -11,14 +13,20 @@ from twowire.types import Array
 LEVEL = 10 ** (-26 / 20)  # RMS, of full scale: the telephone network's nominal level of speech
 LEAST_SECONDS = 0.5  # a shorter stretch is repeated, since the networks pool over time
 
+Framework = Literal["", "wespeaker", "3d-speaker"]
+
 
 class Embedder:
-    """The metadata that sherpa-onnx defines give the rate, scale and window. Without any, they are 3D-Speaker's."""
+    """The `framework` that trained a model decides the scale and the window of its features.
 
-    def __init__(self, graph: Graph) -> None:
+    If none is given, the metadata that sherpa-onnx defines do. Without those, they are 3D-Speaker's.
+    """
+
+    def __init__(self, graph: Graph, framework: Framework = "") -> None:
         if len(graph.shape) != 3 or graph.shape[1] is not None or graph.shape[2] in (None, 1):
             raise InputError("not an embedding model: it must take filter banks as (batch, any frames, bins)")
-        wespeaker = graph.metadata.get("framework") == "wespeaker"
+        wespeaker = (framework or graph.metadata.get("framework")) == "wespeaker"
+        self.framework: Framework = "wespeaker" if wespeaker else "3d-speaker"
         self._graph, self.rate = graph, graph.rate
         self._scale = 32768 if graph.metadata.get("normalize_samples", "0" if wespeaker else "1") == "0" else 1
         self.options = MfccOptions(

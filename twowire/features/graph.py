@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from twowire import threads
 from twowire.errors import InputError
 from twowire.turns import FRAMES_PER_SECOND
 from twowire.types import Array
@@ -28,8 +29,8 @@ class Graph:
             raise InputError(f"TWOWIRE_DEVICE: expected {' or '.join(PROVIDERS)}, found '{device}'")
         if PROVIDERS[device] not in onnxruntime.get_available_providers():
             raise InputError(f"TWOWIRE_DEVICE={device} needs onnxruntime-gpu in place of onnxruntime")
-        options, threads = onnxruntime.SessionOptions(), os.environ.get("OMP_NUM_THREADS", "")
-        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads.allowed()  # left to itself, it takes every core, whatever the CPU mask
         options.log_severity_level = _ONLY_FATAL
         options.enable_mem_pattern = False  # it would keep a plan for every length of input
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
@@ -39,7 +40,8 @@ class Graph:
             raise InputError(f"TWOWIRE_DEVICE={device}: ONNX Runtime could not start on that device")
         if len(inputs := self._session.get_inputs()) != 1:
             raise InputError(f"the model takes {len(inputs)} inputs, where one is expected")
-        self._input = inputs[0].name
+        output = self._session.get_outputs()[-1]
+        self.names, self.output_shape = (inputs[0].name, output.name), output.shape
         self.shape = tuple(size if isinstance(size, int) else None for size in inputs[0].shape)
         self.metadata: Mapping[str, str] = self._session.get_modelmeta().custom_metadata_map
         if not (rate := self.metadata.get("sample_rate", "16000")).isdecimal() or int(rate) not in RATES:
@@ -49,7 +51,7 @@ class Graph:
     def run(self, batch: Array) -> Array:
         """Return the last output for a float32 batch."""
         with _explained("the model failed"):
-            return self._session.run(None, {self._input: batch})[-1]
+            return self._session.run(None, {self.names[0]: batch})[-1]
 
 
 @contextmanager

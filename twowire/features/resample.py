@@ -1,13 +1,17 @@
 """Change of sample rate, a block at a time, so that a long recording is never held at its original rate."""
 
-import math
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 
 import numpy as np
 import scipy
 
 from twowire.types import Array
 
+TELEPHONE_RATE = 8000
+_MOST_PHASES = (
+    10_000  # the filter grows with them; an odder ratio of rates is rounded, by at most 50 parts in a million
+)
 _ZERO_CROSSINGS = 32  # on each side of the filter: flat to 3.7 kHz when the target is 8 kHz
 
 
@@ -16,8 +20,8 @@ def resample(blocks: Iterable[Array], source_rate: int, target_rate: int) -> Ite
     if source_rate == target_rate:
         yield from blocks
         return
-    common = math.gcd(source_rate, target_rate)
-    up, down = target_rate // common, source_rate // common
+    low, high = Fraction(*sorted((source_rate, target_rate))).limit_denominator(_MOST_PHASES).as_integer_ratio()
+    up, down = (low, high) if target_rate < source_rate else (high, low)
     half = _ZERO_CROSSINGS * max(up, down)
     taps = scipy.signal.firwin(2 * half + 1, 1 / max(up, down), window=("kaiser", 7.0)).astype(np.float32)
     context = down * (half // (up * down) + 1)  # input samples, a whole number of output samples

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from twowire.features.resample import to_rate
 from twowire.turns import FRAMES_PER_SECOND
 from twowire.types import Array
 
 _BLOCK_FRAMES = 4096
 
 
-def to_frames(samples: Array, rate: int, target_rate: int) -> Array:
-    """Return samples (n,) at `target_rate`, as float32 (T, target_rate / 100)."""
-    samples, size = np.asarray(to_rate(samples, rate, target_rate), np.float32), target_rate // FRAMES_PER_SECOND
+def to_frames(samples: Array, rate: int) -> Array:
+    """Return samples (n,) as float32 (T, rate / 100)."""
+    samples, size = np.asarray(samples, np.float32), rate // FRAMES_PER_SECOND
     return samples[: len(samples) // size * size].reshape(-1, size)
 
 

@@ -21,6 +21,7 @@ from twowire.index.hashes import audio_hash, row_hash
 from twowire.index.records import AudioFile, AudioOptions, Choice, File, Listed, Shard, Source, StoredCall, StoredMark
 from twowire.io import locks
 from twowire.storage import fingerprints
+from twowire.storage.provided import Default, choose_default
 from twowire.system import System
 
 VERSION = 2
@@ -111,7 +112,7 @@ class Catalogue:
                 System(system)  # a wrong name must leave no folder behind
             layout.prepare(folder)
             if not (self.folder / layout.CATALOGUE).exists():
-                self._make(system or "starter", fill)
+                self._make(Default(system) if system else choose_default(), fill)
         with self._explained():
             self._database = sqlite3.connect(self.folder / layout.CATALOGUE, timeout=0.5, isolation_level=None)
             self._run("PRAGMA secure_delete = ON")
@@ -134,6 +135,7 @@ class Catalogue:
         except InputError as error:
             advice = "" if self._system_name else "; if the index's system has moved, index any folder with --system"
             raise InputError(f"{error}{advice}") from error
+        system.adapt_to(self.setting("system_id"))
         if system.id != self.setting("system_id"):
             raise InputError(
                 f"{self.given}: made with another system ({self.setting('system_id')}) than {name}; "
@@ -194,9 +196,10 @@ class Catalogue:
     def set(self, name: str, value: object) -> None:
         self._run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
-    def set_system(self, name: str) -> None:
-        """Call it only when the index has no calls."""
+    def set_system(self, name: str, caveat: str = "") -> None:
+        """Call it only when the index has no calls. A `caveat` goes into its reports."""
         self.system, self._system_name = System(name), name
+        self.set("caveat", caveat)
         self.set("system_id", self.system.id)
         self.set("system", _place_of(name, self.system))
 
@@ -520,7 +523,7 @@ class Catalogue:
             )
         return int(version)
 
-    def _make(self, system: str, fill: Callable[[Self], None] | None) -> None:
+    def _make(self, system: Default, fill: Callable[[Self], None] | None) -> None:
         """A catalogue gets its name only when it is whole, so an empty one always means damage."""
         with self.writing():
             if (self.folder / layout.CATALOGUE).exists():  # another run was first
@@ -533,7 +536,7 @@ class Catalogue:
                 with self.changing():
                     self._create_tables()
                     self._create_indexes()
-                    self.set_system(system)
+                    self.set_system(*system)
                 if fill:
                     fill(self)
             draft.rename(self.folder / layout.CATALOGUE)

@@ -27,10 +27,11 @@ from twowire.index.sources import from_files, from_group
 from twowire.index.tidying import tidy
 from twowire.reports.search_report import AUDIO_HOURS
 from twowire.system import File
+from twowire.threads import one_blas_thread
 
 
 class Index:
-    """The index in a folder, which is made if it is not there. `system` is needed only then; it defaults to starter."""
+    """The index in a folder, which is made if it is not there: with the `system` given, or with the best to be had."""
 
     def __init__(self, folder: File, system: File = "", create: bool = True) -> None:
         self._catalogue = Catalogue(Path(folder), os.fspath(system), create)
@@ -58,6 +59,7 @@ class Index:
             adding.begin(self._catalogue, Path(folder), sheet, str(channel), forgotten)
             return _finish(self._catalogue, batch_size)
 
+    @one_blas_thread()
     def add_person(
         self,
         name: str,
@@ -107,6 +109,7 @@ class Index:
                 results.write_links(Path(out), links, AUDIO_HOURS)
             return [row for _, row in links.rows()]
 
+    @one_blas_thread()
     def mark(self, marks: File | Iterable[tuple[str, str, bool | None]], force: bool = False) -> int:
         """Keep the marks of a CSV file, or (person, file, confirmed) triples, in which None takes a mark back."""
         if isinstance(marks, str | os.PathLike):
@@ -141,6 +144,7 @@ class Index:
         with closing(rebuilding.begin_move(self._catalogue, Path(folder), os.fspath(system))) as new, new.writing():
             return _finish(new)
 
+    @one_blas_thread()
     def compare(self, first: File, second: File, costs: DecisionOptions = DecisionOptions()) -> Comparison:
         """Say whether two recordings share a voice, with the index's calls as the strangers. Neither is added."""
         return compare(self._catalogue.system, Path(first), Path(second), costs, self._catalogue)

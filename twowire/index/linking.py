@@ -16,6 +16,7 @@ from twowire.index.catalogue import Catalogue
 from twowire.index.metadata import find_column
 from twowire.index.people import read_people
 from twowire.index.scoring import Watchlist
+from twowire.index.shards import read_damaged_sides
 from twowire.types import Array
 
 IGNORED_SHARE = 1 / 3  # of a group's sides that match an ignored person, from which the rest are that person's too
@@ -78,7 +79,13 @@ class Links:
         vectors, calls, sides, ignored = self._read(call_of)
         firsts: dict[str, int] = {}  # a copy in another coding is no second call
         originals = {x.id: firsts.setdefault(x.original, x.id) for x in self.catalogue.calls_that_have_copies()}
-        labels, scores = link_sides(vectors, np.array([originals.get(call, call) for call in calls.tolist()]))
+        # Damage makes strangers alike. So all damaged sides count as of one call, and are never joined for that.
+        damaged = read_damaged_sides(self.catalogue)
+        apart = [
+            -1 if at in damaged else originals.get(at[0], at[0])
+            for at in zip(calls.tolist(), sides.tolist(), strict=True)
+        ]
+        labels, scores = link_sides(vectors, np.array(apart))
         sizes = np.bincount(labels)
         wanted = (sizes > 1) & (np.bincount(labels, ignored) < IGNORED_SHARE * sizes)
         groups: dict[int, list[_Member]] = defaultdict(list)
@@ -98,7 +105,7 @@ class Links:
 
         parts = []
         for files, blocks in read_batches(catalogue, sorted({gender, *watchlist.genders}), self.since):
-            sizes, vectors, _ = blocks[gender]
+            sizes, vectors = blocks[gender].sizes, catalogue.system.verifiers[gender].balanced(blocks[gender].vectors)
             calls = np.array([call_of[file] for file in files.tolist()])
             is_first = np.array([self._files[call_of[file]][0][0] == file for file in files.tolist()]).repeat(sizes)
             places = np.arange(len(vectors)) - np.repeat(np.cumsum(sizes) - sizes, sizes)

@@ -69,7 +69,9 @@ def report_search(folder: Path, search: Search, audio_hours: float, summary: str
     subjects = _subjects(catalogue, [catalogue.person(person.number) for person in search.people])
     about = _about(catalogue, search.since)
     write_report(
-        folder, Report(headline, summary, subjects, shown, len(search.hits), *about, search.costs), audio_hours
+        folder,
+        Report(headline, summary, subjects, shown, len(search.hits), *about, search.costs, _caveat(catalogue)),
+        audio_hours,
     )
     return headline
 
@@ -113,7 +115,9 @@ def _write_links(folder: Path, links: Links, audio_hours: float) -> str:
     summary = "Each group is taken for one person. Blue bars show when that voice speaks. Listen before you rely on it."
     about = _about(catalogue, links.since)
     write_report(
-        folder, Report(headline, summary, list(subjects.values()), shown, len(rows), *about, None), audio_hours
+        folder,
+        Report(headline, summary, list(subjects.values()), shown, len(rows), *about, None, _caveat(catalogue)),
+        audio_hours,
     )
     return headline
 
@@ -125,6 +129,10 @@ def _metadata_cells(metadata: Mapping[str, str], columns: Sequence[str]) -> list
 def _not_searched(catalogue: Catalogue, since: float) -> str:
     number = catalogue.count_unsearched(since)
     return f"; {number:,} not searched" if number else ""
+
+
+def _caveat(catalogue: Catalogue) -> str:
+    return str(catalogue.setting("caveat", ""))
 
 
 def _about(catalogue: Catalogue, since: float) -> tuple[list[str], list[tuple[str, str]], int, str, str]:

@@ -17,11 +17,15 @@ from twowire.types import Array
 
 
 class Scored(NamedTuple):
-    """P people's scores (P, T) in T calls, with the side (P, T) and the voice (P, T) that gave each."""
+    """P people's scores (P, T) in T calls, with the side (P, T) and the voice (P, T) that gave each.
+
+    `alike` (P, T) has a bit for each of a call's sides that is more like that voice than like a stranger.
+    """
 
     scores: Array
     sides: Array
     voices: Array
+    alike: Array
 
 
 class Watchlist:
@@ -65,7 +69,11 @@ class Watchlist:
     def score(self, blocks: Mapping[str, Block]) -> Scored:
         ratios = self._ratios(blocks)
         agent, sizes = self._best_agent(ratios), blocks[self.genders[0]].sizes
-        scored = Scored(*(np.zeros((len(self._people), len(sizes)), kind) for kind in (float, np.int8, np.int8)))
+        scored = Scored(
+            *(np.zeros((len(self._people), len(sizes)), kind) for kind in (float, np.int8, np.int8, np.int32))
+        )
+        firsts = np.cumsum(sizes) - sizes
+        bits = 1 << np.arange(sizes.sum()) - firsts.repeat(sizes)
         for number, person in enumerate(self._people):
             own = ratios[person.gender][self._own[number]]
             if self._agents or person.rejected:
@@ -75,6 +83,7 @@ class Watchlist:
             voices = scores.argmax(axis=0) if self._only_voice is None else self._only_voice
             at = voices, np.arange(len(sizes))
             scored.scores[number], scored.sides[number], scored.voices[number] = scores[at], sides[at], voices
+            scored.alike[number] = np.add.reduceat((own > 0) * bits, firsts, axis=-1)[at]
         return scored
 
     def is_ignored(self, blocks: Mapping[str, Block]) -> Array:

@@ -18,6 +18,7 @@ from twowire.index.scoring import Scored, Watchlist
 from twowire.index.shards import read_calls
 from twowire.index.shortlist import Shortlist
 from twowire.io.log import warn
+from twowire.reports.stretches import with_sequels
 from twowire.reports.wording import joined
 from twowire.types import Array
 
@@ -27,7 +28,16 @@ MISSES_OF_A_SHORTLIST = 1000  # for each person; further down, a shortlist has t
 _FOUND = ("yes", "unsure", "ambiguous", "doubtful")
 _MARKS = ("", "rejected", "confirmed")
 _HIT = np.dtype(
-    [("person", "i4"), ("file", "i8"), ("score", "f8"), ("side", "i1"), ("voice", "i1"), ("mark", "i1"), ("found", "?")]
+    [
+        ("person", "i4"),
+        ("file", "i8"),
+        ("score", "f8"),
+        ("side", "i1"),
+        ("voice", "i1"),
+        ("mark", "i1"),
+        ("found", "?"),
+        ("alike", "i4"),
+    ]
 )
 _ROWS_IN_A_QUERY = 20_000
 
@@ -111,11 +121,11 @@ class Search:
             some = hits[start : start + _ROWS_IN_A_QUERY]
             rows = self.catalogue.cells_of_files(some["file"].tolist())
             for hit, (name, starts, note, metadata, key) in zip(some.tolist(), rows, strict=True):
-                person, file, score, side, voice, mark, found = hit
+                person, file, score, side, voice, mark, found, alike = hit
                 decision, reason = self._verdict(person, voice, mark, found)
                 if key in enrolled[person] and not mark:
                     reason = joined(reason, "one of the enrolment calls")
-                times = starts.split("\n")[side] if found else ""
+                times = with_sequels(starts.split("\n"), side, alike) if found else ""
                 row = Row(self.people[person].name, name, score, decision, times, joined(reason, note), parse(metadata))
                 yield (file, side, voice, _MARKS[mark]), row
 
@@ -165,7 +175,7 @@ class Search:
                     scored.sides[person, column] = side
         at = np.nonzero(found | (marks > 0) | (scored.scores > self._floors[:, None]))
         columns = at[0], numbers[at[1]], scored.scores[at], scored.sides[at], scored.voices[at], marks[at], found[at]
-        return np.rec.fromarrays(columns, _HIT).view(np.ndarray)
+        return np.rec.fromarrays([*columns, scored.alike[at]], _HIT).view(np.ndarray)
 
     def _best(self, hits: Array) -> Array:
         """Sort hits, drop those beyond each person's quota, and note the score that a later one must beat."""

@@ -71,11 +71,23 @@ def read_calls(catalogue: Catalogue, numbers: Iterable[int], gender: str = "") -
     """Return calls, named by their keys, by their number in the catalogue. Each shard is read once."""
     gender, found = gender or catalogue.system.genders[0], dict[int, Call]()
     for shard, own in by_shard(catalogue, catalogue.calls(numbers)):
-        require_whole(shard, [*sides.TABLES, _archive(gender)])
+        require_whole(shard, [*sides.TABLES, sides.QUALITY, _archive(gender)])
         stored = sides.read_sides(shard.folder, {gender: None}, with_turns=True, calls={call.key for call in own})
         found |= {call.id: stored.call(call.key)[gender] for call in own}
         if not all(side.turns for call in own for side in found[call.id].sides):
             raise _damage(shard, "rttm")
+    return found
+
+
+def read_damaged_sides(catalogue: Catalogue) -> set[tuple[int | None, int]]:
+    """Return the call and the place in it of each side whose audio is poor."""
+    found = set()
+    for shard in catalogue.shards():
+        require_whole(shard, [sides.QUALITY])
+        for name, quality in sides.read_quality(shard.folder).items():
+            if quality.faults():
+                key, _, number = name.rpartition("-")
+                found.add((catalogue.find_call(key), int(number) - 1))
     return found
 
 
@@ -88,7 +100,8 @@ def read_fingerprints(shard: Shard) -> Mapping[str, Array]:
 
 
 def damaged_files(shard: Shard, names: Iterable[str]) -> list[str]:
-    return [name for name in names if file_digest(shard.folder / name) != shard.checksums[name]]
+    """A shard that an earlier release wrote lacks some files, and has no checksums for those."""
+    return [x for x in names if x in shard.checksums and file_digest(shard.folder / x) != shard.checksums[x]]
 
 
 def require_whole(shard: Shard, names: Iterable[str]) -> None:
@@ -123,7 +136,7 @@ def _write(catalogue: Catalogue, calls: Mapping[str, Analysis], peaks: Mapping[s
     except OSError:
         shutil.rmtree(folder, ignore_errors=True)  # a full disk gets its space back
         raise
-    names = [*sides.TABLES, "reco2key", fingerprints.FILE, *map(_archive, system.genders)]
+    names = [*sides.TABLES, sides.QUALITY, "reco2key", fingerprints.FILE, *map(_archive, system.genders)]
     return catalogue.add_shard(folder.name, {name: file_digest(folder / name) for name in names})
 
 

@@ -5,7 +5,7 @@ import os
 import shutil
 import struct
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby, tee
 from operator import itemgetter
@@ -16,7 +16,7 @@ import numpy as np
 
 from twowire.errors import InputError
 from twowire.features.resample import resample
-from twowire.io import archives, codec, containers, decoders, headerless, joins
+from twowire.io import archives, codec, containers, decoders, headerless, joins, spool
 from twowire.io.containers import Part
 from twowire.io.decoders import Block
 from twowire.io.log import warn
@@ -36,10 +36,15 @@ _ENDINGS = headerless.ENDINGS | {
 }
 
 
+Rate = int | Callable[[int], int] | None
+"""The rate to read at: a number, a function of the file's own, or None for its own."""
+
+
 class Audio(NamedTuple):
     samples: Array
     rate: int
     note: str = ""  # what the listener should know, such as "cut short at 0:10"
+    own_rate: int = 0  # that the file gives, if it was read from one
 
 
 class _Recordings(archives.Decoder[Audio]):
@@ -57,7 +62,7 @@ class _Recordings(archives.Decoder[Audio]):
         return _load(entry.place, self.rate, int(entry.selection or self.channel))
 
 
-def read_recording(place: Place, rate: int, channel: int = ALL_CHANNELS, raw_format: str = "") -> Audio:
+def read_recording(place: Place, rate: Rate, channel: int = ALL_CHANNELS, raw_format: str = "") -> Audio:
     """Read a file, `file[channel]` or `command |` at `rate`. With EACH_CHANNEL the samples are always (n, channels).
 
     `raw_format` is the coding of a file with no header, if not the one that its name or the environment gives.
@@ -93,7 +98,7 @@ def probe(path: Path) -> None:
             decoders.count_tracks(containers.inspect(file))
 
 
-def from_blocks(blocks: Iterable[Block], rate: int | None, channel: int) -> Audio:
+def from_blocks(blocks: Iterable[Block], rate: Rate, channel: int) -> Audio:
     """Mix and resample a block at a time, so that memory follows the length at `rate`, whatever the file's."""
     pieces: list[Array] = []
     for (own_rate, count), alike in groupby(blocks, lambda block: (block.rate, block.samples.shape[1])):
@@ -101,18 +106,20 @@ def from_blocks(blocks: Iterable[Block], rate: int | None, channel: int) -> Audi
             raise InputError(f"a sample rate of {own_rate} Hz is outside {RATES[0]} to {RATES[-1]}")
         if not pieces:
             _require_channel(channel, count)
-        rate, length = rate or own_rate, sum(map(len, pieces))
+        rate = rate(own_rate) if callable(rate) else rate or own_rate
         rows = tee((_mix(block.samples, channel) for block in alike), count if channel == EACH_CHANNEL else 1)
         columns = [resample(map(itemgetter(number), row), own_rate, rate) for number, row in enumerate(rows)]
-        grown = bytearray()  # grows in place, where joining blocks would need the memory twice
-        for each in zip(*columns, strict=True):
-            grown += np.stack(each, axis=1, dtype=np.float32).data
-            length += len(each[0])
-            decoders.require_within_limit(length / rate)
-        pieces.append(np.frombuffer(grown, np.float32).reshape(-1, len(columns)))
-    if not rate or not any(map(len, pieces)):
+        pieces.append(spool.gather(_side_by_side(columns, rate, sum(map(len, pieces))), len(columns)))
+    if not isinstance(rate, int) or not any(map(len, pieces)):
         raise InputError("holds no samples")
-    return Audio(_join(pieces, channel), rate)
+    return Audio(_join(pieces, channel), rate, own_rate=own_rate)
+
+
+def _side_by_side(columns: list[Iterator[Array]], rate: int, length: int) -> Iterator[Array]:
+    """Yield blocks (n, channels), which follow `length` samples, for as long as the limit on a recording allows."""
+    for each in zip(*columns, strict=True):
+        decoders.require_within_limit((length := length + len(each[0])) / rate)
+        yield np.stack(each, axis=1, dtype=np.float32)
 
 
 def encode_audio(samples: Array, rate: int, subtype: str = "PCM_16", container: str = "WAV") -> bytes:
@@ -126,6 +133,16 @@ def encode_audio(samples: Array, rate: int, subtype: str = "PCM_16", container: 
     integers = np.clip(np.rint(samples), -FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
     soundfile.write(buffer, integers, rate, subtype, format=container)
     return buffer.getvalue()
+
+
+def write_blocks(file: BinaryFile, blocks: Iterable[Array], rate: int, subtype: str) -> None:
+    """Write blocks (n,), which fit in 16 bits, as one WAV file."""
+    import soundfile
+
+    with soundfile.SoundFile(buffer := io.BytesIO(), "w", rate, 1, subtype, format="WAV") as sound:
+        for block in blocks:
+            sound.write(np.rint(block).astype(np.int16))
+    file.write(buffer.getbuffer())
 
 
 def write_wav(place: Place, samples: Array, rate: int, subtype: str = "PCM_16") -> None:
@@ -146,7 +163,7 @@ def _archived_wav(stream: BinaryFile) -> BinaryFile:
     return io.BytesIO(header + codec.read_exactly(stream, size))
 
 
-def _load(place: Place, rate: int | None, channel: int, raw_format: str = "") -> Audio:
+def _load(place: Place, rate: Rate, channel: int, raw_format: str = "") -> Audio:
     with archives.blame(place):
         if is_command(place) or place == "-" or _is_pipe(place):
             with tempfile.TemporaryFile() as spool:
@@ -169,7 +186,7 @@ def _is_pipe(place: Place) -> bool:
     return os.path.exists(place) and Path(place).is_fifo()
 
 
-def _decode(file: BinaryFile, rate: int | None, channel: int, raw_format: str = "") -> Audio:
+def _decode(file: BinaryFile, rate: Rate, channel: int, raw_format: str = "") -> Audio:
     """Decode each recording in a file as far as it goes. One of several that cannot be decoded is only noted."""
     pieces: list[Array] = []
     notes: dict[str, None] = {}
@@ -179,7 +196,7 @@ def _decode(file: BinaryFile, rate: int | None, channel: int, raw_format: str = 
     for recording in recordings:
         try:
             part = Part(recording, raw=raw) if raw else containers.inspect(recording)
-            samples, rate, _ = _decode_part(part, rate, channel)
+            samples, rate, _, own_rate = _decode_part(part, rate, channel)
         except InputError as error:
             errors.append(error)
             if not containers.is_tag(recording):
@@ -191,12 +208,12 @@ def _decode(file: BinaryFile, rate: int | None, channel: int, raw_format: str = 
             notes[f"cut short at {_clock(seconds)}"] = None
         elif part.is_damaged:
             notes["damaged in places"] = None
-    if not rate or not pieces:
+    if not isinstance(rate, int) or not pieces:
         raise errors[-1]
-    return Audio(_join(pieces, channel), rate, "; ".join([*notes][:_MAX_NOTES]))
+    return Audio(_join(pieces, channel), rate, "; ".join([*notes][:_MAX_NOTES]), own_rate)
 
 
-def _decode_part(part: Part, rate: int | None, channel: int) -> Audio:
+def _decode_part(part: Part, rate: Rate, channel: int) -> Audio:
     if decoders.suits_libsndfile(part):
         with suppress(decoders.BeyondLibsndfileError):
             return from_blocks(decoders.libsndfile(part), rate, channel)
@@ -206,10 +223,11 @@ def _decode_part(part: Part, rate: int | None, channel: int) -> Audio:
     _require_channel(channel, count)
     tracks = []
     for number in range(count) if channel < 0 else [channel]:
-        samples, rate, _ = from_blocks(decoders.ffmpeg(part, number), rate, ALL_CHANNELS)
+        samples, found_rate, _, own_rate = from_blocks(decoders.ffmpeg(part, number), rate, ALL_CHANNELS)
         tracks.append(samples)
+        rate = found_rate
     together = np.stack([np.pad(track, (0, max(map(len, tracks)) - len(track))) for track in tracks], axis=1)
-    return Audio(together if channel == EACH_CHANNEL else together.sum(axis=1), rate or 0)
+    return Audio(together if channel == EACH_CHANNEL else together.sum(axis=1), found_rate, own_rate=own_rate)
 
 
 def _require_channel(channel: int, count: int) -> None:

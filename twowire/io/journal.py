@@ -10,6 +10,7 @@ import os
 import shlex
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple, TextIO
 
@@ -30,6 +31,16 @@ class Entry(NamedTuple):
 def active() -> bool:
     """Whether this process is part of a step."""
     return bool(os.environ.get("TWOWIRE_JOURNAL"))
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Do something that is no part of the step's work."""
+    folder = os.environ.pop("TWOWIRE_JOURNAL", "")
+    try:
+        yield
+    finally:
+        os.environ["TWOWIRE_JOURNAL"] = folder
 
 
 def in_parallel_job() -> bool:

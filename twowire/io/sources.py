@@ -12,6 +12,7 @@ import numpy as np
 from twowire.diarization.diarizer import SPEAKER_LIMIT
 from twowire.diarization.repeats import Stretches
 from twowire.errors import InputError
+from twowire.features.resample import TELEPHONE_RATE
 from twowire.io import datadir, headerless, journal
 from twowire.io.audio import ALL_CHANNELS, EACH_CHANNEL, Audio, read_recording
 from twowire.io.lists import TO_THE_END, Segment, read_segments
@@ -128,17 +129,21 @@ def share_of(sources: list[Source], job: int, num_jobs: int) -> Iterator[Source]
 
 
 def source_reader(rate: int) -> Callable[[Source], Audio]:
-    """Return a function from a call to its audio at `rate`."""
+    """Return a function from a call to its audio at `rate`, or at the telephone's if the file holds no more."""
     decode = lru_cache(maxsize=1)(read_recording)  # neighbouring segments share a recording
+
+    def useful_rate(own: int) -> int:
+        return min(rate, TELEPHONE_RATE) if own <= TELEPHONE_RATE else rate
 
     def read(source: Source) -> Audio:
         if source.samples is not None:
             return Audio(source.samples, rate)
         start, end = source.hints.start, source.hints.end
-        samples, _, note = decode(source.place, rate, source.hints.channel)
-        if end > (duration := len(samples) / rate) + MAX_OVERSHOOT:
+        audio = decode(source.place, useful_rate, source.hints.channel)
+        if end > (duration := len(audio.samples) / audio.rate) + MAX_OVERSHOOT:
             raise InputError(f"it ends at {end:g} s, but {source.recording} lasts {duration:g} s")
-        return Audio(samples[round(start * rate) : None if end == TO_THE_END else round(end * rate)], rate, note)
+        stop = None if end == TO_THE_END else round(end * audio.rate)
+        return audio._replace(samples=audio.samples[round(start * audio.rate) : stop])
 
     return read
 

@@ -53,10 +53,11 @@ def extract(system: System, data: Path, folder: Path, options: SourceOptions, kn
     It is done in another process, so that a call which crashes it, or takes all the memory, costs only itself.
     """
     folder.mkdir(0o700, exist_ok=True)
-    arguments = system.path, data, folder, options.channel, options.summed, known
+    arguments = system.path, system.id, data, folder, options.channel, options.summed, known
     with tempfile.TemporaryDirectory(dir=folder) as journal_dir:
         paths = str(Path(twowire.__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])
         own = {"PYTHONPATH": os.pathsep.join(paths), "TWOWIRE_JOURNAL": journal_dir, headerless.VARIABLE: raw_format}
+        own["OPENBLAS_NUM_THREADS"] = os.environ.get("OMP_NUM_THREADS") or "1"  # see threads.one_blas_thread
         command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, *map(str, arguments)]
         # It inherits our locks, which then last as long as it does.
         with subprocess.Popen(
@@ -87,10 +88,12 @@ def _lines(skipped: Mapping[str, InputError]) -> Iterator[str]:
     return (f"{name}\t{' '.join(str(error).split())}\n" for name, error in skipped.items())
 
 
-def _main(system: str, data: str, folder: str, channel: str, summed: str, known: str) -> None:
+def _main(name: str, label: str, data: str, folder: str, channel: str, summed: str, known: str) -> None:
     try:
         restart_after_crashes()
-        _run_stages(System(system), Path(data), Path(folder), SourceOptions(summed == "True", channel=channel), known)
+        system = System(name)
+        system.adapt_to(label)
+        _run_stages(system, Path(data), Path(folder), SourceOptions(summed == "True", channel=channel), known)
     except (InputError, OSError) as error:
         sys.exit(str(error))
 

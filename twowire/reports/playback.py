@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twowire.analysis.sections import cut
 from twowire.diarization.channels import mix
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
 from twowire.io import audio, journal, ownership
 from twowire.io.places import open_output
+from twowire.io.spool import take
 from twowire.reports.stretches import alone
 from twowire.types import Array
 
@@ -37,8 +39,8 @@ class Recording(NamedTuple):
         return self.described.partition(" ")[0]
 
     def read(self) -> Array:
-        """The coding is the one that it was indexed with, which a search is not told again."""
-        return mix(audio.read_recording(self.path, RATE, self.channel, self.coding).samples)
+        """Return samples to `take` from, in the coding that it was indexed with, which a search is not told again."""
+        return audio.read_recording(self.path, RATE, self.channel, self.coding).samples
 
     def is_unchanged(self) -> bool:
         """Other audio under the same name must not be passed off as the call."""
@@ -77,7 +79,7 @@ class Playback:
             if left > 0:
                 chosen.append((start, min(stop, start + left)))
                 left -= stop - start
-        pieces = [np.pad(samples[start:stop], (0, RATE // 5)) for start, stop in sorted(chosen)]
+        pieces = [np.pad(mix(take(samples, start, stop)), (0, RATE // 5)) for start, stop in sorted(chosen)]
         return audio.encode_audio(_loud(np.concatenate(pieces)), RATE, "MPEG_LAYER_III", "MP3") if pieces else b""
 
     def drop_others(self) -> None:
@@ -91,7 +93,8 @@ class Playback:
             return False
         self._folder.mkdir(0o700, parents=True, exist_ok=True)
         with suppress(MemoryError), open_output(copy) as out:
-            out.write(audio.encode_audio(_loud(samples), RATE, "ULAW"))
+            gain = _gain(max(float(np.abs(mix(part)).max()) for _, part in cut(samples, RATE)))
+            audio.write_blocks(out, (gain * mix(part) for _, part in cut(samples, RATE)), RATE, "ULAW")
         return copy.exists()
 
     def _samples(self, recording: Recording) -> Array | None:
@@ -105,4 +108,8 @@ class Playback:
 
 
 def _loud(samples: Array) -> Array:
-    return samples * (0.7 * audio.FULL_SCALE / max(float(np.abs(samples).max()), 1.0))
+    return samples * _gain(float(np.abs(samples).max()))
+
+
+def _gain(peak: float) -> float:
+    return 0.7 * audio.FULL_SCALE / max(peak, 1.0)

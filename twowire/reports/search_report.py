@@ -65,6 +65,7 @@ class Report(NamedTuple):
     system: str
     index_folder: str
     costs: DecisionOptions | None
+    caveat: str = ""  # about the system
 
 
 def write_report(folder: Path, report: Report, audio_hours: float = AUDIO_HOURS) -> None:

@@ -1,6 +1,7 @@
 """Where in a call to listen for one of its voices, and which voice a time points at."""
 
 from bisect import bisect
+from collections.abc import Sequence
 from itertools import accumulate
 from math import inf
 
@@ -39,6 +40,22 @@ def start_times(call: Call, side: int) -> str:
     spans = sorted([span for span in spans if span[1] - span[0] >= SHORTEST_TURN] or spans[:1])
     ends = [-inf, *(end for _, end in spans)]
     return " ".join(f"{start:.1f}" for (start, _), end in zip(spans, ends, strict=False) if start - end > SAME_TURN)
+
+
+def with_sequels(starts: Sequence[str], side: int, alike: int) -> str:
+    """Return a side's start times, given every side's, with those of any side that is the same person's sequel.
+
+    Someone who changes handset may become two sides. The other is `alike`, which has a bit for each side that resembles
+    the person, and speaks only before or only after this one.
+    """
+    times = starts[side].split()
+    for number, text in enumerate(starts):
+        if alike >> number & 1 and (other := text.split()) and times:
+            if float(other[0]) > float(times[-1]):
+                times = times + other
+            elif float(other[-1]) < float(times[0]):
+                times = other + times
+    return " ".join(times)
 
 
 def side_at(call: Call, second: float, name: str) -> int:

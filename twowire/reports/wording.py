@@ -12,9 +12,11 @@ def clock(seconds: float) -> str:
 
 
 def call_note(call: Call) -> str:
-    """Say what of a file was not searched."""
+    """Say what of a file was not searched, and what is wrong with its sound."""
     spans = " ".join(f"{clock(start)}-{clock(end)}" for start, end in call.recorded)
-    return joined(call.note, spans and f"recordings left out at {spans}")
+    faults = ", ".join(dict.fromkeys(fault for side in call.sides if side.quality for fault in side.quality.faults()))
+    poor = faults and f"poor audio, in which a voice may be missed: {faults}"
+    return joined(poor, call.note, spans and f"recordings left out at {spans}")
 
 
 def joined(*notes: str) -> str:

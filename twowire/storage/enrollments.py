@@ -61,12 +61,12 @@ def save_enrollments(folder: Path, models: Mapping[str, Enrolled], system_id: st
     )
 
 
-def load_enrollments(folder: Path, system_id: str) -> dict[str, Enrolled]:
+def load_enrollments(folder: Path, system_id: str, *other_ids: str) -> dict[str, Enrolled]:
     """Read the models, refusing those that another system enrolled."""
     if not journal.exists(folder / FILE):
         raise InputError(f"{folder}: no enrolments in it; steps/enroll.sh makes them")
     stored = store.load(folder / FILE, KIND, version=VERSION)
-    if stored.meta["system_id"] != system_id:
+    if stored.meta["system_id"] not in (system_id, *other_ids):
         raise InputError(
             f"{folder}: enrolled with another system ({stored.meta['system_id']}) than this one ({system_id})"
         )

@@ -2,12 +2,16 @@
 
 import hashlib
 import logging
+import os
 from collections.abc import Iterator, Sequence
+from http.client import responses
 from pathlib import Path
 from typing import NamedTuple
 
 from twowire.errors import InputError
 from twowire.io.log import log
+
+PATIENCE = 3  # seconds for the hub to answer
 
 
 class Pin(NamedTuple):
@@ -19,7 +23,8 @@ class Pin(NamedTuple):
 
     @property
     def address(self) -> str:
-        return f"https://huggingface.co/{self.repository}/resolve/{self.revision}/{self.file}"
+        endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+        return f"{endpoint}/{self.repository}/resolve/{self.revision}/{self.file}"
 
 
 SEGMENTATION = Pin(
@@ -38,22 +43,44 @@ EMBEDDING = Pin(
 )
 
 
+class FetchError(InputError):
+    """A model is not on this machine, and cannot be had."""
+
+
 def fetch(pins: Sequence[Pin]) -> Iterator[Path]:
     """Yield each file in the hub's cache, downloading it if need be. No token is sent."""
     for number, pin in enumerate(pins):
-        from huggingface_hub import hf_hub_download
-
-        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it warns at each retry
-        log(f"Fetching the {pin.role} model from {pin.repository}")
         try:
-            path = Path(hf_hub_download(pin.repository, pin.file, revision=pin.revision, token=False))
+            path = _download(pin)
         except Exception as error:  # those of its HTTP library, which changes between versions, pass through it
             addresses = " and ".join(each.address for each in pins[number:])
             options = " ".join(f"--{each.role} FILE" for each in pins[number:])
-            raise InputError(
-                f"cannot fetch the {pin.role} model ({type(error).__name__}): copy {addresses} to this machine, "
+            raise FetchError(
+                f"cannot fetch the {pin.role} model ({_cause(error)}); copy {addresses} to this machine, "
                 f"and run steps/make_neural_system.sh {options} neural"
             ) from error
         if hashlib.sha256(path.read_bytes()).hexdigest() != pin.sha256:
-            raise InputError(f"{path.resolve()}: not the {pin.role} model that is pinned; delete it, and try again")
+            raise FetchError(f"{path.resolve()}: not the {pin.role} model that is pinned; delete it, and try again")
         yield path
+
+
+def _download(pin: Pin) -> Path:
+    """The hub is asked once first, since its downloader retries for long, and then blames the cache for any failure."""
+    import huggingface_hub
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it warns at each retry
+    if isinstance(
+        cached := huggingface_hub.try_to_load_from_cache(pin.repository, pin.file, revision=pin.revision), str
+    ):
+        return Path(cached)
+    huggingface_hub.get_hf_file_metadata(pin.address, token=False, timeout=PATIENCE)
+    log(f"Fetching the {pin.role} model from {pin.repository}")
+    return Path(huggingface_hub.hf_hub_download(pin.repository, pin.file, revision=pin.revision, token=False))
+
+
+def _cause(error: BaseException) -> str:
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        return f"the server answered {status} {responses.get(status, '')}".strip()
+    if type(error).__name__ == "OfflineModeIsEnabled":
+        return "HF_HUB_OFFLINE is set"
+    return " ".join(str(error).split()) or type(error).__name__

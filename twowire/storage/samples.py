@@ -14,8 +14,8 @@ def save_samples(path: Path, samples: Mapping[str, Array], system_id: str) -> No
     store.save(path, KIND, samples, system_id=system_id)
 
 
-def load_samples(path: Path, system_id: str) -> dict[str, Array]:
+def load_samples(path: Path, system_id: str, *other_ids: str) -> dict[str, Array]:
     stored = store.load(path, KIND)
-    if stored.meta["system_id"] != system_id:
+    if stored.meta["system_id"] not in (system_id, *other_ids):
         raise InputError(f"{path}: made with another system ({stored.meta['system_id']}) than this one ({system_id})")
     return stored.arrays

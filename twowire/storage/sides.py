@@ -9,18 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twowire.embedding.quality import Quality
 from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError
 from twowire.io import journal, tables, vectors
 from twowire.io.places import open_text_output
 from twowire.io.rttm import format_rttm, read_rttm
 from twowire.io.sources import format_regions, read_stretches
-from twowire.io.text import Only, read_keyed_lines, read_lines
+from twowire.io.text import Only, parse_number, read_keyed_lines, read_lines
 from twowire.storage.labels import write_label
 from twowire.turns import Turn
 from twowire.types import Array
 
 TABLES = "reco2side", "reco2dur", "reco2note", "reco2recorded", "reco2copy", "side2dur", "rttm"
+QUALITY = "side2quality"
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,7 @@ def read_sides(
     if journal.exists(folder / "skipped"):
         unusable = dict(line.partition("\t")[::2] for _, line in read_lines(folder / "skipped"))
     copies = _read_optional(folder / "reco2copy", only)
+    quality = read_quality(folder, wanted)
     table_of = {gender: vectors.read_all(_vector_table(folder, gender), dim, wanted) for gender, dim in dims.items()}
     by_gender: dict[str, dict[str, list[Side]]] = {gender: {} for gender in table_of}
     for recording, names in sorted(reco2side.items()):
@@ -121,7 +124,7 @@ def read_sides(
             source, own_turns = turns.get(name, (recording, []))
             for gender, table in table_of.items():
                 spoken = seconds[name] if seconds else inf
-                side = Side(name, source, table[name], spoken, own_turns, copies.get(recording, ""))
+                side = Side(name, source, table[name], spoken, own_turns, copies.get(recording, ""), quality.get(name))
                 by_gender[gender].setdefault(recording, []).append(side)
     lengths = {}
     if with_turns and journal.exists(folder / "reco2dur"):
@@ -129,6 +132,18 @@ def read_sides(
     notes = _read_optional(folder / "reco2note", only)
     recorded = read_stretches(folder / "reco2recorded", only) if journal.exists(folder / "reco2recorded") else {}
     return SidesDir(folder, by_gender, unusable, lengths, notes, recorded)
+
+
+def read_quality(folder: Path, sides: Container[str] | None = None) -> dict[str, Quality]:
+    """Return the quality of all the sides that have one, or of some."""
+    found, path = {}, folder / QUALITY
+    for number, side, rest in (
+        read_keyed_lines(path, only=None if sides is None else Only(sides)) if journal.exists(path) else ()
+    ):
+        if len(fields := rest.split()) != len(Quality._fields):
+            raise InputError(f"{path}, line {number}: expected a side, then its {', '.join(Quality._fields)}")
+        found[side] = Quality(*(parse_number(field, path, number) for field in fields))
+    return found
 
 
 def _read_reco2side(folder: Path, only: Only | None) -> dict[str, list[str]]:
@@ -163,8 +178,8 @@ def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: 
     """Write calls, each as the extractor of every gender describes it, and return how many."""
     count = 0
     with ExitStack() as stack:
-        reco2side, reco2dur, reco2note, reco2recorded, reco2copy, side2dur, rttm = (
-            stack.enter_context(open_text_output(folder / name)) for name in TABLES
+        reco2side, reco2dur, reco2note, reco2recorded, reco2copy, side2dur, rttm, side2quality = (
+            stack.enter_context(open_text_output(folder / name)) for name in (*TABLES, QUALITY)
         )
         archives = {
             gender: stack.enter_context(tables.write_arrays(f"ark,scp:{stem}.ark,{stem}.scp"))
@@ -183,6 +198,8 @@ def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: 
                 print(call.name, call.sides[0].original, file=reco2copy)
             for side in call.sides:
                 print(side.name, f"{side.seconds:.2f}", file=side2dur)
+                if side.quality:
+                    print(side.name, *(f"{value:.4g}" for value in side.quality), file=side2quality)
                 rttm.write(format_rttm(side.recording, (turn._replace(speaker=side.name) for turn in side.turns)))
             for gender, archive in archives.items():
                 for side in by_gender[gender].sides:

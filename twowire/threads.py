@@ -1,0 +1,25 @@
+"""How many threads the libraries may use when the user has not said."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+def allowed() -> int:
+    """Return OMP_NUM_THREADS, or else the number of cores that this process may run on."""
+    if (given := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(given):
+        return int(given)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The products of one call are small. Threads gain little on them, and on a busy machine wait for each other."""
+    if os.environ.get("OMP_NUM_THREADS"):
+        yield
+        return
+    import scipy.linalg  # noqa: F401  # it brings a BLAS of its own, which must be loaded to be limited
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, user_api="blas"):
+        yield
