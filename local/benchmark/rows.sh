@@ -184,4 +184,9 @@ prepare_neural() {
   "$helpers/sherpa_models.py" -- "$system" neural
 }
 sherpa_neural() { "$helpers/sherpa_diarize.py" neural scp:calls.x1.scp "$timings/sherpa-onnx.rttm"; }
-twowire_neural() { diarize-calls.py --num-speakers=2 -- "$system" neural "$timings/twowire.rttm"; }
+twowire_neural() { # turns and vectors, where the peer gives only turns
+  rm -rf sides
+  extract-sides.py --num-speakers=2 -- "$system" neural sides sides/keys
+  join-sides.py -- "$system" sides sides/keys
+  cp sides/rttm "$timings/twowire.rttm"
+}

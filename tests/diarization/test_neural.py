@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from twowire.diarization.directions import count_speakers, leanings, separation
 from twowire.diarization.neural import NeuralDiarizer
 from twowire.diarization.pieces import LONGEST, SHORTEST, cut_pieces, spread
-from twowire.diarization.windows import CLASSES, Segmenter, Window
+from twowire.diarization.windows import CLASSES, Segmenter, Window, _nearest_outputs
 from twowire.features.embedder import Embedder, unit
 from twowire.features.graph import Graph
 from twowire.features.sound import Sound
@@ -132,3 +132,18 @@ def test_a_vector_between_two_speakers_leans_little():
     found = leanings(vectors, seconds, labels)
     assert found[0, 0] < 0.2 and not found[:20, 1].any()
     np.testing.assert_allclose(found[1:].sum(axis=1), 1, atol=0.3)
+
+
+def test_each_frame_takes_the_output_whose_samples_are_centred_nearest_to_it():
+    centres = (270 * np.arange(589) + 991 / 2) / 160  # in frames
+    expected = np.abs(centres - (np.arange(1000)[:, None] + 0.5)).argmin(axis=1)
+    assert np.array_equal(_nearest_outputs(589), expected)
+
+
+def test_a_long_call_is_heard_less_closely_and_gives_the_same_turns(diarizer):
+    truth, sound = (
+        alternate(["low", "high"], 20, seconds=7),
+        Sound(hum(alternate(["low", "high"], 20, seconds=7), 151), 16000),
+    )
+    assert_same_turns(diarizer.diarize(sound), truth)
+    assert sum(len(each.frames) for each in sound.embedded) < 0.7 * 14000

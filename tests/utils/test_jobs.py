@@ -219,3 +219,15 @@ def test_steps_run_from_a_folder_that_only_links_to_them(root, run, tmp_path):
     (tmp_path / "script").write_text(script)
     found = run("bash", "script", cwd=tmp_path, env={"PATH": os.defpath}).stdout
     assert found.split() == [f"{root}/bin/copy-feats.py", f"{root}/conf/mfcc.conf"]
+
+
+def test_the_device_reaches_jobs_on_other_machines_and_is_not_asked_of_this_one(step, tmp_path, monkeypatch):
+    note = 'echo "${TWOWIRE_DEVICE:-none}" >"$dir/%s"\n'
+    step.script.write_text(step.script.read_text().replace("work() {\n", f"{note % 'here'}work() {{\n{note % 'there'}"))
+    (launcher := tmp_path / "queue.pl").write_text(KALDI_STYLE_LAUNCHER)
+    launcher.chmod(0o755)
+    monkeypatch.setenv("TWOWIRE_DEVICE", "cuda")
+    for cmd, here in (launcher, "none\n"), ("run.py", "cuda\n"):
+        step.out = tmp_path / here.strip()
+        step("--cmd", cmd)
+        assert [(step.out / name).read_text() for name in ("here", "there")] == [here, "cuda\n"]

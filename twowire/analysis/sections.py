@@ -18,7 +18,7 @@ from twowire.io.spool import take
 from twowire.turns import FRAMES_PER_SECOND, Turn, runs, to_masks
 from twowire.types import Array
 
-SECTION_SECONDS = 900
+SECTION_SECONDS = 600
 REMINDER_SECONDS = 20  # of each speaker
 EXCERPT_SECONDS = 60, 240  # of a speaker's speech that their vector is made from: from one section, and from all
 CLIP_SECONDS = 10

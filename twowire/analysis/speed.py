@@ -32,9 +32,16 @@ def at_natural_speed(source: Source, audio: Audio) -> Playing:
     def slowed(speed: float) -> Array:
         return read_recording(source.place, round(RATE * speed), hints.channel).samples
 
+    def clips(speed: float) -> Array:
+        """The file is read again only if the first reading dropped a band that is now needed."""
+        rate = round(audio.rate / speed)
+        return (
+            _clips(audio.samples, rate) if rate >= RATE or audio.rate >= audio.own_rate else _clips(slowed(speed), RATE)
+        )
+
     speeds = {2.0, *(audio.own_rate / rate for rate in TRUE_RATES)} - {1.0}
-    others = {speed: partial(lambda speed: _clips(slowed(speed), RATE), speed) for speed in sorted(speeds)}
-    if (speed := load_speech_model().likeliest_speed(_clips(audio.samples, audio.rate), others)) == 1:
+    others = {speed: partial(clips, speed) for speed in sorted(speeds)}
+    if (speed := load_speech_model().likeliest_speed(clips(1), others)) == 1:
         return as_it_is
     fault = f"{speed:.3g} times too fast" if speed > 1 else f"{1 / speed:.3g} times too slowly"
     note = f"plays {fault}, and was analysed at its natural speed"

@@ -5,12 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from twowire.diarization.windows import WINDOW_FRAMES, Window
+from twowire.diarization.windows import LONG_FRAMES, WINDOW_FRAMES, Window
 from twowire.turns import FRAMES_PER_SECOND, runs
 from twowire.types import Array
 
 SHORTEST, LONGEST = 40, 300  # frames of a piece; what is shorter takes its speaker from its windows
-ENOUGH_FRAMES = 120 * FRAMES_PER_SECOND  # of a call's speech, up to which all of it is embedded
 _TAPER = np.hamming(WINDOW_FRAMES).astype(np.float32)  # a window is least sure at its ends
 _HINT = 0.1  # seconds' worth of evidence that a window's speakers are different people
 
@@ -44,7 +43,7 @@ def _divide(start: int, stop: int, levels: Array) -> Iterator[tuple[int, int]]:
 def thin_out(pieces: Array) -> Array:
     """Return the pieces (N, 2) worth embedding. In a long call, that is not one which goes on from an embedded one."""
     kept = np.ones(len(pieces), dtype=bool)
-    if np.diff(pieces).sum() > ENOUGH_FRAMES:
+    if np.diff(pieces).sum() > LONG_FRAMES:
         for number in range(1, len(pieces)):
             kept[number] = not kept[number - 1] or pieces[number, 0] != pieces[number - 1, 1]
     return pieces[kept]

@@ -11,7 +11,9 @@ from twowire.turns import FRAMES_PER_SECOND
 from twowire.types import Array
 
 WINDOW_FRAMES = 10 * FRAMES_PER_SECOND
-HOP_FRAMES = 5 * FRAMES_PER_SECOND
+# A long call holds enough of each speaker to be heard less closely: its windows overlap less.
+LONG_FRAMES = 120 * FRAMES_PER_SECOND
+HOP_FRAMES, LONG_HOP_FRAMES = 5 * FRAMES_PER_SECOND, 8 * FRAMES_PER_SECOND
 BATCH_WINDOWS = 4  # a quarter faster than one; more spill out of the cache
 # Who speaks in each of the network's classes: nobody, each of three speakers, then each pair.
 CLASSES = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
@@ -47,8 +49,8 @@ class Segmenter:
 
     def windows(self, frames: Array, heard: Array) -> list[Window]:
         """Cover the rows `heard` (n,) of frames (T, samples), taken as if nothing lay between them."""
-        last = max(len(heard) - WINDOW_FRAMES, 0)
-        starts = np.linspace(0, last, 1 + -(-last // HOP_FRAMES)).astype(int).tolist()
+        last, hop = max(len(heard) - WINDOW_FRAMES, 0), HOP_FRAMES if len(heard) <= LONG_FRAMES else LONG_HOP_FRAMES
+        starts = np.linspace(0, last, 1 + -(-last // hop)).astype(int).tolist()
         spans = [slice(start, min(start + WINDOW_FRAMES, len(heard))) for start in starts]
         size = self._graph.shape[0] or BATCH_WINDOWS
         batches = (

@@ -20,7 +20,9 @@ CHUNK_FRAMES = 3 * FRAMES_PER_SECOND  # as long as the diarizer's pieces, so tha
 MAX_CHUNKS = 20  # of a side, spread evenly over it, which bounds the time
 MOST_FRAMES = MAX_CHUNKS * CHUNK_FRAMES
 OWN_SHARE = 0.9  # of a piece that the diarizer embedded, that must lie in a side's turns for it to be the side's
-LEAST_REUSED = 0.5  # of a side's speech; if such pieces hold less, it is embedded anew
+# The vectors of brief pieces all lean one way, whoever speaks. So those are joined into chunks and embedded again,
+# unless the longer pieces are enough.
+SHORTEST_REUSED, ENOUGH_REUSED = 2 * FRAMES_PER_SECOND, 20 * FRAMES_PER_SECOND
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,11 @@ class NeuralExtractor:
     def _vector(self, sound: Sound, frames: Array, side: SideFrames) -> Array:
         """Wideband speech is heard twice, as it is and as a telephone would carry it, so that it matches both kinds."""
         [own] = to_masks(side.turns, len(frames)).values()
-        pieces = [each for each in sound.embedded if own[each.frames].mean() >= OWN_SHARE]
+        pieces = [x for x in sound.embedded if len(x.frames) >= SHORTEST_REUSED and own[x.frames].mean() >= OWN_SHARE]
         spoken = np.flatnonzero(side.mask)
-        if sum(len(each.frames) for each in pieces) < LEAST_REUSED * min(len(spoken), MOST_FRAMES):
-            pieces = [Embedded(rows, self.embedder.embed(splice(frames, rows))) for rows in chunks(spoken)]
+        rest = np.setdiff1d(spoken, np.concatenate([spoken[:0], *(each.frames for each in pieces)]))
+        if not pieces or (len(spoken) - len(rest) < ENOUGH_REUSED and len(rest) >= SHORTEST_REUSED):
+            pieces += [Embedded(rows, self.embedder.embed(splice(frames, rows))) for rows in chunks(rest)]
         vector = _mean(pieces)
         if sound.rate > TELEPHONE_RATE and _is_wideband(splice(frames, spoken[:MOST_FRAMES]), self.rate):
             taken = [(rows, splice(frames, rows)) for rows in chunks(spoken)]
