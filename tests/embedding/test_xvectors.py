@@ -74,8 +74,9 @@ def test_cuts_add_nothing_above_the_telephone_band(extractor, monkeypatch):
     embed = extractor.embedder.embed
     monkeypatch.setattr(extractor.embedder, "embed", lambda samples: heard.append(samples) or embed(samples))
     extractor.listen(Sound(hum(turns, 10, 8000), 8000), turns)
-    [spectrum] = np.abs(np.fft.rfft(heard)) ** 2
-    assert spectrum[int(0.55 * len(spectrum)) :].sum() < 1e-7 * spectrum.sum()
+    assert heard
+    for spectrum in (np.abs(np.fft.rfft(samples)) ** 2 for samples in heard):
+        assert spectrum[int(0.55 * len(spectrum)) :].sum() < 1e-7 * spectrum.sum()
 
 
 @given(st.integers(1, 400_000))

@@ -22,6 +22,7 @@ SECTION_SECONDS = 600
 REMINDER_SECONDS = 20  # of each speaker
 EXCERPT_SECONDS = 60, 240  # of a speaker's speech that their vector is made from: from one section, and from all
 CLIP_SECONDS = 10
+RUN_ON_SECONDS = 1.0  # a reminder's turn that ends sooner in the section is only a late change of speaker
 
 
 @dataclass
@@ -55,16 +56,17 @@ def find_speakers(diarizer: Diarizer, samples: Array, rate: int, hints: Hints) -
         reminders = [np.concatenate(each.reminder or [section[:0]]) for each in speakers]
         ends = np.cumsum([0, *map(len, reminders)]) / rate
         section = np.concatenate([*reminders, section])
-        tracks = find_tracks(diarizer, section, rate, _shifted(hints, start, float(ends[-1])))
+        lead = float(ends[-1])
+        tracks = find_tracks(diarizer, section, rate, _shifted(hints, start, lead))
         homes = _homes([turn for each in tracks for turn in each.turns or ()], ends, hints.num_speakers)
         for sound, turns, _ in tracks:
-            own = [Turn(max(a, ends[-1]), b, who) for a, b, who in turns or () if b > ends[-1]]
+            own = [Turn(max(a, lead), b, who) for a, b, who in turns or () if a >= lead or b > lead + RUN_ON_SECONDS]
             masks = to_masks(own, int(sound.seconds * FRAMES_PER_SECOND))
             for name, mask in masks.items():
                 if name not in homes:
                     homes[name] = len(speakers)
                     speakers.append(_Speaker())
-                speaker, shift = speakers[homes[name]], start - float(ends[-1])
+                speaker, shift = speakers[homes[name]], start - lead
                 speaker.turns += [Turn(round(a + shift, 2), round(b + shift, 2), "") for a, b, x in own if x == name]
                 _keep_speech(
                     speaker, runs(mask & (sum(masks.values()) == 1)) * rate // FRAMES_PER_SECOND, section, sound
