@@ -9,7 +9,7 @@ from twowire.api import System
 from twowire.io.lists import read_scores
 from twowire.storage.samples import load_samples
 
-VERSION1, VERSION2 = (Path(__file__).parent / f"version{number}" for number in (1, 2))
+VERSION1, VERSION2, VERSION3 = (Path(__file__).parent / f"version{number}" for number in (1, 2, 3))
 
 
 def test_a_system_and_its_enrolments():
@@ -41,3 +41,13 @@ def test_version_2_of_a_manifest_an_enrolment_and_a_collection(tmp_path):
     assert {match.voice: match.score for match in matches[1:]} == pytest.approx({1: -17.02, 2: -12.72}, abs=0.3)
     sample = load_samples(VERSION2 / "collection", system.id)["any"]
     assert sample[0].tolist() == enrollment.target.sides[0].vector.tolist() and len(sample) == 6
+
+
+def test_version_3_of_a_manifest(tmp_path):
+    """Its networks are toys, and its companion is the system of version 1. The call is the one that was enrolled."""
+    shutil.copytree(VERSION3 / "system", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(VERSION1 / "system", tmp_path / "with/1")
+    system = System(tmp_path)
+    [stored] = system.load(VERSION3 / "enroll")["model"].target.sides
+    [side] = system.analyse(VERSION1 / "call.flac", summed=False).sides
+    assert system.id == "4e39aa1eabf27114" and side.vector == pytest.approx(stored.vector, abs=0.05)
