@@ -16,11 +16,11 @@ from typing import Annotated
 import numpy as np
 
 from twowire.cli import Progress, run, skip, warn
-from twowire.cohort_tree.decisions import LEAST_SPEAKERS, decide_claims
+from twowire.cohort_tree.decisions import LEAST_SPEAKERS, claim_ratios, decide_claims
 from twowire.cohort_tree.scoring import BackgroundOptions, score_claims
 from twowire.cohort_tree.speaker_model import LEAST_TEST_SECONDS, prepare_frames
 from twowire.errors import InputError
-from twowire.evaluation.detection import DecisionOptions
+from twowire.evaluation.detection import CostOptions
 from twowire.features.mfcc import MfccOptions
 from twowire.io import cohort_frames, lists, tables
 from twowire.io.options import read_config
@@ -37,7 +37,7 @@ def main(
     *,
     options: BackgroundOptions = BackgroundOptions(),
     write_decisions: Annotated[str, "file for the answers"] = "",
-    costs: DecisionOptions = DecisionOptions(),
+    costs: CostOptions = CostOptions(),
 ) -> None:
     tree, origin = cohort_tree.load_tree(tree_file)
     origin.require(read_config(mfcc_conf, MfccOptions()), mfcc_conf)
@@ -45,7 +45,7 @@ def main(
     if write_decisions and len(tree.speakers) < LEAST_SPEAKERS:
         warn(f"a match is only `unsure`: enrol {LEAST_SPEAKERS} speakers, to show what a stranger scores")
     claims: dict[str, dict[int, int]] = defaultdict(dict)  # for each test, the leaf claimed on each of its lines
-    feats, lines, decisions = tables.lookup_matrices(feats_rspecifier), {}, {}
+    feats, lines, ratios = tables.lookup_matrices(feats_rspecifier), {}, {}
     for trial in lists.read_trials(trials, set(tree.speakers), set(feats)):
         try:
             leaf = tree.leaf(trial.model)
@@ -66,10 +66,14 @@ def main(
             for (line, leaf), score in zip(leaves.items(), scores, strict=True):
                 lines[line] = f"{tree.speakers[leaf]} {test} {score:.4f}\n"
             if write_decisions:
-                answers = decide_claims(tree, frames, claimed, costs.threshold)
-                for (line, leaf), (answer, ratio) in zip(leaves.items(), answers, strict=True):
-                    decisions[line] = f"{tree.speakers[leaf]} {test} {answer} {ratio:.4f}\n"
+                for (line, leaf), ratio in zip(leaves.items(), claim_ratios(tree, frames, claimed), strict=True):
+                    ratios[line] = f"{tree.speakers[leaf]} {test}", ratio
             progress.add(len(scores))
+        answers, _ = decide_claims(tree, np.array([ratio for _, ratio in ratios.values()]), costs.given())
+        decisions = {
+            line: f"{claim} {answer} {ratio:.4f}\n"
+            for (line, (claim, ratio)), answer in zip(ratios.items(), answers, strict=True)
+        }
         for place, own in [(scores_out, lines), (write_decisions, decisions)]:
             if place:
                 with open_text_output(place) as out:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from twowire.cli import Progress, run
 from twowire.cli.requests import RequestOptions, Requests
-from twowire.enrollment.enroll import EnrollOptions
+from twowire.collection.enroll import EnrollOptions
 from twowire.errors import InputError
 from twowire.storage.enrollments import Enrolled, save_enrollments
 from twowire.system import System

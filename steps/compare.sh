@@ -6,9 +6,9 @@
 index=        # An index of calls from the same source, which shows how strangers score there
 system=       # neural, starter or a system's folder; by default the index's, or else neural if it can be had
 channel=auto  # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
-p_target=0.01 # Prior probability that they share a voice
-c_miss=10     # Cost of missing that they do
-c_fa=1        # Cost of a false alarm
+p_target=     # Your own prior probability that they share a voice, for a Bayes decision
+c_miss=       # Cost of missing that they do, likewise
+c_fa=         # Cost of a false alarm, likewise
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 2)) || usage
 need "$@"

@@ -10,9 +10,9 @@ target_sample=  # A file, or folder of files, with the target alone
 exclude_sample= # A file, or folder of files, each with one person who is not the target, such as an agent
 channel=auto    # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
 forgotten=false # Also use calls that steps/forget.sh removed from <out>
-p_target=0.01   # Prior probability that the speaker is in a searched file
-c_miss=10       # Cost of missing the speaker
-c_fa=1          # Cost of a false alarm
+p_target=       # Your own prior probability that the speaker is in a searched file, for a Bayes decision
+c_miss=         # Cost of missing the speaker, likewise
+c_fa=           # Cost of a false alarm, likewise
 audio_hours=10  # Hours of matched calls to copy beside the report; it plays the others from where they are
 max_skipped=0.5 # Fail if more than one audio file, and more than this share, cannot be used
 . "$(dirname "$0")/../utils/step.sh"

@@ -13,5 +13,5 @@ audio_hours=10 # Hours of linked calls to copy beside the report; it plays the o
 need "$1"
 begin_results "$1" "$2"
 
-conclude env {OMP,OPENBLAS,MKL}_NUM_THREADS="$nj" link_voices.py --since="$since" --agent-column="$agent_column" \
-  --audio-hours="$audio_hours" -- "$1" "$2"
+delegate link_voices.py --since="$since" --agent-column="$agent_column" --audio-hours="$audio_hours" \
+  -- "$1" "$2" steps/link_sides.sh

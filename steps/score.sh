@@ -2,8 +2,9 @@
 # Usage: steps/score.sh [options] <system> <enroll-dir> <sides-dir> <trials> <out>
 #
 # Score lines of `model call [target|nontarget]`, in their order. <out>/scores has `model call log-likelihood-ratio`,
-# <out>/decisions has `model call yes|no|unsure closest-side`, and <out>/skipped the trials that could not be scored.
-# Scores are calibrated on the calls themselves, and <out>/collection keeps what was learnt. <system> may be `cosine`.
+# <out>/probabilities `model call probability`, <out>/decisions `model call yes|no|unsure closest-side`, and
+# <out>/skipped the trials that could not be scored. Scores come from a model that is fitted to the calls themselves,
+# and kept as <out>/collection. <system> may be `cosine`.
 #
 # Example:
 #   steps/score.sh exp/system exp/enroll exp/sides_test data/trials exp/verify
@@ -11,11 +12,11 @@ backend=plda      # lda (with cosine), plda or htplda
 combine=sum       # Over a call's sides: sum or max
 calibrate=true    # false gives the paper's raw scores, and no decisions
 snorm=            # true or false: s-norm by the system's own cohort, for independent or raw scores
-p_target=0.01     # Prior probability that the speaker is in a call
-c_miss=10         # Cost of missing the speaker
-c_fa=1            # Cost of a false alarm
+p_target=         # Your own prior probability that the speaker is in a call, for a Bayes decision
+c_miss=           # Cost of missing the speaker, likewise
+c_fa=             # Cost of a false alarm, likewise
 independent=false # Learn nothing from the other calls, as NIST's rules demand
-collection=       # Learn from this `collection` file of an earlier run, not from these calls
+collection=       # Use this `collection` file of an earlier run, and do not learn from these calls
 alternative=false # Score another voice of each ambiguous enrolment
 voice=2           # Which, counting the target as 1
 . "$(dirname "$0")/../utils/step.sh"
@@ -28,6 +29,7 @@ score() {
   score-calls.py --backend="$backend" --combine="$combine" --calibrate="$calibrate" ${snorm:+"--snorm=$snorm"} \
     --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa" --alternative="$alternative" --voice="$voice" \
     --independent="$independent" --collection="$collection" --write-collection="$dir/collection" \
+    --write-probabilities="$dir/probabilities" \
     -- "$system" "$enrolled" "$sides" "$trials" "$dir/scores" "$dir/decisions"
 }
 

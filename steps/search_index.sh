@@ -5,11 +5,10 @@
 # Usage: steps/search_index.sh [options] <index> <out>
 # Example: steps/search_index.sh --since 2025-03-31 exp/index exp/results
 since=           # Only the calls added to the index on or after this date
-p_target=0.01    # Prior probability that a person is in a call
-c_miss=10        # Cost of missing a person
-c_fa=1           # Cost of a false alarm
+p_target=        # Your own prior probability that a person is in a call, for a Bayes decision
+c_miss=          # Cost of missing a person, likewise
+c_fa=            # Cost of a false alarm, likewise
 max_rows=1000000 # Beyond this many rows, the lowest-scoring rows of `no` are left out
-shortlist=25000  # Of more calls than this, score only about this many, the likeliest, in full; 0 scores all
 audio_hours=10   # Hours of matched calls to copy beside the report; it plays the others from where they are
 . "$(dirname "$0")/../utils/step.sh"
 . "$(dirname "$0")/../utils/index.sh"
@@ -17,7 +16,5 @@ audio_hours=10   # Hours of matched calls to copy beside the report; it plays th
 need "$1"
 begin_results "$1" "$2"
 
-# Each of the search's own threads multiplies its own matrices.
-conclude env {OMP,OPENBLAS,MKL}_NUM_THREADS=1 search_index.py --since="$since" --p-target="$p_target" \
-  --c-miss="$c_miss" --c-fa="$c_fa" --max-rows="$max_rows" --shortlist="$shortlist" --audio-hours="$audio_hours" \
-  --threads="$nj" -- "$1" "$2"
+delegate search_index.py --since="$since" --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa" \
+  --max-rows="$max_rows" --audio-hours="$audio_hours" -- "$1" "$2" steps/search_sides.sh

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Score trials of enrolled models against calls. <out>/scores has `model call log-likelihood-ratio` in the order of
-# the trials, <out>/decisions the answers, and <out>/skipped whatever could not be scored.
+# the trials, <out>/probabilities and <out>/decisions the answers, and <out>/skipped whatever could not be scored.
 #
 # Usage: steps/verify.sh [options] <system-dir> <enroll-out> <test-data> <trials> <out>
 # Example: steps/verify.sh starter exp/enroll data/test data/trials exp/verify
@@ -13,11 +13,11 @@ backend=plda      # lda (with cosine), plda or htplda
 combine=sum       # Over a call's sides: sum or max
 calibrate=true    # false gives the paper's raw scores, and no decisions
 snorm=            # true or false: s-norm by the system's own cohort, for independent or raw scores
-p_target=0.01     # Prior probability that the speaker is in a call
-c_miss=10         # Cost of missing the speaker
-c_fa=1            # Cost of a false alarm
+p_target=         # Your own prior probability that the speaker is in a call, for a Bayes decision
+c_miss=           # Cost of missing the speaker, likewise
+c_fa=             # Cost of a false alarm, likewise
 independent=false # Learn nothing from the other calls, as NIST's rules demand
-collection=       # Learn from this `collection` file of an earlier run, not from these calls
+collection=       # Use this `collection` file of an earlier run, and do not learn from these calls
 alternative=false # Score another voice of each ambiguous enrolment
 voice=2           # Which, counting the target as 1
 . "$(dirname "$0")/../utils/step.sh"

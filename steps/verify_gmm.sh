@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
 # Score lines of `speaker utterance [target|nontarget]` against a cohort tree. <out>/scores has `speaker utterance
-# score` in the same order, <out>/decisions `speaker utterance yes|no|unsure log-likelihood-ratio`, and <out>/skipped
-# the trials that could not be scored.
+# score` in the same order, <out>/decisions `speaker utterance yes|no|unsure log-likelihood-ratio`,
+# <out>/probabilities `speaker utterance probability`, and <out>/skipped the trials that could not be scored.
 #
 # Usage: steps/verify_gmm.sh [options] <tree-dir> <test-data> <trials> <out>
 # Example: steps/verify_gmm.sh --background cohort --level 4 exp/tree data/test data/trials exp/verify_gmm
 background='test' # test (the speakers who fit the test best), cohort (the paper's), pooled, all or none
 level=4           # The background has about 2^level speakers
 channel=-1        # Channel to analyse, from 0; -1 sums them all
-p_target=0.01     # Prior probability that a claim is true
-c_miss=10         # Cost of rejecting a true claim
-c_fa=1            # Cost of accepting a false one
+p_target=         # Your own prior probability that a claim is true, for a Bayes decision
+c_miss=           # Cost of rejecting a true claim, likewise
+c_fa=             # Cost of accepting a false one, likewise
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 4)) || usage
 tree=$1/cohort.tree data=$2 trials=$3 dir=$4
@@ -20,7 +20,6 @@ begin "$dir"
 
 score() {
   score-cohort.py --background="$background" --level="$level" --write-decisions="$dir/split/decisions.$1" \
-    --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa" \
     -- "$tree" "$dir/mfcc.conf" "scp:$dir/features/feats.scp" "$dir/split/trials.$1" "$dir/split/scores.$1"
 }
 
@@ -32,6 +31,9 @@ fi
 if stage 2 "Scoring the trials"; then
   split_table "$trials" "$dir/split/trials.JOB"
   parallel score score
-  for name in scores decisions; do merge_tables "$dir/split/$name.JOB" "$dir/$name"; done
+  merge_tables "$dir/split/scores.JOB" "$dir/scores"
+  merge_tables "$dir/split/decisions.JOB" "$dir/split/decisions"
+  once decide decide_claims.py --p-target="$p_target" --c-miss="$c_miss" --c-fa="$c_fa" \
+    -- "$tree" "$dir/split/decisions" "$dir/decisions" "$dir/probabilities"
 fi
 finish "$trials"

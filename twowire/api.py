@@ -1,7 +1,7 @@
 """twowire from Python: diarize, enrol and score (docs/python.md), or keep an index of calls (docs/index.md)."""
 
-from twowire.enrollment.enroll import Enrollment
-from twowire.enrollment.matches import Match
+from twowire.collection.enroll import Enrollment
+from twowire.collection.matches import Match
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
+from itertools import chain
 from operator import or_
 from pathlib import Path
 from typing import TypeVar
@@ -17,15 +18,17 @@ from twowire.analysis.driver import Driver, Models
 from twowire.analysis.together import analyse_together
 from twowire.backend.fusion import Fused
 from twowire.backend.verifier import UNTRAINED, Verifier
+from twowire.collection.enroll import Enrollment, EnrollOptions, enroll
+from twowire.collection.fitting import fit
+from twowire.collection.matches import Match, match_calls
+from twowire.collection.model import Collection
+from twowire.collection.scoring import ScoreOptions
 from twowire.diarization.diarizer import Diarizer
 from twowire.diarization.ivectors import IvectorDiarizer
 from twowire.diarization.neural import NeuralDiarizer
 from twowire.diarization.repeats import Repeats, survey
 from twowire.embedding.extractor import Extractor
 from twowire.embedding.joint import JointExtractor
-from twowire.enrollment.enroll import Enrollment, EnrollOptions, enroll
-from twowire.enrollment.matches import Match, match_calls
-from twowire.enrollment.scoring import ScoreOptions
 from twowire.enrollment.sides import Call, Side, find_copies
 from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions
@@ -45,6 +48,7 @@ from twowire.storage.provided import locate
 from twowire.storage.repeats import FILE as REPEATS
 from twowire.storage.repeats import load_repeats, save_repeats
 from twowire.storage.sides import SidesDir, read_sides
+from twowire.storage.subsets import Subset, read_batches
 from twowire.threads import one_blas_thread
 from twowire.turns import Turn
 
@@ -153,10 +157,25 @@ class System:
         """Read a sides directory, refusing one that another extractor made."""
         if not folder.is_dir():
             raise InputError(f"{folder}: no such directory")
+        self.require_label(folder)
+        return read_sides(folder, self.dims(), with_turns)
+
+    def dims(self, *genders: str) -> dict[str, int | None]:
+        """Return the dimension of the vectors of some genders, or of all, where it is known."""
+        return {gender: self.verifiers[gender].dim for gender in genders or self.genders}
+
+    def require_label(self, folder: Path) -> None:
         if (found := read_label(folder)) != self.label:
             theirs, ours = (label or "no system_id" for label in (found, self.label))
             raise InputError(f"{folder}: made with another system ({theirs}) than {self.path} ({ours})")
-        return read_sides(folder, {gender: each.dim for gender, each in self.verifiers.items()}, with_turns)
+
+    def fit(self, gender: str, subsets: Iterable[Subset], calls: int = 0) -> Collection | None:
+        """Fit the model of an archive to its calls, or to a part of its so many `calls`. With none, return None."""
+        blocks = (own[gender] for _, own in read_batches(subsets, self.dims(gender)))
+        if (first := next(blocks, None)) is None:
+            return None
+        model = fit(self.verifiers[gender], chain([first], blocks))
+        return replace(model, calls=max(calls, model.calls))
 
     @one_blas_thread()
     def diarize(self, file: File, num_speakers: int | None = None, channel: int | str = "auto") -> list[Turn]:
@@ -247,7 +266,7 @@ class System:
         self,
         enrollment: Enrollment,
         call: File | Call,
-        costs: DecisionOptions = DecisionOptions(),
+        costs: DecisionOptions | None = None,
         *,
         among: Iterable[File | Call] = (),
         independent: bool = False,
@@ -260,7 +279,7 @@ class System:
         self,
         enrollment: Enrollment,
         calls: Iterable[File | Call],
-        costs: DecisionOptions = DecisionOptions(),
+        costs: DecisionOptions | None = None,
         *,
         independent: bool = False,
     ) -> list[list[Match]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import run
-from twowire.evaluation.detection import DecisionOptions
+from twowire.evaluation.detection import CostOptions
 from twowire.index.catalogue import Catalogue
 from twowire.index.comparing import compare
 from twowire.io.sources import CHANNEL_HELP
@@ -24,18 +24,18 @@ def main(
     index: Annotated[str, "an index of calls from the same source"] = "",
     system: Annotated[str, "by default the index's, or else the best that can be had"] = "",
     channel: Annotated[str, CHANNEL_HELP] = "auto",
-    costs: DecisionOptions = DecisionOptions(),
+    costs: CostOptions = CostOptions(),
 ) -> None:
     catalogue = Catalogue(Path(index), system) if index else None
     found = compare(
         catalogue.system if catalogue else System(system or choose_default().name),
         first,
         second,
-        costs,
+        costs.given(),
         catalogue,
         channel,
     )
-    print(f"decision: {found.decision}\nscore: {found.score:.2f}")
+    print(f"decision: {found.decision}\nscore: {found.score:.2f}\nprobability: {found.probability:.3f}")
     if found.decision != "no":
         print(f"first_start_times: {found.first_start_times}\nsecond_start_times: {found.second_start_times}")
     if found.note:

@@ -11,13 +11,13 @@ from typing import Annotated, Literal
 
 from twowire.cli import run
 from twowire.diarization.repeats import Repeats
-from twowire.evaluation.detection import DecisionOptions
+from twowire.evaluation.detection import CostOptions, DecisionOptions
 from twowire.index import adding, rebuilding, results
 from twowire.index.adding_people import TARGET, set_target
-from twowire.index.blocks import draw_from
 from twowire.index.catalogue import Catalogue
 from twowire.index.fingerprints import read_repeats
 from twowire.index.folder import CATALOGUE, IN_A_SEARCH
+from twowire.index.questions import Here
 from twowire.index.records import AudioOptions
 from twowire.index.search import Search
 from twowire.index.sources import listed
@@ -28,8 +28,8 @@ from twowire.io.sources import CHANNEL_HELP
 from twowire.reports.search_report import AUDIO_HOURS
 from twowire.reports.wording import printable
 from twowire.storage import repeats
+from twowire.storage.collections import save_collections
 from twowire.storage.enrollments import Enrolled, save_enrollments
-from twowire.storage.samples import save_samples
 from twowire.system import System
 
 
@@ -43,9 +43,10 @@ def open_index(folder: Path, system: str) -> Catalogue:
     return Catalogue(folder, system, create=True)
 
 
-def report(catalogue: Catalogue, out: Path, costs: DecisionOptions, audio_hours: float, summary: str) -> str:
+def report(catalogue: Catalogue, out: Path, costs: DecisionOptions | None, audio_hours: float, summary: str) -> str:
     """An ambiguous enrolment also gives a table for each of its voices."""
-    search = Search(catalogue, costs, max_rows=0, shortlist=0, only=TARGET)
+    asked = Here(catalogue)
+    search = Search(asked, costs, max_rows=0, only=TARGET)
     [target] = search.people
     results.write_matches(out / results.MATCHES, search, with_person=False)
     tables = (
@@ -54,15 +55,12 @@ def report(catalogue: Catalogue, out: Path, costs: DecisionOptions, audio_hours:
         else []
     )
     for voice, path in enumerate(tables):
-        results.write_matches(
-            path, Search(catalogue, costs, max_rows=0, shortlist=0, only=TARGET, voice=voice), with_person=False
-        )
+        results.write_matches(path, Search(asked, costs, max_rows=0, only=TARGET, voice=voice), with_person=False)
     for path in set(out.glob("matches_voice*.csv")) - set(tables):
         ownership.remove(path)
     save_enrollments(out / "enrollment", {TARGET: Enrolled(target.gender, target.enrollment)}, catalogue.system.id)
     repeats.save_repeats(out / "enrollment" / repeats.FILE, Repeats(read_repeats(catalogue).recordings))
-    sample = draw_from(catalogue, target.gender)
-    save_samples(out / "collection", {} if sample is None else {target.gender: sample}, catalogue.system.id)
+    save_collections(out / "collection", asked.collections([target.gender]), catalogue.system.id)
     unused = [*(source for source in catalogue.sources() if not source.call), *catalogue.unsearched()]
     lines = (f"{key_of_path(Path(each.name))}\t{each.name}: {each.problem}\n" for each in unused)
     write_text(out / "skipped", "".join(lines))
@@ -81,7 +79,7 @@ def main(
     exclude_sample: Annotated[str, "file or folder with others, one to a file"] = "",
     channel: Annotated[str, CHANNEL_HELP] = "auto",
     forgotten: Annotated[bool, "also use recordings that were forgotten"] = False,
-    costs: DecisionOptions = DecisionOptions(),
+    costs: CostOptions = CostOptions(),
     audio_hours: Annotated[float, "hours of calls to copy beside the report"] = AUDIO_HOURS,
     max_skipped: Annotated[float, "largest share of the audio files that may be unusable"] = 0.5,
 ) -> None:
@@ -99,7 +97,7 @@ def main(
             names = (printable(Path(folder.resolve().name)) for folder in (known, searched))
             summary = "The speaker shared by the calls in {}, looked for in {}.".format(*names)
             with catalogue.reading():
-                headline = report(catalogue, out, costs, audio_hours, summary)
+                headline = report(catalogue, out, costs.given(), audio_hours, summary)
     added.warn()
     added.require_enough(max_skipped)
     print(f"{headline}. Wrote {out / results.MATCHES} and {out / 'report.html'}")

@@ -42,6 +42,12 @@ analyse() {
   done
 }
 
+# delegate TOOL OPTIONS... -- INDEX OUT STEP: conclude with a tool that hands an index's tables to a step, and reads its
+# answer. The tool starts the step, so that it sees one state of the index throughout.
+delegate() {
+  conclude env TWOWIRE_DEPTH=1 "${@:1:$#-1}" "$TWOWIRE_ROOT/${*: -1}" --nj "$nj" --cmd "$cmd"
+}
+
 # conclude TOOL ARGUMENTS...: run a step's last tool, and give what it prints as the step's result.
 conclude() {
   supervise "$@" >"$TWOWIRE_JOURNAL/.result"

@@ -2,7 +2,7 @@
 """Write voices.csv and report.html for an index. steps/link_voices.sh calls this, and explains the options.
 
 Example:
-  link_voices.py exp/index exp/links
+  link_voices.py exp/index exp/links steps/link_sides.sh
 """
 
 from pathlib import Path
@@ -13,20 +13,22 @@ from twowire.index import results
 from twowire.index.catalogue import Catalogue
 from twowire.index.dates import parse_moment
 from twowire.index.linking import Links
+from twowire.index.questions import ByStep
 from twowire.reports.search_report import AUDIO_HOURS
 
 
 def main(
     index: Path,
     out: Path,
-    *,
+    *step: str,
     since: Annotated[str, "only the calls added on or after this date"] = "",
     agent_column: Annotated[str, "the column of the metadata that names a call's agent"] = "",
     audio_hours: Annotated[float, "hours of calls to copy beside the report"] = AUDIO_HOURS,
 ) -> None:
     catalogue = Catalogue(index)
     with catalogue.reading():
-        headline = results.write_links(out, Links(catalogue, parse_moment(since), agent_column), audio_hours)
+        links = Links(ByStep(catalogue, out / "log/tables", step), parse_moment(since), agent_column)
+        headline = results.write_links(out, links, audio_hours)
     print(f"{headline}. Wrote {out / results.VOICES} and {out / 'report.html'}")
 
 

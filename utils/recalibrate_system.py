@@ -18,7 +18,7 @@ from twowire.backend.calibration import fit_correction
 from twowire.cli import Progress, log, run
 from twowire.cli.call_trials import TrialScorer
 from twowire.cli.copies import copy_system
-from twowire.enrollment.scoring import ScoreOptions
+from twowire.collection.scoring import ScoreOptions
 from twowire.evaluation.detection import cllr
 from twowire.io.archives import blame
 from twowire.io.keys import read_answers

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from twowire.backend.verifier import Verifier
-from twowire.enrollment.enroll import Enrollment, EnrollOptions, Voice, enroll
+from twowire.collection.enroll import Enrollment, EnrollOptions, Voice, enroll
 from twowire.enrollment.sides import Side
 
 Sides = Sequence[Side]

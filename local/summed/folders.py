@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.backend.labelled import Labelled
-from twowire.enrollment.enroll import Voice
+from twowire.collection.enroll import Voice
 from twowire.enrollment.sides import Side
 from twowire.types import Array
 

@@ -13,10 +13,9 @@ from typing import Annotated
 from local.summed.folders import FOLDERS, Folder, Stock
 from twowire.backend.verifier import Verifier
 from twowire.cli import run
-from twowire.enrollment.enroll import Enrollment, EnrollOptions, enroll
-from twowire.enrollment.matches import match_calls
+from twowire.collection.enroll import Enrollment, EnrollOptions, enroll
+from twowire.collection.matches import match_calls
 from twowire.enrollment.sides import Side
-from twowire.evaluation.detection import DecisionOptions
 from twowire.io.vectors import read_labelled
 from twowire.seeding import rng_for
 from twowire.system import System
@@ -33,7 +32,7 @@ def search(verifier: Verifier, stock: Stock, plan: Folder) -> str:
         people[:2] if plan.calls > 1000 else people * min(max(CALLS_MEASURED // (plan.calls * len(people)), 1), 4)
     ):
         calls = stock.folder(person, plan)
-        found = match_calls(verifier, Enrollment(stock.voice(person)), calls, DecisionOptions())
+        found = match_calls(verifier, Enrollment(stock.voice(person)), calls)
         for call, (match, *_) in zip(calls, found, strict=True):
             speakers = [stock.speaker_of(side) for side in call]
             if any(map(stock.is_woman, speakers)) or not plan.among_men:

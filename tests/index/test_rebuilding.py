@@ -28,7 +28,7 @@ def used(index):
 
 
 def held(index):
-    rows = [(*row[:2], round(row.score, 3), *row[3:]) for row in index.search()]
+    rows = [(*row[:2], round(row.score, 3), *row[3:-1], round(row.probability, 3)) for row in index.search()]
     return rows, index.people(), index.files()
 
 

@@ -1,3 +1,4 @@
+import re
 import time
 from dataclasses import replace
 from datetime import datetime
@@ -8,9 +9,7 @@ import pytest
 from helpers.archive import matched, read_csv
 
 from twowire.api import Index, InputError, System
-from twowire.enrollment.matches import match_calls
-from twowire.evaluation.detection import DecisionOptions
-from twowire.index import blocks
+from twowire.collection.matches import match_calls
 
 ZERO, ONE = ["c00.wav", "c01.wav", "c02.wav"], ["c03.wav", "c04.wav"]
 
@@ -23,9 +22,7 @@ def test_scores_are_those_of_the_same_calls_outside_an_index_however_it_is_cut_u
     known, calls = (
         {p.name: sampled.call(p.stem, p)["any"].sides for p in Path(x).iterdir()} for x in ("known", "calls")
     )
-    matches = match_calls(
-        system.verifiers["any"], system.enroll_sides("any", known), [*calls.values()], DecisionOptions()
-    )
+    matches = match_calls(system.verifiers["any"], system.enroll_sides("any", known), [*calls.values()])
     expected = {name: own[0].score for name, own in zip(calls, matches, strict=True)}
     assert {row.file: row.score for row in index.search() if row.person == "zero"} == pytest.approx(expected, abs=1e-4)
 
@@ -55,11 +52,10 @@ def test_an_ignored_agent_is_no_hit_and_settles_an_enrolment(index, sampled):
         index.add_person("no agent here", "calls/c01.wav")
 
 
-def test_marks_hold_under_any_name_and_improve_the_model(index, sampled):
+def test_marks_hold_under_any_name(index, sampled):
     def score(name):
         return next(row for row in index.search() if row.file == name)
 
-    before = score("c01.wav").score
     Path("marks.csv").write_text("Person;File;Mark\nzero;c00.wav;Confirmed\nzero;c02.wav;rejected\nzero;c05.wav;\n")
     assert index.mark("marks.csv") == 2 and index.people()[0][3:] == (4, 1, 1)
     Path("calls/c02.wav").rename("calls/renamed.wav")
@@ -70,7 +66,17 @@ def test_marks_hold_under_any_name_and_improve_the_model(index, sampled):
         "confirmed",
     )
     index.mark([("zero", "renamed.wav", None)])
-    assert score("renamed.wav").decision == "yes" and score("c01.wav").score > before
+    assert score("renamed.wav").decision == "yes"
+
+
+def test_a_confirmed_call_teaches_how_the_person_sounds_on_another_line(index):
+    def score():
+        return next(row.score for row in index.search() if row.file == "c04.wav")
+
+    before = score()
+    Path("marks.csv").write_text("person,file,mark,at\nzero,c03.wav,confirmed,6\n")
+    index.mark("marks.csv")
+    assert score() > before + 3
 
 
 def test_a_rejection_silences_that_voice_in_other_calls(index, sampled, monkeypatch):
@@ -137,21 +143,36 @@ def test_agents_are_linked_apart_and_a_group_becomes_a_person(index):
     assert matched(index.search(), "one") == ONE
 
 
-def test_a_shortlist_keeps_the_clear_matches_and_the_marks_with_their_full_scores(index, monkeypatch):
-    monkeypatch.setattr(blocks, "CALLS_IN_A_BATCH", 3)
-    index.mark([("zero", "c21.wav", False)])
-    whole, few = ({row.file: row.score for row in index.search("out", shortlist=size)} for size in (0, 4))
-    assert (
-        {*ZERO, "c21.wav"} <= few.keys() and len(few) < 15 and few == pytest.approx({name: whole[name] for name in few})
-    )
-    assert f"only the likeliest {len(few)} were scored in full" in Path("out/report.html").read_text("utf-8")
-
-
-def test_a_shortlist_keeps_a_person_who_is_in_most_calls(index, sampled):
+def test_a_person_who_is_in_most_calls_is_found_in_all_of_them(index, sampled):
     for number in range(80):
         sampled.write(Path(f"more/m{number}.wav"), 0, 400 + number)
     index.add_calls("more")
-    assert len(matched(index.search(shortlist=1), "zero")) == 83
+    assert len(matched(index.search(), "zero")) == 83
+
+
+def test_confirming_a_call_does_not_compare_it_with_itself(index):
+    def score():
+        return next(row.score for row in index.search() if row.file == "c00.wav")
+
+    before = score()
+    index.mark([("zero", "c00.wav", True)])
+    assert score() == pytest.approx(before, rel=0.05)
+
+
+def test_the_steps_give_the_rows_of_the_api_through_the_launcher_and_leave_no_voices(index, sampled, run, tmp_path):
+    index.add_calls(sampled.write(Path("more/new.wav"), 0, 9))
+    index.add_person("agent", sampled.write(Path("agent.wav"), 9), ignore=True)
+    index.mark([("zero", "c21.wav", False), ("zero", "c22.wav", True)])
+    launcher = tmp_path / "launch.py"
+    launcher.write_text(f'#!/bin/sh\necho "$*" >>{tmp_path}/launched\nexec run.py "$@"\n')
+    launcher.chmod(0o755)
+    index.search("api", max_rows=6), index.link("api")
+    for step, options in ("search_index", ["--max-rows", 6]), ("link_voices", []):
+        run(f"steps/{step}.sh", "--cmd", launcher, "--nj", 2, *options, tmp_path / "index", tmp_path / "steps")
+    for name in "matches.csv", "voices.csv":
+        assert read_csv(f"steps/{name}") == read_csv(f"api/{name}") != []
+    assert re.findall(r"(\w+)\.JOB\.log", Path("launched").read_text()) == ["fit", "search", "fit", "link"]
+    assert [path.name for path in Path("steps/log/tables").iterdir()] == ["log"]
 
 
 def test_a_voicemail_that_was_split_in_two_still_finds_its_speaker(index, sampled, monkeypatch):

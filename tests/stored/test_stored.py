@@ -4,10 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from twowire.storage.samples import load_samples
 
 from twowire.api import System
 from twowire.io.lists import read_scores
-from twowire.storage.samples import load_samples
 
 VERSION1, VERSION2, VERSION3 = (Path(__file__).parent / f"version{number}" for number in (1, 2, 3))
 

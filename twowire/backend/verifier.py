@@ -15,7 +15,10 @@ from twowire.backend.preprocessing import unit_length
 from twowire.backend.snorm import snorm_scorer
 from twowire.types import Array
 
-USUAL_SPREAD = 0.1  # that of vectors which fill a hundred dimensions
+USUAL_SPREAD = 0.115  # of the cosine between strangers, for vectors of which nothing is known
+# The mean cosine between strangers on one line, with a back end's centring and without.
+USUAL_BASELINE, USUAL_RAW_BASELINE = 0.12, 0.4
+VIEW_DIM = 512  # of a PLDA's axes; the rest add little but time
 
 
 class Method(NamedTuple):
@@ -41,33 +44,50 @@ class Verifier:
         return int(self.cohort.shape[1]) if self.backends else None
 
     @property
-    def centre(self) -> Array | float:
-        return self.backends["plda"].preprocessing.mean if self.backends else 0.0
+    def weights(self) -> list[float]:
+        """What the cosine of each of its `views` counts for."""
+        return [1.0]
 
-    def view(self, vectors: Array) -> Array:
-        """Map raw vectors (N, D) to coordinates (N, k) in which the angle between two says most about their voices.
+    def views(self, vectors: Array) -> list[Array]:
+        """Return, for each extractor, unit vectors (N, k) whose angles say most about the voices of raw ones (N, D)."""
+        vectors = vectors.astype(np.float32, copy=False)
+        if self.backends:
+            matrix, offset = self._view
+            vectors = vectors @ matrix - offset
+        return [unit_length(vectors)]
 
-        Each of the PLDA's axes is weighted as its log-likelihood ratio weights the product of two vectors, and scaled
-        to unit variance, so that the few axes that tell the sexes apart do not drown the rest.
+    @cached_property
+    def _view(self) -> tuple[Array, Array]:
+        """Each of the PLDA's axes is weighted as its log-likelihood ratio weights the product of two vectors.
+
+        It is also scaled to unit variance, so that the few axes that tell the sexes apart do not drown the rest.
         """
-        if not self.backends:
-            return unit_length(vectors)
-        backend = self.backends["plda"]
-        assert isinstance(backend.model, Plda)
-        psi = backend.model.psi
-        return backend.project(vectors) * np.sqrt(psi / (1 + 2 * psi) / (1 + psi))
-
-    def balanced(self, vectors: Array) -> Array:
-        """Return raw vectors (N, D) in a form whose plain cosines mean something."""
-        return vectors
+        preprocessing, plda = self.backends["plda"].preprocessing, self.backends["plda"].model
+        assert isinstance(plda, Plda)
+        psi = plda.psi[:VIEW_DIM]
+        matrix = (plda.transform[:VIEW_DIM] @ preprocessing.projection).T * np.sqrt(psi / (1 + 2 * psi) / (1 + psi))
+        return matrix.astype(np.float32), (preprocessing.mean @ matrix).astype(np.float32)
 
     @cached_property
     def view_spread(self) -> float:
-        """The deviation of the cosine between two strangers' views."""
+        """The standard deviation of the cosine between two strangers' views."""
         if len(self.cohort) < 2:
             return USUAL_SPREAD
-        units = unit_length(self.view(self.cohort))
+        [units] = self.views(self.cohort)
         return float((units @ units.T)[np.triu_indices(len(units), 1)].std())
+
+    @property
+    def usual_baseline(self) -> float:
+        return USUAL_BASELINE if self.backends else USUAL_RAW_BASELINE
+
+    @property
+    def is_centred(self) -> list[bool]:
+        """For each of its `views`, whether a back end has centred it. Only then does a cosine's size mean anything."""
+        return [bool(self.backends)]
+
+    def for_dimension(self, dim: int) -> "Verifier":
+        """Return the verifier for enrolments whose vectors have this dimension."""
+        return self
 
     def scorer(self, method: Method, enrolled: Sequence[Array], tests: Array) -> Scorer:
         """Prepare the scores that `calibrations[method]` takes, for sets of raw vectors (R, D) and raw tests (T, D)."""

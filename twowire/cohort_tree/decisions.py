@@ -1,27 +1,23 @@
-"""Answers to claims, calibrated without labels: all the enrolled speakers but one are impostors to any test.
-
-Calls are also measured from the speaker's end, against the other tests. Here that gains little, and the tests of a
-verification may all be true claims.
-"""
-
-from typing import Literal
+"""Answers to claims, calibrated without labels: all the enrolled speakers but one are impostors to any test."""
 
 import numpy as np
 
-from twowire.backend.tails import fit_tail, log_ratios
+from twowire.cohort_tree.tails import fit_tail, log_ratios
 from twowire.cohort_tree.tree import CohortTree
+from twowire.collection.decisions import ANSWERS, Decision, Priors, decide
+from twowire.collection.model import ENOUGH_VOICES
+from twowire.evaluation.detection import DecisionOptions
 from twowire.types import Array
 
-Answer = Literal["yes", "no", "unsure"]
 SAMPLE_SPEAKERS = 256
 LEAST_SPEAKERS = 16  # with 9, most true claims fall short of the threshold
-SEPARATION = 3.0  # deviations by which true claims exceed impostors, on average
+SEPARATION = 3.0  # standard deviations by which true claims exceed impostors, on average
 
 
-def decide_claims(tree: CohortTree, frames: Array, claims: Array, threshold: float) -> list[tuple[Answer, float]]:
-    """Return the answer and the log-likelihood ratio of each claimed leaf (K,), for the frames (T, D) of one test.
+def claim_ratios(tree: CohortTree, frames: Array, claims: Array) -> Array:
+    """Return the log-likelihood ratio of each claimed leaf (K,), for the frames (T, D) of one test.
 
-    In a small tree, a claim that passes the threshold or fits best of all is only `unsure`.
+    In a small tree, impostors say too little to count against the speaker who fits best of all.
     """
     size = len(tree.speakers)
     sample = np.linspace(0, size - 1, min(size, SAMPLE_SPEAKERS)).round().astype(np.int64)
@@ -30,8 +26,15 @@ def decide_claims(tree: CohortTree, frames: Array, claims: Array, threshold: flo
     ratios = np.zeros(len(claims))
     if size >= 3:
         ratios = log_ratios(fit_tail(fits[None, sample]).standardise(fits[claims]), SEPARATION)
-    passed = ratios > threshold
     if size < LEAST_SPEAKERS:
-        passed |= fits[claims] == fits.max()
-    found: Answer = "unsure" if size < LEAST_SPEAKERS else "yes"
-    return [(found if own else "no", ratio) for own, ratio in zip(passed, ratios.tolist(), strict=True)]
+        ratios = np.where(fits[claims] == fits.max(), np.maximum(ratios, np.log(size + 1)), ratios)
+    return ratios
+
+
+def decide_claims(tree: CohortTree, ratios: Array, costs: DecisionOptions | None) -> tuple[list[Decision], Array]:
+    """Return the decision and the probability of each claim (n,). The share of true claims is learnt from them all."""
+    everyone = np.zeros(len(ratios), int)
+    priors = Priors.given(costs, 1) if costs else Priors.learn(everyone, ratios, np.array([len(ratios)]), ENOUGH_VOICES)
+    probabilities = priors.probabilities(everyone, ratios)
+    answers = decide(ratios, probabilities, costs, len(tree.speakers) < LEAST_SPEAKERS)
+    return [ANSWERS[answer].decision for answer in answers], probabilities

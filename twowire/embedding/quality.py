@@ -40,15 +40,21 @@ class Quality(NamedTuple):
 
     def faults(self) -> list[str]:
         """Say what makes the voice hard to recognise."""
-        is_compressed = self.holes > MOST_HOLES and self.bandwidth < CODEC_BANDWIDTH
-        found = {
+        return [fault for fault, is_there in self._checks().items() if is_there]
+
+    def is_poor(self) -> Array:
+        """Whether it has any fault. For many sides at once, let each field be an array."""
+        return np.any([*self._checks().values()], axis=0)
+
+    def _checks(self) -> dict[str, bool]:
+        is_compressed = (self.holes > MOST_HOLES) & (self.bandwidth < CODEC_BANDWIDTH)
+        return {
             "its speed looks wrong": self.speed != 1,
             "clipped": self.clipped > MOST_CLIPPED,
             "compressed at too low a bit rate": is_compressed,
-            "muffled": self.bandwidth < LEAST_BANDWIDTH and not is_compressed,
+            "muffled": (self.bandwidth < LEAST_BANDWIDTH) & (self.holes <= MOST_HOLES),
             "noisy": self.snr < LEAST_SNR,
         }
-        return [fault for fault, is_there in found.items() if is_there]
 
 
 @dataclass(frozen=True)

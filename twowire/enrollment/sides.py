@@ -1,8 +1,8 @@
 """What enrolment and scoring know of a call: its sides."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -32,6 +32,48 @@ class Side:
 def vectors_of(sides: Sequence[Side]) -> Array:
     """Return the raw vectors (N, D) of some sides."""
     return np.array([side.vector for side in sides])
+
+
+class Block(NamedTuple):
+    """T calls as arrays: each one's number of sides (T,), and for all N sides their raw `vectors` (N, D), their
+    `seconds` (N,) of speech, and whether their audio `is_poor` (N,).
+    """
+
+    sizes: Array
+    vectors: Array
+    seconds: Array
+    is_poor: Array
+
+    @classmethod
+    def of(cls, calls: Iterable[Sequence[Side]]) -> "Block":
+        calls = list(calls)
+        sides = [side for call in calls for side in call]
+        is_poor = np.array([bool(side.quality and side.quality.is_poor()) for side in sides])
+        return cls(np.array([*map(len, calls)]), vectors_of(sides), np.array([x.seconds for x in sides]), is_poor)
+
+    @classmethod
+    def join(cls, blocks: Iterable["Block"]) -> "Block":
+        return cls(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    @property
+    def has_partners(self) -> bool:
+        """Whether most of the calls have more than one speaker."""
+        return bool(np.mean(self.sizes > 1) > 0.5)
+
+    def part(self, start: int, stop: int) -> "Block":
+        """Return a run of the calls, without copying."""
+        sides = slice(self.sizes[:start].sum(), self.sizes[:stop].sum())
+        return Block(self.sizes[start:stop], *(column[sides] for column in self[1:]))
+
+    def take(self, calls: Array) -> "Block":
+        """Return the calls that have these numbers (n,), in that order."""
+        sides = np.repeat((np.cumsum(self.sizes) - self.sizes)[calls], self.sizes[calls]) + places(self.sizes[calls])
+        return Block(self.sizes[calls], *(column[sides] for column in self[1:]))
+
+
+def places(sizes: Array) -> Array:
+    """Number the sides of each call from 0, one call after another."""
+    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,19 @@ class DecisionOptions:
 SRE08 = DecisionOptions()
 
 
+@dataclass(frozen=True)
+class CostOptions:
+    """A prior and costs that a user may give. If any is given, the others are those of SRE08."""
+
+    p_target: Annotated[float | None, "prior probability of a target; with it or a cost, decide by Bayes' rule"] = None
+    c_miss: Annotated[float | None, "cost of missing the speaker"] = None
+    c_fa: Annotated[float | None, "cost of a false alarm"] = None
+
+    def given(self) -> DecisionOptions | None:
+        values = {name: value for name, value in vars(self).items() if value is not None}
+        return DecisionOptions(**values) if values else None
+
+
 def det_curve(target: Array, nontarget: Array) -> DetCurve:
     """Return the curve of the (T,) target and (N,) non-target scores. It has at most 2 T + 2 points."""
     check_scores(target, nontarget)

@@ -359,11 +359,11 @@ class Catalogue:
     def speakers_and_note(self, call: int) -> tuple[int, str]:
         return len(self.start_times(call)), self._value("SELECT note FROM calls WHERE id = ?", call)
 
-    def searched_in(self, shard: int, since: float, every: int) -> list[tuple[int, str]]:
-        """Return the number and the key of a shard's files that were added `since` a time, of one call in `every`."""
-        query = """SELECT files.id, calls.key FROM calls CROSS JOIN files ON call = calls.id
-            WHERE shard = ?1 AND (NOT ?2 OR added >= ?2) AND calls.id % ?3 = 0"""
-        return self._run(query, shard, since, every).fetchall()
+    def searched_in(self, shard: int, since: float) -> list[tuple[int, str, int]]:
+        """Return the number, the key and the number of sides of a shard's files that were added `since` a time."""
+        query = """SELECT files.id, calls.key, length(starts) - length(replace(starts, char(10), '')) + 1
+            FROM calls CROSS JOIN files ON call = calls.id WHERE shard = ?1 AND (NOT ?2 OR added >= ?2)"""
+        return self._run(query, shard, since).fetchall()
 
     def count_searched_calls(self) -> int:
         """It may count a few too many."""

@@ -1,30 +1,31 @@
 """Whether two recordings share a voice."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from twowire.analysis.together import analyse_together
-from twowire.backend.base import every_trial
-from twowire.backend.collection import draw_sample
+from twowire.collection.decisions import ANSWERS, FEW_VOICES, YES, Decision, Priors, decide
+from twowire.collection.enroll import Voice
+from twowire.collection.fitting import fit
+from twowire.collection.model import ENOUGH_VOICES
+from twowire.collection.scoring import ScoreOptions, SideScorer, flaws_of
 from twowire.diarization.repeats import Repeats
-from twowire.enrollment.enroll import Voice
-from twowire.enrollment.matches import Decision
-from twowire.enrollment.scoring import ScoreOptions, SideScorer
-from twowire.enrollment.sides import find_copies, vectors_of
+from twowire.enrollment.sides import Block, find_copies
 from twowire.errors import InputError
-from twowire.evaluation.detection import DecisionOptions
-from twowire.index.blocks import draw_from
+from twowire.evaluation.detection import SRE08, DecisionOptions
 from twowire.index.catalogue import Catalogue
 from twowire.index.fingerprints import read_repeats
+from twowire.index.questions import Here
 from twowire.io.archives import blame
 from twowire.io.sources import Hints, Source, parse_channel
 from twowire.reports.stretches import start_times
 from twowire.reports.wording import call_note, joined
 from twowire.system import System
 
-TOO_THIN = (
+FEW_STRANGERS = (
     "nothing shows what strangers score on these lines; give an index with ten or more calls from the same source"
 )
 
@@ -37,13 +38,14 @@ class Comparison(NamedTuple):
     first_start_times: str
     second_start_times: str
     note: str
+    probability: float
 
 
 def compare(
     system: System,
     first: Path,
     second: Path,
-    costs: DecisionOptions,
+    costs: DecisionOptions | None,
     catalogue: Catalogue | None = None,
     channel: str = "auto",
 ) -> Comparison:
@@ -56,25 +58,27 @@ def compare(
             with blame(paths[name]):
                 raise outcome
         calls[name] = outcome
-    sides, split = [side for call in calls.values() for side in call.sides], len(calls["first"].sides)
-    vectors, sample = vectors_of(sides), None
-    if catalogue:
-        with catalogue.reading():
-            sample = draw_from(catalogue, gender)
-    voices = [Voice([side], 1.0) for side in sides]
+    block, split = Block.of(call.sides for call in calls.values()), len(calls["first"].sides)
+    verifier, model = system.verifiers[gender], None
+    if ScoreOptions().learns(verifier):
+        with catalogue.reading() if catalogue else nullcontext():
+            model = Here(catalogue).collections([gender]).get(gender) if catalogue else None
+        model = model or fit(verifier, [block])
     scorer = SideScorer(
-        system.verifiers[gender], voices, ScoreOptions(), draw_sample(vectors) if sample is None else sample
+        verifier, [Voice([side], 1.0) for x in calls.values() for side in x.sides], ScoreOptions(), model
     )
-    ratios = every_trial(scorer.scorer(vectors, np.array([side.seconds for side in sides])), len(sides), len(sides))
+    ratios = scorer.score_all(block).astype(np.float64)
     pairs = ((ratios + ratios.T) / 2)[:split, split:]
-    [score], [best] = scorer.combine(pairs.ravel(), np.array([pairs.size]))
+    score, [best] = scorer.combine(pairs.ravel(), np.array([pairs.size]))
     one, other = np.unravel_index(best, pairs.shape)
-    decision: Decision = (
-        "no" if score <= costs.threshold else "unsure" if scorer.is_thin[[one, split + other]].any() else "yes"
-    )
+    # Someone chose these two, so the size of the archive says nothing. They count as one trial of a small search.
+    costs, only = costs or (None if model else SRE08), np.zeros(1, int)
+    priors = Priors.given(costs, 1) if costs else Priors.learn(only, score, np.ones(1), ENOUGH_VOICES)
+    [probability] = chance = priors.probabilities(only, score)
+    [answer] = decide(score, chance, costs, bool(model and model.has_few_voices), int(flaws_of(block).max()))
     notes = [f"{name}: {note}" for name, call in calls.items() if (note := call_note(call))]
     if find_copies({name: call.sides for name, call in calls.items()}):
-        decision, notes = "yes", ["they are copies of one call", *notes]
-    note = joined(TOO_THIN * (decision == "unsure"), *notes)
+        answer, probability, notes = YES, 1.0, ["they are copies of one call", *notes]
+    note = joined(FEW_STRANGERS if answer == FEW_VOICES else ANSWERS[answer].reason, *notes)
     times = start_times(calls["first"], int(one)), start_times(calls["second"], int(other))
-    return Comparison(float(score), decision, *times, note)
+    return Comparison(float(score[0]), ANSWERS[answer].decision, *times, note, float(probability))

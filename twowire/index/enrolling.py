@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from twowire.enrollment.enroll import Enrollment, Voice
+from twowire.collection.enroll import Enrollment, Voice
 from twowire.enrollment.sides import Side
 from twowire.errors import InputError
 from twowire.index.agents import Agents

@@ -21,8 +21,9 @@ from twowire.index.linking import Link, Links
 from twowire.index.listing import ListedFile, ListedPerson
 from twowire.index.marks import Mark, read_marks, store_marks
 from twowire.index.metadata import Sheet
+from twowire.index.questions import Here
 from twowire.index.records import AudioOptions
-from twowire.index.search import MAX_ROWS, SHORTLIST, Row, Search
+from twowire.index.search import MAX_ROWS, Row, Search
 from twowire.index.sources import from_files, from_group
 from twowire.index.tidying import tidy
 from twowire.reports.search_report import AUDIO_HOURS
@@ -90,13 +91,12 @@ class Index:
         self,
         out: File | None = None,
         since: date | str | None = None,
-        costs: DecisionOptions = DecisionOptions(),
+        costs: DecisionOptions | None = None,
         max_rows: int = MAX_ROWS,
-        shortlist: int = SHORTLIST,
     ) -> list[Row]:
         """Return the rows of matches.csv. With `out`, write it and the report there."""
         with self._catalogue.reading():
-            search = Search(self._catalogue, costs, parse_moment(since), max_rows, shortlist)
+            search = Search(Here(self._catalogue), costs, parse_moment(since), max_rows)
             if out is not None:
                 results.write_search(Path(out), search, AUDIO_HOURS)
             return list(search.rows())
@@ -104,7 +104,7 @@ class Index:
     def link(self, out: File | None = None, since: date | str | None = None, agent_column: str = "") -> list[Link]:
         """Return the rows of voices.csv and agent_voices.csv. With `out`, write them and the report there."""
         with self._catalogue.reading():
-            links = Links(self._catalogue, parse_moment(since), agent_column)
+            links = Links(Here(self._catalogue), parse_moment(since), agent_column)
             if out is not None:
                 results.write_links(Path(out), links, AUDIO_HOURS)
             return [row for _, row in links.rows()]
@@ -145,7 +145,7 @@ class Index:
             return _finish(new)
 
     @one_blas_thread()
-    def compare(self, first: File, second: File, costs: DecisionOptions = DecisionOptions()) -> Comparison:
+    def compare(self, first: File, second: File, costs: DecisionOptions | None = None) -> Comparison:
         """Say whether two recordings share a voice, with the index's calls as the strangers. Neither is added."""
         return compare(self._catalogue.system, Path(first), Path(second), costs, self._catalogue)
 

@@ -3,32 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from twowire.enrollment.sides import Call, vectors_of
+from twowire.collection.watchlist import Watchlist
+from twowire.enrollment.sides import Block, Call
 from twowire.errors import InputError
-from twowire.evaluation.detection import DecisionOptions
 from twowire.index.adding_people import TARGET
-from twowire.index.blocks import draw_from
 from twowire.index.catalogue import Catalogue
 from twowire.index.enrolling import enrol_again
 from twowire.index.files import find_file
 from twowire.index.identity import has_voice
 from twowire.index.metadata import FILE_COLUMN
-from twowire.index.people import find_person, read_people
+from twowire.index.people import find_person, read_ignored, read_people
+from twowire.index.questions import Here
 from twowire.index.records import File, Listed
-from twowire.index.scoring import Watchlist
 from twowire.index.shards import read_calls
 from twowire.io.log import warn
 from twowire.io.text import read_table
 from twowire.reports.sheets import spellings
 from twowire.reports.stretches import moment_of, parse_time, side_at
 from twowire.reports.wording import count
-from twowire.storage.sides import Block
 
 _VERDICTS = {
     **dict.fromkeys(("confirmed", "confirm", "yes", "y", "true"), True),
@@ -126,7 +124,7 @@ class _Scoring:
     """Scores one person at a time in a few calls."""
 
     def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue, self._sample_of = catalogue, cache(partial(draw_from, catalogue))
+        self._catalogue, self._asked = catalogue, Here(catalogue)
 
     def __call__(self, listed: Listed, calls: Mapping[int, Call]) -> dict[int, tuple[float, int]]:
         """Return each call's score, and the side that gave it."""
@@ -134,16 +132,15 @@ class _Scoring:
             return {}
         if not (person := read_people(self._catalogue, [listed])):
             raise InputError(f"{listed.name} is not enrolled, so a mark needs a time `at` which the voice speaks")
-        agents = read_people(self._catalogue, [each for each in self._catalogue.people() if each.ignored])
-        watchlist = Watchlist(self._catalogue, person, agents, DecisionOptions(), self._sample_of)
+        agents = read_ignored(self._catalogue)
+        collections = self._asked.collections({listed.gender, *(each.gender for each in agents)})
+        watchlist = Watchlist(self._catalogue.system.verifiers, collections, [person[0].sought], agents)
         blocks = {}
         for gender in watchlist.genders:
             own = calls if gender == listed.gender else read_calls(self._catalogue, calls, gender)
-            sides = [side for number in calls for side in own[number].sides]
-            sizes = np.array([len(own[number].sides) for number in calls])
-            blocks[gender] = Block(sizes, vectors_of(sides), np.array([side.seconds for side in sides]))
-        scored = watchlist.score(blocks)
-        return dict(zip(calls, zip(scored.scores[0].tolist(), scored.sides[0].tolist(), strict=True), strict=True))
+            blocks[gender] = Block.of(own[number].sides for number in calls)
+        [hits] = watchlist.score(np.array([*calls]), blocks)
+        return {call: (score, side) for call, score, side in hits[["call", "score", "side"]].tolist()}
 
 
 def _store(

@@ -4,7 +4,8 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple, cast
 
-from twowire.enrollment.enroll import Enrollment, Status, Voice
+from twowire.collection.enroll import Enrollment, Status, Voice
+from twowire.collection.watchlist import Sought
 from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError
 from twowire.index.catalogue import Catalogue
@@ -26,6 +27,10 @@ class Person(NamedTuple):
     ignored: bool
     enrollment: Enrollment
     rejected: Sequence[Side]
+
+    @property
+    def sought(self) -> Sought:
+        return Sought(self.gender, self.enrollment.voices, self.rejected)
 
 
 def find_person(catalogue: Catalogue, name: str) -> Listed | None:
@@ -71,6 +76,10 @@ def read_people(catalogue: Catalogue, wanted: Iterable[Listed] | None = None) ->
         return Person(each.id, each.name, each.gender, each.ignored, enrollment, rivals)
 
     return [person(each) for each in listed]
+
+
+def read_ignored(catalogue: Catalogue) -> list[Sought]:
+    return [person.sought for person in read_people(catalogue, [each for each in catalogue.people() if each.ignored])]
 
 
 def _voice(calls: Mapping[int, Call], pointed: Container[int | None], chance: float, own: Sequence[Chosen]) -> Voice:

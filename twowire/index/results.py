@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from twowire.collection.decisions import NO
 from twowire.enrollment.sides import Call
 from twowire.index.catalogue import Catalogue
 from twowire.index.identity import SIDES_IN_A_SHEET, voice_id
@@ -24,7 +25,7 @@ from twowire.reports.wording import count, printable
 
 MATCHES, VOICES, AGENT_VOICES = "matches.csv", "voices.csv", "agent_voices.csv"
 UNSEARCHED_SHOWN = 2000
-_COLUMNS = ["file", "score", "decision", "start_times", "note"]
+_COLUMNS = ["file", "score", "decision", "start_times", "note", "probability"]
 
 
 def private_results(folder: Path, *others: str) -> AbstractContextManager[None]:
@@ -44,9 +45,9 @@ def write_matches(path: Path, search: Search, with_person: bool = True) -> None:
     columns = search.catalogue.setting("columns", [])
 
     def cells(row: Row) -> list[str]:
-        score = "" if row.decision == UNSCORED else f"{row.score:.2f}"
+        score, probability = ("", "") if row.decision == UNSCORED else (f"{row.score:.2f}", f"{row.probability:.3f}")
         own = [file_text(row.file, first=not with_person), score, row.decision, row.start_times, plain_text(row.note)]
-        return [plain_text(row.person)] * with_person + own + _metadata_cells(row.metadata, columns)
+        return [plain_text(row.person)] * with_person + own + [probability] + _metadata_cells(row.metadata, columns)
 
     write_sheet(path, ["person"] * with_person + _COLUMNS + columns, map(cells, search.rows()))
 
@@ -54,11 +55,21 @@ def write_matches(path: Path, search: Search, with_person: bool = True) -> None:
 def report_search(folder: Path, search: Search, audio_hours: float, summary: str = "") -> str:
     """Write the page, and return its headline."""
     catalogue = search.catalogue
-    hits = search.hits[np.lexsort((-search.hits["score"], ~search.hits["found"]))[:ROWS_SHOWN]]
-    recordings = _recordings(catalogue, hits["file"].tolist())
+    hits = search.hits[
+        np.lexsort((-search.hits["score"], -search.hits["probability"], search.hits["answer"] == NO))[:ROWS_SHOWN]
+    ]
+    recordings = _recordings(catalogue, hits["call"].tolist())
     shown = [
         Shown(
-            row.person, Speaking(recordings[file], side), row.score, row.decision, row.note, row.metadata, voice, mark
+            row.person,
+            Speaking(recordings[file], side),
+            row.score,
+            row.decision,
+            row.note,
+            row.metadata,
+            voice,
+            mark,
+            row.probability,
         )
         for (file, side, voice, mark), row in search.describe(hits)
     ]
@@ -81,7 +92,6 @@ def search_headline(search: Search) -> str:
     decided = search.count_files()
     headline = f"{decided.pop('yes', 0):,} of {count(search.num_files, 'file')} match"
     headline += "".join(f", {number:,} {word}" for word, number in decided.items())
-    headline += f"; only the likeliest {search.num_scored:,} were scored in full" * search.is_shortlisted
     return headline + _not_searched(search.catalogue, search.since)
 
 
@@ -111,12 +121,22 @@ def _write_links(folder: Path, links: Links, audio_hours: float) -> str:
     callers, agents = ({row.voice for _, row in rows if bool(row.agent) == kind} for kind in (False, True))
     headline = f"{count(len(callers), 'voice recurs', 'voices recur')} in {count(links.num_files, 'file')}"
     headline += f", besides {count(len(agents), 'agent')}" * bool(agents) + _not_searched(catalogue, links.since)
-    headline += "; so few calls make any group unsure" * links.is_thin
+    headline += "; so few calls make any group unsure" * links.has_few_voices
     summary = "Each group is taken for one person. Blue bars show when that voice speaks. Listen before you rely on it."
     about = _about(catalogue, links.since)
     write_report(
         folder,
-        Report(headline, summary, list(subjects.values()), shown, len(rows), *about, None, _caveat(catalogue)),
+        Report(
+            headline,
+            summary,
+            list(subjects.values()),
+            shown,
+            len(rows),
+            *about,
+            None,
+            _caveat(catalogue),
+            marking=False,
+        ),
         audio_hours,
     )
     return headline

@@ -3,47 +3,36 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache, partial
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, get_args
 
 import numpy as np
 
+from twowire.collection.decisions import ANSWERS, NO, YES, Decision, Priors, decide
+from twowire.collection.matches import in_words
+from twowire.collection.model import Collection
+from twowire.collection.scoring import ScoreOptions
+from twowire.collection.watchlist import HIT, ranked
 from twowire.errors import InputError
-from twowire.evaluation.detection import DecisionOptions
-from twowire.index.blocks import Batch, draw_from, in_threads, read_batches
-from twowire.index.catalogue import Catalogue
+from twowire.evaluation.detection import SRE08, DecisionOptions
 from twowire.index.people import marked_sides, read_people
+from twowire.index.questions import Here, Wanted
 from twowire.index.records import WAITING
-from twowire.index.scoring import Scored, Watchlist
 from twowire.index.shards import read_calls
-from twowire.index.shortlist import Shortlist
 from twowire.io.log import warn
 from twowire.reports.stretches import with_sequels
 from twowire.reports.wording import joined
 from twowire.types import Array
 
 UNSCORED = "unscored"
-MAX_ROWS, SHORTLIST = 1_000_000, 25_000
-MISSES_OF_A_SHORTLIST = 1000  # for each person; further down, a shortlist has too many gaps to be worth listing
-_FOUND = ("yes", "unsure", "ambiguous", "doubtful")
+MAX_ROWS = 1_000_000
 _MARKS = ("", "rejected", "confirmed")
-_HIT = np.dtype(
-    [
-        ("person", "i4"),
-        ("file", "i8"),
-        ("score", "f8"),
-        ("side", "i1"),
-        ("voice", "i1"),
-        ("mark", "i1"),
-        ("found", "?"),
-        ("alike", "i4"),
-    ]
-)
+_DECIDED = np.dtype([*HIT.descr, ("probability", "f8"), ("answer", "i1"), ("mark", "i1")])
 _ROWS_IN_A_QUERY = 20_000
 
 
 class Row(NamedTuple):
-    """A line of matches.csv. The score of a file that was not searched is NaN."""
+    """A line of matches.csv. The score and the probability of a file that was not searched are NaN."""
 
     person: str
     file: str
@@ -52,60 +41,59 @@ class Row(NamedTuple):
     start_times: str
     note: str
     metadata: Mapping[str, str]
+    probability: float
 
 
 class Search:
-    """Scores the calls added `since` a time. Use it, and its rows, while `reading`.
+    """Scores the calls added `since` a time, for everyone or `only` one person, and perhaps one `voice` of theirs.
 
-    `hits` has each person's matches and, up to `max_rows` in all unless that is 0, their best other calls. Of more
-    calls than `shortlist`, unless that is 0, only about so many are scored in full, which `num_scored` then counts.
+    `hits` has all that is not a `no` and, up to `max_rows` in all unless that is 0, each person's best other calls.
+    Use it, and its rows, while `reading`.
     """
 
     def __init__(
         self,
-        catalogue: Catalogue,
-        costs: DecisionOptions,
+        asked: Here,
+        costs: DecisionOptions | None,
         since: float = 0,
         max_rows: int = MAX_ROWS,
-        shortlist: int = SHORTLIST,
         only: str = "",
         voice: int | None = None,
-        threads: int = 1,
     ) -> None:
+        self.catalogue = catalogue = asked.catalogue
+        self.since = since
         everyone = read_people(catalogue)
-        self.catalogue, self.costs, self.since = catalogue, costs, since
         self.people = [person for person in everyone if not person.ignored and only in ("", person.name)]
         for person in catalogue.people():
             if not person.choice.voices and only in ("", person.name):
                 warn(f"{person.name} is not enrolled, and is left out; steps/add_person.sh takes more recordings")
         if not self.people:
             raise InputError(f"{catalogue.given}: nobody is on its list; steps/add_person.sh adds people")
-        self.num_files, calls, *_ = catalogue.totals(since)
-        self._quota = max(max_rows // len(self.people), 1) if max_rows > 0 else self.num_files
-        agents = [person for person in everyone if person.ignored]
-        sample_of = cache(partial(draw_from, catalogue))
-        self._watchlist = Watchlist(catalogue, self.people, agents, costs, sample_of, voice)
-        self._marks = self._read_marks()
-        self.is_shortlisted, self.num_scored = 0 < shortlist < calls, 0
-        select = None
-        if self.is_shortlisted:
-            self._quota = min(self._quota, MISSES_OF_A_SHORTLIST)
-            select = Shortlist(catalogue.system, self.people, sample_of, shortlist / calls, list(self._marks))
-        batches = read_batches(catalogue, self._watchlist.genders, since, threads, select)
-        self._floors = np.full(len(self.people), -np.inf)
-        parts, size, limit = [np.empty(0, _HIT)], 0, 2 * self._quota * len(self.people)
-        for numbers, scored in in_threads(self._score, batches, threads):
-            self.num_scored += len(numbers)
-            parts.append(self._worth_keeping(numbers, scored))
-            if (size := size + len(parts[-1])) > limit:
-                parts = [self._best(np.concatenate(parts))]
-                size, limit = len(parts[0]), max(limit, 2 * len(parts[0]))
-        self.hits = self._best(np.concatenate(parts))
+        learns = all(map(ScoreOptions().learns, catalogue.system.verifiers.values()))
+        self.costs = costs or (None if learns else SRE08)
+        self.num_files, num_scored, *_ = catalogue.totals(since)
+        self._quota = max(max_rows // len(self.people), 1) if max_rows > 0 else max(self.num_files, 1)
+        sought, marks = [person.sought for person in self.people], self._read_marks()
+        if voice is not None:
+            sought = [each._replace(voices=[each.voices[voice]]) for each in sought]
+        wanted = Wanted(self._quota, self.costs.threshold if self.costs else 0, sorted({file for _, file in marks}))
+        found = asked.search(sought, [person.sought for person in everyone if person.ignored], since, wanted)
+        found, ranks = ranked(found)
+        hits = np.zeros(len(found), _DECIDED)
+        hits[list(HIT.names or ())] = found
+        hits["voice"] += voice or 0
+        self._decide(hits, asked.collections({each.gender for each in sought}) if len(hits) else {}, num_scored, learns)
+        for at in np.flatnonzero(np.isin(hits["call"], wanted.files)):
+            if mark := marks.get((hits["person"][at], hits["call"][at])):
+                hit, (confirmed, side) = hits[at], mark
+                hit["mark"], hit["answer"], hit["probability"] = 1 + confirmed, YES if confirmed else NO, confirmed
+                hit["side"] = hit["side"] if side is None else side
+        self.hits = hits[(ranks < self._quota) | (hits["answer"] != NO) | (hits["mark"] > 0)]
 
     def rows(self) -> Iterator[Row]:
         """Yield each person's rows, best first. If some are left out, a file not searched has one row for everyone."""
         ends = np.searchsorted(self.hits["person"], np.arange(1, len(self.people)))
-        whole = self.num_files <= self._quota and not self.is_shortlisted
+        whole = self.num_files <= self._quota
         for person, hits in zip(self.people, np.split(self.hits, ends), strict=True):
             yield from (row for _, row in self.describe(hits))
             yield from self._unscored(person.name) if whole else ()
@@ -116,71 +104,53 @@ class Search:
         enrolled = [
             {side.recording for voice in person.enrollment.voices for side in voice.sides} for person in self.people
         ]
-        parse = lru_cache(1024)(json.loads)
+        parse, verdict = lru_cache(1024)(json.loads), lru_cache(None)(self._verdict)
         for start in range(0, len(hits), _ROWS_IN_A_QUERY):
             some = hits[start : start + _ROWS_IN_A_QUERY]
-            rows = self.catalogue.cells_of_files(some["file"].tolist())
+            rows = self.catalogue.cells_of_files(some["call"].tolist())
             for hit, (name, starts, note, metadata, key) in zip(some.tolist(), rows, strict=True):
-                person, file, score, side, voice, mark, found, alike = hit
-                decision, reason = self._verdict(person, voice, mark, found)
+                person, file, score, side, voice, alike, _, probability, answer, mark = hit
+                decision, reason = verdict(person, voice, mark, answer)
                 if key in enrolled[person] and not mark:
                     reason = joined(reason, "one of the enrolment calls")
-                times = with_sequels(starts.split("\n"), side, alike) if found else ""
-                row = Row(self.people[person].name, name, score, decision, times, joined(reason, note), parse(metadata))
-                yield (file, side, voice, _MARKS[mark]), row
+                times = "" if answer == NO else with_sequels(starts.split("\n"), side, alike)
+                said = decision, times, joined(reason, note), parse(metadata), probability
+                yield (file, side, voice, _MARKS[mark]), Row(self.people[person].name, name, score, *said)
 
     def count_files(self) -> dict[str, int]:
         """Return the number of files with each decision but `no`."""
-        found = self.hits[self.hits["found"]]
-        kinds = np.zeros(len(found), int)
-        for person, verdicts in enumerate(self._watchlist.verdicts):
-            for voice, (decision, _) in enumerate(verdicts):
-                if decision != "yes":
-                    own = (found["person"] == person) & (found["voice"] == voice) & (found["mark"] == 0)
-                    kinds[own] = _FOUND.index(decision)
-        counts = {word: len(np.unique(found["file"][kinds == kind])) for kind, word in enumerate(_FOUND)}
+        found = self.hits[self.hits["answer"] != NO]
+        words = np.array([[in_words(n, x.enrollment)[0] for n in range(len(ANSWERS))] for x in self.people])
+        decisions = np.where(found["mark"], "yes", words[found["person"], found["answer"]])
+        counts = {word: len(np.unique(found["call"][decisions == word])) for word in get_args(Decision)}
         return {word: number for word, number in counts.items() if number}
 
-    def _score(self, batch: Batch) -> tuple[Array, Scored]:
-        return batch.files, self._watchlist.score(batch.blocks)
+    def _decide(self, hits: Array, collections: Mapping[str, Collection], scored: int, learns: bool) -> None:
+        people, count = hits["person"], len(self.people)
+        calls = max((model.calls for model in collections.values()), default=0)
+        priors = (
+            Priors.given(self.costs, count)
+            if self.costs
+            else Priors.learn(people, hits["score"], np.full(count, scored), calls)
+        )
+        few = [gender for gender, model in collections.items() if learns and model.has_few_voices]
+        few_voices = np.isin([person.gender for person in self.people], few)[people]
+        hits["probability"] = priors.probabilities(people, hits["score"])
+        hits["answer"] = decide(hits["score"], hits["probability"], self.costs, few_voices, hits["flaw"])
 
-    def _verdict(self, person: int, voice: int, mark: int, found: bool) -> tuple[str, str]:
-        if mark:
-            return "yes" if found else "no", _MARKS[mark]
-        if not found:
-            return "no", ""
-        decision, reason = self._watchlist.verdicts[person][voice]
-        return decision, joined(f"voice {voice + 1}" * (len(self.people[person].enrollment.voices) > 1), reason)
+    def _verdict(self, person: int, voice: int, mark: int, answer: int) -> tuple[str, str]:
+        if mark or answer == NO:
+            return ANSWERS[answer].decision, _MARKS[mark]
+        decision, reason = in_words(answer, enrollment := self.people[person].enrollment)
+        return decision, joined(f"voice {voice + 1}" * (len(enrollment.voices) > 1), reason)
 
     def _unscored(self, person: str) -> Iterator[Row]:
         for file in self.catalogue.unsearched(self.since):
-            yield Row(person, file.name, math.nan, UNSCORED, "", file.problem or WAITING, file.metadata)
+            yield Row(person, file.name, math.nan, UNSCORED, "", file.problem or WAITING, file.metadata, math.nan)
 
-    def _read_marks(self) -> dict[int, list[tuple[int, bool, int | None]]]:
-        """Return, by file, each mark's person, its verdict, and its side if that was found."""
+    def _read_marks(self) -> dict[tuple[int, int], tuple[bool, int | None]]:
+        """Return, by person and file, each mark's verdict, and its side if that was found."""
         places = {person.number: place for place, person in enumerate(self.people)}
         own = [mark for mark in self.catalogue.marks() if mark.person in places]
         sides = marked_sides(own, read_calls(self.catalogue, {mark.call for mark in own}))
-        marks: dict[int, list[tuple[int, bool, int | None]]] = {}
-        for mark in own:
-            marks.setdefault(mark.file, []).append((places[mark.person], bool(mark.confirmed), sides.get(mark)))
-        return marks
-
-    def _worth_keeping(self, numbers: Array, scored: Scored) -> Array:
-        found, marks = scored.scores > self.costs.threshold, np.zeros(scored.scores.shape, np.int8)
-        for column in np.flatnonzero(np.isin(numbers, list(self._marks))):
-            for person, confirmed, side in self._marks[numbers[column]]:
-                found[person, column], marks[person, column] = confirmed, 1 + confirmed
-                if side is not None:
-                    scored.sides[person, column] = side
-        at = np.nonzero(found | (marks > 0) | (scored.scores > self._floors[:, None]))
-        columns = at[0], numbers[at[1]], scored.scores[at], scored.sides[at], scored.voices[at], marks[at], found[at]
-        return np.rec.fromarrays([*columns, scored.alike[at]], _HIT).view(np.ndarray)
-
-    def _best(self, hits: Array) -> Array:
-        """Sort hits, drop those beyond each person's quota, and note the score that a later one must beat."""
-        hits = hits[np.lexsort((hits["file"], -hits["score"], hits["person"]))]
-        ranks = np.arange(len(hits)) - np.searchsorted(hits["person"], np.arange(len(self.people)))[hits["person"]]
-        last = hits[ranks == self._quota - 1]
-        self._floors[last["person"]] = last["score"]
-        return hits[(ranks < self._quota) | hits["found"] | (hits["mark"] > 0)]
+        return {(places[mark.person], mark.file): (bool(mark.confirmed), sides.get(mark)) for mark in own}

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
 
@@ -62,9 +62,8 @@ def by_shard(catalogue: Catalogue, calls: Iterable[StoredCall]) -> Iterator[tupl
     return ((catalogue.shard(shard), list(own)) for shard, own in groupby(calls, lambda call: call.shard))
 
 
-def read_block(shard: Shard, gender: str, keys: Sequence[str]) -> sides.Block:
-    require_whole(shard, ["reco2side", "side2dur", _archive(gender)])
-    return sides.read_block(shard.folder, gender, keys)
+def require_searchable(catalogue: Catalogue, shard: Shard) -> None:
+    require_whole(shard, ["reco2copy", "side2dur", sides.QUALITY, *map(_archive, catalogue.system.genders)])
 
 
 def read_calls(catalogue: Catalogue, numbers: Iterable[int], gender: str = "") -> dict[int, Call]:
@@ -76,18 +75,6 @@ def read_calls(catalogue: Catalogue, numbers: Iterable[int], gender: str = "") -
         found |= {call.id: stored.call(call.key)[gender] for call in own}
         if not all(side.turns for call in own for side in found[call.id].sides):
             raise _damage(shard, "rttm")
-    return found
-
-
-def read_damaged_sides(catalogue: Catalogue) -> set[tuple[int | None, int]]:
-    """Return the call and the place in it of each side whose audio is poor."""
-    found = set()
-    for shard in catalogue.shards():
-        require_whole(shard, [sides.QUALITY])
-        for name, quality in sides.read_quality(shard.folder).items():
-            if quality.faults():
-                key, _, number = name.rpartition("-")
-                found.add((catalogue.find_call(key), int(number) - 1))
     return found
 
 

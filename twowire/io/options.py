@@ -44,6 +44,8 @@ class Option(NamedTuple):
         return "|".join(self.choices) or str(self.kind.__name__)
 
     def convert(self, text: str) -> Any:
+        if not text and self.default is None and self.kind is float:
+            return None  # a step hands on its own empty default
         try:
             if self.choices:
                 return self.choices[self.choices.index(text)]

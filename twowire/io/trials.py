@@ -98,8 +98,8 @@ def format_lines(block: TrialBlock, *rest: Array | bytes) -> bytes:
     return lines.tobytes().translate(None, b"\0")  # byte strings are padded to the longest
 
 
-def format_scores(block: TrialBlock, scores: Array) -> bytes:
-    """Return lines of `model test score`, with six decimals. The digits come from tables."""
+def format_scores(block: TrialBlock, scores: Array, *rest: Array | bytes) -> bytes:
+    """Return lines of `model test score`, with six decimals, and then the `rest`. The digits come from tables."""
     if not (finite := np.isfinite(scores)).all():
         model, test = (keys[finite.argmin()].decode() for keys in (block.models, block.tests))
         raise InputError(f"{model} {test}: the vectors are too large to be scored")
@@ -114,4 +114,4 @@ def format_scores(block: TrialBlock, scores: Array) -> bytes:
     thousandths = millionths // 1000
     digits = (_THOUSAND.take(part - part // 1000 * 1000) for part in (thousandths, millionths))  # quicker than %
     signs = ((scores < 0) * np.uint8(ord("-"))).view("S1")
-    return format_lines(block, signs, wholes, *digits)
+    return format_lines(block, signs, wholes, *digits, *rest)

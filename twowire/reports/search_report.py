@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from twowire.collection.decisions import YES_FROM
 from twowire.evaluation.detection import DecisionOptions
 from twowire.io.places import write_text
 from twowire.reports.pages import TEMPLATES, render_page
@@ -49,10 +50,11 @@ class Shown(NamedTuple):
     metadata: Mapping[str, str]
     voice: int = 0
     mark: str = ""
+    probability: float = 0.0
 
 
 class Report(NamedTuple):
-    """`rows` are best first. A report of links has no `costs`, and takes no marks."""
+    """`rows` are best first. `costs` are the user's own, if any. A report of links is not for `marking`."""
 
     headline: str
     summary: str
@@ -66,6 +68,7 @@ class Report(NamedTuple):
     index_folder: str
     costs: DecisionOptions | None
     caveat: str = ""  # about the system
+    marking: bool = True
 
 
 def write_report(folder: Path, report: Report, audio_hours: float = AUDIO_HOURS) -> None:
@@ -80,13 +83,13 @@ def write_report(folder: Path, report: Report, audio_hours: float = AUDIO_HOURS)
 
     def packed(row: Shown) -> list[object]:
         metadata = [row.metadata.get(column, "") for column in report.columns]
-        verdict = round(row.score, 2), row.decision, row.note, row.voice, row.mark
+        verdict = round(row.score, 2), round(row.probability, 3), row.decision, row.note, row.voice, row.mark
         return [numbers[row.subject], *sound.add(row.speaking), *verdict, metadata]
 
     data = {
-        "marking": report.costs is not None,
+        "marking": report.marking,
         "columns": list(report.columns),
-        "subjects": [_subject(subject, sound, report.costs is not None) for subject in report.subjects],
+        "subjects": [_subject(subject, sound, report.marking) for subject in report.subjects],
         "rows": [packed(row) for row in report.rows],
         "calls": sound.calls,
     }
@@ -95,6 +98,7 @@ def write_report(folder: Path, report: Report, audio_hours: float = AUDIO_HOURS)
         TEMPLATES / "search.html",
         **report._asdict(),
         data=data,
+        yes_from=YES_FROM,
         script=script,
         script_hash=hashlib.sha256(script.encode()).digest(),
     )

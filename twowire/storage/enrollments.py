@@ -1,11 +1,14 @@
 """An enrolment directory. The file `enrollments` holds everything; the text files beside it are for people."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from math import inf
+from math import inf, nan
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from twowire.enrollment.enroll import Enrollment, Voice
+import numpy as np
+
+from twowire.collection.enroll import Enrollment, Voice
+from twowire.embedding.quality import Quality
 from twowire.enrollment.sides import Side, vectors_of
 from twowire.errors import InputError
 from twowire.io import journal, tables
@@ -56,9 +59,9 @@ def save_enrollments(folder: Path, models: Mapping[str, Enrolled], system_id: st
         | {"voices": [describe_voice(voice) for voice in each.voices]}
         for name, each in enrollments.items()
     ]
-    store.save(
-        folder / FILE, KIND, {"vectors": vectors_of(sides)}, version=VERSION, system_id=system_id, models=records
-    )
+    quality = np.array([side.quality or [nan] * len(Quality._fields) for side in sides])
+    arrays = {"vectors": vectors_of(sides), "quality": quality}
+    store.save(folder / FILE, KIND, arrays, version=VERSION, system_id=system_id, models=records)
 
 
 def load_enrollments(folder: Path, system_id: str, *other_ids: str) -> dict[str, Enrolled]:
@@ -71,10 +74,18 @@ def load_enrollments(folder: Path, system_id: str, *other_ids: str) -> dict[str,
             f"{folder}: enrolled with another system ({stored.meta['system_id']}) than this one ({system_id})"
         )
     vectors = iter(stored.arrays["vectors"])
+    qualities = (None if np.isnan(row[0]) else Quality(*row.tolist()) for row in stored.arrays.get("quality", ()))
 
     def rebuild(sides: Iterable[Any]) -> list[Side]:
         return [
-            Side(name, recording, next(vectors), inf if seconds is None else seconds, [Turn(*turn) for turn in turns])
+            Side(
+                name,
+                recording,
+                next(vectors),
+                inf if seconds is None else seconds,
+                [Turn(*turn) for turn in turns],
+                quality=next(qualities, None),
+            )
             for name, recording, seconds, turns in sides
         ]
 

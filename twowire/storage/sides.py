@@ -1,11 +1,10 @@
 """A sides directory, the only stored form of analysed calls: their sides, with vectors, durations and turns."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -66,28 +65,6 @@ class SidesDir:
         return self.unusable.get(recording, f"not in {self.folder / 'reco2side'}")
 
 
-class Block(NamedTuple):
-    """T calls as arrays: each one's number of sides (T,), and all their `vectors` (N, D) and `seconds` (N,)."""
-
-    sizes: Array
-    vectors: Array
-    seconds: Array
-
-
-def read_block(folder: Path, gender: str, calls: Sequence[str]) -> Block:
-    """Read some calls, in the order given, from a directory that `write_sides` wrote. It suits millions of calls."""
-    reco2side = _read_reco2side(folder, Only(set(calls)))
-    names = [name for call in calls for name in reco2side[call]]
-    seconds = vectors.read_seconds(folder / "side2dur", only=Only(wanted := set(names)))
-    keys, matrix = vectors.read_stacked(_vector_table(folder, gender), only=wanted)
-    if keys != names:
-        rows = {key: row for row, key in enumerate(keys)}
-        matrix = matrix[[rows[name] for name in names]]
-    return Block(
-        np.array([len(reco2side[call]) for call in calls]), matrix, np.array([seconds[name] for name in names])
-    )
-
-
 def read_sides(
     folder: Path, dims: Mapping[str, int | None], with_turns: bool = False, calls: Container[str] | None = None
 ) -> SidesDir:
@@ -96,7 +73,7 @@ def read_sides(
     If some `calls` are named, the others are passed over.
     """
     only = None if calls is None else Only(calls)
-    reco2side = _read_reco2side(folder, only)
+    reco2side = read_reco2side(folder, only)
     wanted = None if calls is None else {name for names in reco2side.values() for name in names}
     seconds = None
     if journal.exists(folder / "side2dur"):
@@ -105,9 +82,10 @@ def read_sides(
     unusable = {}
     if journal.exists(folder / "skipped"):
         unusable = dict(line.partition("\t")[::2] for _, line in read_lines(folder / "skipped"))
-    copies = _read_optional(folder / "reco2copy", only)
-    quality = read_quality(folder, wanted)
-    table_of = {gender: vectors.read_all(_vector_table(folder, gender), dim, wanted) for gender, dim in dims.items()}
+    copies = read_optional(folder / "reco2copy", only)
+    measured, measures = read_quality(folder, wanted)
+    quality = dict(zip(measured, map(Quality._make, measures.tolist()), strict=True))
+    table_of = {gender: vectors.read_all(vector_table(folder, gender), dim, wanted) for gender, dim in dims.items()}
     by_gender: dict[str, dict[str, list[Side]]] = {gender: {} for gender in table_of}
     for recording, names in sorted(reco2side.items()):
         if len(set(names)) < len(names):
@@ -129,32 +107,34 @@ def read_sides(
     lengths = {}
     if with_turns and journal.exists(folder / "reco2dur"):
         lengths = vectors.read_seconds(folder / "reco2dur", only=only)
-    notes = _read_optional(folder / "reco2note", only)
+    notes = read_optional(folder / "reco2note", only)
     recorded = read_stretches(folder / "reco2recorded", only) if journal.exists(folder / "reco2recorded") else {}
     return SidesDir(folder, by_gender, unusable, lengths, notes, recorded)
 
 
-def read_quality(folder: Path, sides: Container[str] | None = None) -> dict[str, Quality]:
-    """Return the quality of all the sides that have one, or of some."""
-    found, path = {}, folder / QUALITY
-    for number, side, rest in (
-        read_keyed_lines(path, only=None if sides is None else Only(sides)) if journal.exists(path) else ()
-    ):
-        if len(fields := rest.split()) != len(Quality._fields):
-            raise InputError(f"{path}, line {number}: expected a side, then its {', '.join(Quality._fields)}")
-        found[side] = Quality(*(parse_number(field, path, number) for field in fields))
-    return found
+def read_quality(folder: Path, sides: Container[str] | None = None) -> tuple[list[str], Array]:
+    """Return the names of all the sides that have a quality, or of some, and their measures (n, 5)."""
+    path, only, size = folder / QUALITY, None if sides is None else Only(sides), len(Quality._fields)
+    if not (lines := list(read_keyed_lines(path, only=only)) if journal.exists(path) else []):
+        return [], np.empty((0, size))
+    with suppress(ValueError):
+        if (measures := np.loadtxt([rest for *_, rest in lines], ndmin=2)).shape[1] == size:
+            return [side for _, side, _ in lines], measures
+    for number, _, rest in lines:
+        if len([parse_number(field, path, number) for field in rest.split()]) != size:
+            break
+    raise InputError(f"{path}, line {number}: expected a side, then its {', '.join(Quality._fields)}")
 
 
-def _read_reco2side(folder: Path, only: Only | None) -> dict[str, list[str]]:
+def read_reco2side(folder: Path, only: Only | None = None) -> dict[str, list[str]]:
     return {key: rest.split() for _, key, rest in read_keyed_lines(folder / "reco2side", allow_bare=True, only=only)}
 
 
-def _read_optional(path: Path, only: Only | None) -> dict[str, str]:
+def read_optional(path: Path, only: Only | None = None) -> dict[str, str]:
     return {key: rest for _, key, rest in read_keyed_lines(path, only=only)} if journal.exists(path) else {}
 
 
-def _vector_table(folder: Path, gender: str) -> str:
+def vector_table(folder: Path, gender: str) -> str:
     """Ours are read from the archive, since the script of a directory that was copied points at the original."""
     archive = folder / gender / "ivector.ark"
     if journal.exists(folder / "reco2key") and journal.exists(archive):

@@ -3,13 +3,14 @@
 const PAGE = 100, STEP_SECONDS = 5, SUGGESTIONS = 200;
 const $ = selector => document.querySelector(selector);
 const { marking, columns, subjects, calls, rows: packed } = JSON.parse($("#data").textContent);
-const rows = packed.map(([subject, call, side, score, decision, note, voice, kept, metadata]) => (
-  { subject: subjects[subject], call: calls[call], side, score, decision, note, voice, kept, mark: kept, metadata }));
+const rows = packed.map(([subject, call, side, score, probability, decision, note, voice, kept, metadata]) => (
+  { subject: subjects[subject], call: calls[call], side, score, probability, decision, note, voice, kept, mark: kept, metadata }));
 const filters = $("#filters").elements;
 const collator = new Intl.Collator(undefined, { numeric: true });
 const fields = [
   (subjects.length > 1 || !marking) && { title: marking ? "Person" : "Voice", of: row => row.subject.name },
   { title: "File", of: row => row.call.name },
+  marking && { title: "Probability", of: row => row.probability, number: true },
   { title: "Score", of: row => row.score, number: true },
   { title: marking ? "Decision" : "Kind", of: row => row.decision, styled: true },
   marking && { title: "Mark", of: row => row.mark, styled: true },
@@ -103,7 +104,7 @@ function showCall(row) {
     return subjects.length && showSubject(subjects[filters.subject.value || 0]);
   }
   const article = card(row.call, row.side, true);
-  const said = [`score ${row.score.toFixed(1)}`, row.decision, ...columns.map((name, at) => row.metadata[at] && `${name}: ${row.metadata[at]}`)];
+  const said = [marking && `probability ${row.probability.toFixed(2)}`, `score ${row.score.toFixed(1)}`, row.decision, ...columns.map((name, at) => row.metadata[at] && `${name}: ${row.metadata[at]}`)];
   article.firstChild.after(html("p", { class: "facts" }, said.filter(Boolean).join(" · ")), row.note && html("p", { class: "warning" }, row.note));
   if (marking) {
     const button = (title, word) => html("button", { onclick: () => mark(word) }, title);

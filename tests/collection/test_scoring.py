@@ -3,15 +3,15 @@ import pytest
 from helpers.embeddings import World, trained
 from scipy.special import logsumexp
 
-from twowire.enrollment.enroll import Voice
-from twowire.enrollment.scoring import CallScorer, ScoreOptions
-from twowire.enrollment.sides import vectors_of
+from twowire.collection.enroll import Voice
+from twowire.collection.scoring import CallScorer, ScoreOptions
+from twowire.enrollment.sides import Block, vectors_of
 from twowire.evaluation.detection import cllr
 
 
 def score_all(verifier, speakers, calls, options):
     rows, columns = np.indices((len(speakers), len(calls)))
-    scores, sides = CallScorer(verifier, [Voice(sides, 1) for sides in speakers], calls, options).score(
+    scores, sides = CallScorer(verifier, [Voice(sides, 1) for sides in speakers], Block.of(calls), options).score(
         rows.ravel(), columns.ravel()
     )
     return scores.reshape(rows.shape), sides.reshape(rows.shape)

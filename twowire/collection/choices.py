@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from twowire.enrollment.candidates import ABSENT, Candidates
+from twowire.enrollment.candidates import ABSENT
 from twowire.types import Array
 
 Weigh = Callable[[Array], Array]
@@ -17,35 +17,34 @@ NUM_CLIMBS = 12
 NUM_KEPT = 300
 
 
-def search(candidates: Candidates, weigh: Weigh, allowed: Array) -> Array:
-    """Return the heaviest choices (B, R), best first, among the sides that the mask `allowed` (all sides,) leaves.
+def search(starts: Array, cosines: Array, weigh: Weigh, allowed: Array) -> Array:
+    """Return the heaviest choices (B, R), best first, among the sides that the mask `allowed` (N,) leaves.
 
+    `starts` (R,) numbers each call's first side, and `cosines` (N, N) are those between all the sides.
     A few calls are searched in full. Otherwise a side proposes its closest match in each call, and the best
     proposals are improved until no change to one call helps.
     """
-    options = [np.append(np.flatnonzero(mask), ABSENT) for mask in np.split(allowed, candidates.starts[1:])]
+    options = [np.append(np.flatnonzero(mask), ABSENT) for mask in np.split(allowed, starts[1:])]
     if math.prod(map(len, options)) <= EXHAUSTIVE_LIMIT:
         choices = np.zeros((1, 0), dtype=int)
         for each in options:
             choices = np.column_stack([np.repeat(choices, len(each), axis=0), np.tile(each, len(choices))])
     else:
-        proposals = _propose(candidates, allowed)
-        starts = proposals[np.argsort(-weigh(proposals), kind="stable")[:NUM_CLIMBS]]
+        proposals = _propose(starts, cosines, allowed)
+        best = proposals[np.argsort(-weigh(proposals), kind="stable")[:NUM_CLIMBS]]
         seen: set[bytes] = set()
-        choices = np.unique(np.vstack([starts, *(_climb(start, options, weigh, seen) for start in starts)]), axis=0)
+        choices = np.unique(np.vstack([best, *(_climb(each, options, weigh, seen) for each in best)]), axis=0)
     return choices[np.argsort(-weigh(choices), kind="stable")[:NUM_KEPT]]
 
 
-def _propose(candidates: Candidates, allowed: Array) -> Array:
+def _propose(starts: Array, cosines: Array, allowed: Array) -> Array:
     """Return choices (B, R) grown around allowed sides: from its 2, 4, 8, ... closest calls, and from all."""
     seeds = np.flatnonzero(allowed)
     # A voice that is in many of the calls cannot escape a random sample of the sides.
     seeds = np.random.default_rng(0).permutation(seeds)[:NUM_SEEDS]
-    rows, columns = np.indices((len(seeds), len(allowed))).reshape(2, -1)
-    score = candidates.model.scorer(list(candidates.vectors[seeds, None]), candidates.vectors)
-    closeness = np.where(allowed, score(rows, columns).reshape(len(seeds), -1), -np.inf)
+    closeness = np.where(allowed, cosines[seeds], -np.inf)
     closeness[np.arange(len(seeds)), seeds] = np.inf
-    by_call = np.split(closeness, candidates.starts[1:], axis=1)
+    by_call = np.split(closeness, starts[1:], axis=1)
     best = np.column_stack([call.max(axis=1) for call in by_call])
     closest = np.where(best > -np.inf, np.column_stack([call.argmax(axis=1) for call in by_call]), ABSENT)
     ranks = np.argsort(np.argsort(-best, axis=1, kind="stable"), axis=1)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from twowire.backend.tails import fit_tail, log_ratios
+from twowire.cohort_tree.tails import fit_tail, log_ratios
 
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.08])

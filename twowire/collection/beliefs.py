@@ -12,17 +12,19 @@ ENOUGH_SIDES, KEEP_FROM = 3, 0.8
 
 
 class Beliefs(NamedTuple):
-    """Choices (B, R), and the probability (B,) that each is just the target's sides. `voices` (V, R) share none."""
+    """Choices (B, R), and the probability (B,) that each is just the target's sides.
+
+    The `voices` (V, R) that were found share no side. Some of them (V,) clearly `recur`.
+    """
 
     choices: Array
     probabilities: Array
     voices: Array
+    recur: Array
 
-    def likeliest(self, least_sides: int, apart_from: Array | None = None) -> Array:
-        """Return the best choice (R,) that has enough sides and none of `apart_from` (R,); all ABSENT if none has."""
+    def likeliest(self, least_sides: int) -> Array:
+        """Return the best choice (R,) that has enough sides; all ABSENT if none has."""
         eligible = (self.choices != ABSENT).sum(axis=1) >= least_sides
-        if apart_from is not None:
-            eligible &= ~self._agree(apart_from).any(axis=1)
         if not eligible.any():
             return np.full(self.choices.shape[1], ABSENT)
         return self._without_unsure(self.choices[eligible][self.probabilities[eligible].argmax()])

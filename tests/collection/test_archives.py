@@ -5,20 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import stats
 
 from twowire.backend.held_out import train_verifier
 from twowire.backend.labelled import Labelled
 from twowire.backend.training import BackendOptions
 from twowire.backend.verifier import UNTRAINED
-from twowire.enrollment.enroll import Enrollment, EnrollOptions, Voice, enroll
-from twowire.enrollment.likeness import Likeness
-from twowire.enrollment.matches import match_calls
-from twowire.enrollment.scoring import ScoreOptions
-from twowire.enrollment.sides import Side
+from twowire.collection.decisions import NO, YES, Priors, decide
+from twowire.collection.enroll import Enrollment, EnrollOptions, Voice, enroll
+from twowire.collection.fitting import fit
+from twowire.collection.matches import match_calls
+from twowire.collection.people import People
+from twowire.collection.scoring import ScoreOptions
+from twowire.embedding.quality import Quality
+from twowire.enrollment.sides import Block, Side
 from twowire.evaluation.detection import DecisionOptions
 
 DIM = 100
+CLIPPED = Quality(30, 0.2, 3800, 0, 1)
 
 
 class Site:
@@ -56,8 +59,8 @@ def verifier(request):
     return trained() if request.param == "trained" else UNTRAINED
 
 
-def search(verifier, enrolment, calls, **options):
-    return [own[0] for own in match_calls(verifier, enrolment, calls, DecisionOptions(), ScoreOptions(**options))]
+def search(verifier, enrolment, calls, costs=None, **options):
+    return [own[0] for own in match_calls(verifier, enrolment, calls, costs, ScoreOptions(**options))]
 
 
 def rates(verifier, folder, repeats=10, **options):
@@ -87,7 +90,7 @@ FOLDERS = {
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_a_site_is_not_taken_for_a_person(verifier, folder):
     found, false = rates(verifier, FOLDERS[folder])
-    assert found >= (0.3 if "small" in folder else 0.9) and false <= 0.02
+    assert found >= (0.3 if "small" in folder else 0.9) and false <= 0.002
 
 
 def test_without_learning_a_site_is_taken_for_a_person():
@@ -105,7 +108,7 @@ def test_scores_do_not_depend_on_the_order_of_calls(verifier):
     site = Site(1)
     enrolment, calls = site.enrolment(site.speaker()), site.calls(400)
     forwards, backwards = ([match.score for match in search(verifier, enrolment, own)] for own in (calls, calls[::-1]))
-    np.testing.assert_allclose(forwards, backwards[::-1], atol=1e-6)
+    np.testing.assert_allclose(forwards, backwards[::-1], atol=1e-5)  # single precision
 
 
 @pytest.mark.parametrize("calls", [1, 2, 20])
@@ -116,12 +119,84 @@ def test_a_match_among_too_few_voices_is_unsure_and_says_what_to_add(verifier, c
         assert match.decision == "unsure" and "add ten or so calls" in match.reason
 
 
-def test_with_no_partners_a_crowd_of_voicemails_is_unsure_not_missed(verifier):
+@pytest.mark.parametrize("share", [0.5, 0.8, 0.95, 1])
+@pytest.mark.parametrize("calls", [20, 60])
+def test_a_person_who_fills_the_voicemails_is_never_a_no(share, calls):
+    site = Site(1, size=0.3)
+    person, own = site.speaker(), round(share * calls)
+    enrolment = Enrollment(Voice([site.side(person)], 1.0))
+    found = search(trained(), enrolment, [[site.side(person if n < own else None)] for n in range(calls)])
+    assert "no" not in {match.decision for match in found[:own]}
+    assert "yes" not in {match.decision for match in found[own:]}
+
+
+def test_a_woman_among_men_is_not_taken_for_other_women(verifier):
+    found, false = [], []
+    for seed in range(1, 11):
+        site = Site(seed)
+        men = 0.8 * site.speaker()
+        women = [0.75 * site.speaker() - men for _ in range(4)]
+        calls = [[site.side(woman), site.side(men + site.speaker())] for woman in women]
+        calls += [[site.side(men + 0.75 * site.speaker()) for _ in "ab"] for _ in range(100)]
+        own, *others = search(verifier, site.enrolment(women[0]), calls)[:4]
+        found, false = [*found, own.decision], false + [match.decision for match in others]
+    assert "no" not in found and "yes" not in false
+
+
+@pytest.mark.parametrize("calls", [100, 10_000])
+def test_with_the_person_in_no_call_a_search_rarely_has_a_yes(calls):
+    site = Site(1)
+    block = Block.of(site.calls(calls))
+    people = People(fit(UNTRAINED, [block]), [site.enrolment(site.speaker()).target for _ in range(50)])
+    ratios = np.logaddexp(*people.score_all(block).reshape(50, calls, 2).transpose(2, 0, 1)).ravel() - np.log(2)
+    rows = np.arange(50).repeat(calls)
+    probabilities = Priors.learn(rows, ratios, np.full(50, calls), calls).probabilities(rows, ratios)
+    answers = decide(ratios, probabilities, None, False)
+    assert len(set(rows[answers == YES])) <= 5 and np.mean(answers != NO) <= 0.015
+
+
+@pytest.mark.parametrize(("change", "reason"), [({"seconds": 1.0}, "too little"), ({"quality": CLIPPED}, "too poor")])
+def test_audio_that_cannot_rule_the_person_out_is_unsure_and_says_why(change, reason):
     site = Site(1)
     person = site.speaker()
-    enrolment = Enrollment(replace(site.enrolment(person).target, partners=()))
-    found = search(verifier, enrolment, [[site.side(person if number % 2 else None)] for number in range(60)])
-    assert {match.decision for match in found[1::2]} == {"unsure"}
+    faint = [site.side(0.4 * person + site.speaker()) for _ in range(20)]
+    calls = [[side] for side in faint] + [[replace(side, **change)] for side in faint] + site.calls(100)
+    found = search(UNTRAINED, site.enrolment(person), calls)
+    changed = [after for before, after in zip(found[:20], found[20:40], strict=True) if before.decision == "no"]
+    assert any(match.decision == "unsure" and reason in match.reason for match in changed)
+
+
+def test_a_prior_or_costs_give_the_bayes_decision():
+    site = Site(1)
+    person = site.speaker()
+    calls = [[site.side(share * person + (1 - share) * site.speaker())] for share in np.linspace(0, 0.7, 12)]
+    found = search(UNTRAINED, site.enrolment(person), calls + site.calls(100), DecisionOptions(0.2, 1, 1))
+    assert [match.decision for match in found] == ["yes" if match.score > np.log(4) else "no" for match in found]
+    assert [x.probability for x in found] == pytest.approx([1 / (1 + 4 * np.exp(-x.score)) for x in found])
+
+
+def test_a_side_that_a_person_was_enrolled_from_is_not_compared_with_itself():
+    site = Site(1)
+    person = site.speaker()
+    enrolled = [site.side(0.7 * person + 0.7 * site.speaker()) for _ in range(3)]
+    calls = [[enrolled[0]], *site.calls(100)]
+    with_it, without = (search(UNTRAINED, Enrollment(Voice(own, 1)), calls)[0] for own in (enrolled, enrolled[1:]))
+    assert with_it.score == pytest.approx(without.score, abs=1e-3)
+
+
+def test_a_clear_match_bridges_to_a_faint_one():
+    site = Site(1)
+    person, day = site.speaker(), 1.2 * site.speaker()
+    enrolment, calls = site.enrolment(person), [[site.side(0.4 * person + day)], *site.calls(100)]
+    alone, bridged = (search(UNTRAINED, enrolment, calls + more)[0] for more in ([], site.calls(3, person + day)))
+    assert alone.decision != "yes" and bridged.decision == "yes"
+
+
+def test_a_like_stranger_who_calls_often_is_judged_by_all_their_calls():
+    site = Site(1)
+    person = site.speaker()
+    found = search(UNTRAINED, site.enrolment(person), site.calls(60, 0.35 * person + site.speaker()) + site.calls(60))
+    assert "yes" not in {match.decision for match in found}
 
 
 def test_voicemails_that_are_all_faintly_the_person_are_not_taken_for_strangers():
@@ -155,14 +230,3 @@ def test_three_people_who_sound_a_little_alike_are_all_offered(verifier):
 
     sizes = [[len(voice.sides) for voice in each.voices] for each in enrolments(verifier, calls)]
     assert sizes.count([3, 3, 3]) >= 14
-
-
-def test_likeness_is_the_ratio_of_two_gaussian_densities():
-    units = np.linalg.qr(np.random.default_rng(0).normal(size=(100, 4)))[0].T + 0.05
-    units /= np.linalg.norm(units, axis=1, keepdims=True)
-    covariance = 0.55 * np.eye(4) + 0.45
-    columns = np.sqrt(100) * units.T
-    expected = np.sum(
-        stats.multivariate_normal(cov=covariance).logpdf(columns) - stats.norm.logpdf(columns).sum(axis=1)
-    )
-    assert Likeness(0.0, 0.1).coherence(units[None]).item() == pytest.approx(expected)

@@ -6,22 +6,20 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from twowire.backend.preprocessing import unit_length
 from twowire.backend.verifier import Verifier
+from twowire.collection.fitting import fit
+from twowire.collection.posterior import TargetPosterior
 from twowire.diarization.repeats import Repeats
-from twowire.enrollment.candidates import ABSENT, Candidates
-from twowire.enrollment.likeness import Likeness
+from twowire.enrollment.candidates import ABSENT
 from twowire.enrollment.objectives import Objective, choose_sides
-from twowire.enrollment.posterior import TargetPosterior
-from twowire.enrollment.sides import Side, vectors_of
+from twowire.enrollment.sides import Block, Side, vectors_of
 from twowire.errors import InputError
 from twowire.types import Array
 
 Status = Literal["ok", "ambiguous", "doubtful"]
 
 MAX_CALLS, MAX_SIDES = 500, 12
-# A second voice this likely to be the target makes an enrolment ambiguous; a first voice less likely, doubtful.
-AMBIGUOUS_FROM, DOUBTFUL_BELOW = 0.25, 0.5
+SOUND_FROM = 2 / 3  # the probability that a voice is the target
 
 
 @dataclass(frozen=True)
@@ -99,14 +97,15 @@ def enroll(
     _check(names, sides, options, has_samples)
     if not options.summed:
         return Enrollment(Voice([call[0] for call in sides], 1.0), left_out=sorted(calls.keys() - names))
-    posterior = _posterior(verifier, sides, target_samples, excluded_samples)
-    beliefs = posterior.infer()
+    block = Block.of(sides)
+    model = fit(verifier, [block])
+    samples = (model.describe(Block.of([each])) if each else None for each in (target_samples, excluded_samples))
+    beliefs = TargetPosterior(model, block, *samples).infer()
 
-    def voice(choice: Array, share: float = 1.0) -> Voice:
+    def voice(choice: Array) -> Voice:
         own = [call[side] for call, side in zip(sides, choice, strict=True) if side != ABSENT]
         partners = [side for call in sides if not set(own).isdisjoint(call) for side in call if side not in own]
-        probability = share * beliefs.of_voice(choice) * posterior.agreement(choice) * posterior.clarity(choice)
-        return Voice(own, probability if own else 0.0, partners)
+        return Voice(own, beliefs.of_voice(choice), partners)
 
     def left_out(choice: Array) -> list[str]:
         return sorted(calls.keys() - {names[number] for number in np.flatnonzero(choice != ABSENT)})
@@ -119,26 +118,14 @@ def enroll(
         return Enrollment(voice(best), "ok", left_out(best))
     if options.objective != "like-bar":
         best = _by_objective(verifier, sides, np.flatnonzero(best != ABSENT), options)
-    rival = beliefs.likeliest(least_sides, apart_from=best)
-    best, *merged = sorted(posterior.divide(best), key=lambda part: posterior.agreement(part) < DOUBTFUL_BELOW)
-    merged = [part for part in merged if posterior.recurs(part) and posterior.agreement(part) >= DOUBTFUL_BELOW]
-    sizes = [int((part != ABSENT).sum()) for part in (best, *merged)]
-    target, second = voice(best, sizes[0] / sum(sizes)), voice(rival)
-    # The rival was not picked from many, so it need not be as clear. If fairly clear and as often there, it counts.
-    chance = beliefs.of_voice(rival) * posterior.agreement(rival)
-    is_rival = (chance >= AMBIGUOUS_FROM and target.posterior + chance >= DOUBTFUL_BELOW) or (
-        not has_samples and len(second.sides) >= sizes[0] and posterior.clarity(rival) > AMBIGUOUS_FROM
-    )
-    # A voice in a minority of the calls is as likely to be a partner who returns.
-    if target.posterior > DOUBTFUL_BELOW and (has_samples or 2 * sizes[0] >= len(names)) and not is_rival:
+    target = voice(best)
+    if target.posterior >= SOUND_FROM:
         return Enrollment(target, "ok", left_out(best))
-    others = [voice(part, size / sum(sizes)) for part, size in zip(merged, sizes[1:], strict=True)]
-    others += [second] if is_rival else []
-    for part in (part for choice in beliefs.voices for part in posterior.divide(choice)):
-        taken = {side for each in (target, *others) for side in each.sides}
-        recurs = posterior.recurs(part) and posterior.agreement(part) >= DOUBTFUL_BELOW
-        if recurs and taken.isdisjoint((found := voice(part)).sides):
-            others.append(found)
+    others = [
+        each
+        for each, recurs in zip(map(voice, beliefs.voices), beliefs.recur, strict=True)
+        if set(each.sides).isdisjoint(target.sides) and (recurs or target.posterior + each.posterior >= SOUND_FROM)
+    ]
     return Enrollment(target, "ambiguous" if others else "doubtful", left_out(best), others)
 
 
@@ -171,12 +158,3 @@ def _check(names: list[str], sides: list[list[Side]], options: EnrollOptions, ha
             raise InputError(f"{name} has {len(call)} sides, but --summed false takes recordings of one speaker")
         if len(call) > MAX_SIDES:
             raise InputError(f"{name} has {len(call)} sides, more than the {MAX_SIDES} that a call may have")
-
-
-def _posterior(verifier: Verifier, sides: list[list[Side]], *samples: Sequence[Side]) -> TargetPosterior:
-    def units(own: Sequence[Side]) -> Array:
-        return unit_length(verifier.view(vectors_of(own).astype(np.float64)))
-
-    calls = [units(call) for call in sides]
-    candidates = Candidates(Likeness.among(calls, verifier.view_spread), calls)
-    return TargetPosterior(candidates, *(units(each) if each else candidates.vectors[:0] for each in samples))

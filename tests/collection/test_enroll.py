@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from helpers.embeddings import World, roles, trained
 
-from twowire.enrollment.enroll import EnrollOptions, enroll
+from twowire.collection.enroll import EnrollOptions, enroll
 from twowire.errors import InputError
 
 DEFAULT = EnrollOptions()

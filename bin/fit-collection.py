@@ -1,0 +1,38 @@
+#!/usr/bin/env python3
+"""Fit the model of an archive to its sides directories, without labels. <system-dir> may be `cosine`.
+
+score-calls.py --collection, search-calls.py and link-sides.py take the result. It holds up to 400 calls' voiceprints.
+
+Example:
+  fit-collection.py starter exp/collection exp/sides_2025 exp/sides_2026
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from twowire.cli import log, run
+from twowire.cli.archive import Archive
+from twowire.errors import InputError
+from twowire.storage.collections import save_collections
+
+
+def main(
+    system_dir: str,
+    collection_out: Path,
+    *sides_dirs: Path,
+    num_calls: Annotated[int, "calls in the whole archive, if these directories are only a part of it"] = 0,
+) -> None:
+    archive, models = Archive(system_dir, sides_dirs), {}
+    for gender in archive.system.genders:
+        if not (model := archive.system.fit(gender, archive.subsets(), num_calls)):
+            raise InputError(f"{sides_dirs[0]}: there is no usable recording in it")
+        models[gender] = model
+        log(
+            f"{len(model.sample.sizes)} of {model.calls} calls have about {model.voices} voices. Strangers' "
+            f"likeness spreads by {model.spread:.3f}, and one person's is about {model.level:.2f}"
+        )
+    save_collections(collection_out, models, archive.system.id)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Score every enrolled model against every call of some sides directories, and keep the hits that matter.
+
+<hits-out> gets lines of `model call score side voice alike flaw`, each model's best first. The score is a
+log-likelihood ratio. The side is its place in reco2side, and the voice its place in the enrolment, both from 0.
+`alike` has a bit for each side that scores above 0. `flaw` is 0, unless the person could be missed.
+For probabilities and decisions, give the first two columns to score-calls.py as its trials.
+
+Example:
+  search-calls.py starter exp/collection exp/enroll exp/hits exp/sides_2025 exp/sides_2026
+"""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from twowire.cli import run
+from twowire.cli.archive import Archive
+from twowire.collection.watchlist import Sought, Watchlist
+from twowire.enrollment.sides import Block
+from twowire.io.text import read_keyed_lines
+from twowire.io.words import encode
+from twowire.storage.enrollments import load_enrollments
+from twowire.storage.hits import write_hits
+from twowire.storage.subsets import read_batches
+from twowire.types import Array
+
+
+def main(
+    system_dir: str,
+    collection: Path,
+    enroll_dir: Path,
+    hits_out: str,
+    *sides_dirs: Path,
+    above: Annotated[float, "keep every hit that scores more than this"] = 0.0,
+    best: Annotated[int, "also keep so many of each model's best"] = 100,
+    keep_calls: Annotated[str, "list of calls whose hits are all kept"] = "",
+    ignored: Annotated[str, "enrolments of people, such as agents, whose sides are no hit for anyone"] = "",
+    rejected: Annotated[str, "enrolments that hold, under a model's name, sides that were wrongly taken for it"] = "",
+    job: Annotated[int, "which share of the directories to search"] = 1,
+    num_jobs: Annotated[int, "how many shares there are"] = 1,
+) -> None:
+    archive = Archive(system_dir, sides_dirs)
+    system = archive.system
+    models, agents, rivals = (
+        load_enrollments(Path(x), system.id) if x else {} for x in (enroll_dir, ignored, rejected)
+    )
+    people = [
+        Sought(gender, own.voices, rivals[name].enrollment.target.sides if name in rivals else ())
+        for name, (gender, own) in models.items()
+    ]
+    others = [Sought(gender, own.voices) for gender, own in agents.values()]
+    collections = archive.collections(collection, *(each.gender for each in (*people, *others)))
+    watchlist = Watchlist(system.verifiers, collections, people, others)
+    kept = {call for _, call, _ in read_keyed_lines(keep_calls, allow_bare=True)} if keep_calls else set()
+    names, wanted = [encode([])], list[int]()
+
+    def batches() -> Iterator[tuple[Array, Mapping[str, Block]]]:
+        count = 0
+        for calls, blocks in read_batches(archive.subsets(job, num_jobs), system.dims(*watchlist.genders)):
+            names.append(encode(calls))
+            wanted.extend(number for number, call in enumerate(calls, count) if call in kept)
+            yield np.arange(count, count := count + len(calls)), blocks
+
+    hits = watchlist.search(batches(), best, above, wanted)
+    write_hits(hits_out, hits, encode(models), np.concatenate(names))
+
+
+if __name__ == "__main__":
+    run(main)

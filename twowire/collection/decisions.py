@@ -1,0 +1,94 @@
+"""From ratios to probabilities (eqs. 6 and 7), and from those to answers. Every answer of twowire is decided here."""
+
+from enum import Enum
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from twowire.evaluation.detection import DecisionOptions
+from twowire.types import Array
+
+Decision = Literal["yes", "no", "unsure", "ambiguous", "doubtful"]
+
+YES_FROM, UNSURE_FROM = 0.75, 0.02  # probabilities
+YES_ODDS = YES_FROM / (1 - YES_FROM)
+RULED_OUT_BELOW = -1.0  # the ratio that it takes to say `no` of poor or short audio
+_ROUNDS = 30
+
+
+class Answer(Enum):
+    """A decision, and the reason for it."""
+
+    NO = "no", ""
+    YES = "yes", ""
+    POSSIBLE = "unsure", "like the person, but not enough to be sure"
+    FEW_VOICES = (
+        "unsure",
+        "too few different voices were searched to show what a stranger scores on these lines; "
+        "add ten or so calls between other people from the same source",
+    )
+    POOR = "unsure", "the audio is too poor to rule the person out"
+    SHORT = "unsure", "there is too little speech to rule the person out"
+    CROWD = (
+        "unsure",
+        "most of the searched voices resemble the person, or only share their line; add calls between other people",
+    )
+
+    def __init__(self, decision: Decision, reason: str) -> None:
+        self.decision, self.reason = decision, reason
+
+
+ANSWERS = tuple(Answer)
+NO, YES, POSSIBLE, FEW_VOICES, POOR, SHORT, CROWD = range(len(ANSWERS))
+
+
+class Priors(NamedTuple):
+    """For each of P people, the log odds (P,) of being in any one call, and of being in the archive at all."""
+
+    in_a_call: Array
+    in_the_archive: Array
+
+    @classmethod
+    def given(cls, costs: DecisionOptions, people: int) -> "Priors":
+        return cls(np.full(people, np.log(costs.p_target) - np.log1p(-costs.p_target)), np.full(people, np.inf))
+
+    @classmethod
+    def learn(cls, people: Array, ratios: Array, scored: Array, calls: Array | int) -> "Priors":
+        """Learn from the ratios (n,) of trials, given their people (n,). Only those above 0 count, and need be given.
+
+        Each person was `scored` (P,) against so many of the archive's `calls`. The others say nothing either way.
+        """
+        people, likelihoods = people[ratios > 0], np.exp(np.minimum(ratios[ratios > 0], 50), dtype=np.float64)
+        total = np.maximum(np.maximum(scored, calls), 1)
+        # A stranger who sounds like the person may call many times. So ratios are averaged here, and not multiplied.
+        present = (np.bincount(people, likelihoods, len(total)) + total - scored + 1) / (total + 1)
+        odds = 1 / total
+        for _ in range(_ROUNDS):
+            hits = np.bincount(people, 1 / (1 + 1 / (odds[people] * likelihoods)), len(total))
+            hits = hits + (total - scored) * odds / (1 + odds)
+            odds = (hits + 1) / (total - hits + 1)
+        return cls(np.log(odds), np.log(present))
+
+    def probabilities(self, people: Array, ratios: Array) -> Array:
+        """No hit is surer than that its person is in the archive at all."""
+        return (1 + np.tanh(np.minimum(ratios + self.in_a_call[people], self.in_the_archive[people]) / 2)) / 2
+
+
+def decide(
+    ratios: Array,
+    probabilities: Array,
+    costs: DecisionOptions | None,
+    few_voices: Array | bool,
+    flaws: Array | int = NO,
+) -> Array:
+    """Return the numbers of the `ANSWERS` to some trials. With `costs`, each is the Bayes decision on its ratio.
+
+    `flaws` is POOR, SHORT or CROWD for a trial in which the person could be missed.
+    """
+    if costs:
+        answers = np.where(ratios > costs.threshold, YES, NO)
+    else:
+        is_possible = (ratios > 0) & ((probabilities >= UNSURE_FROM) | few_voices)
+        answers = np.where(is_possible, POSSIBLE, np.where(ratios > RULED_OUT_BELOW, flaws, NO))
+        answers = np.where(is_possible & (probabilities >= YES_FROM), YES, answers)
+    return np.where(few_voices & ((answers == YES) | (answers == POSSIBLE)), FEW_VOICES, answers)

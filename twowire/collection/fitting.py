@@ -1,0 +1,95 @@
+"""Fitting the model to an archive without labels: link a sample's sides into voices, learn from those, and repeat."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from statistics import NormalDist
+
+import numpy as np
+
+from twowire.backend.verifier import USUAL_SPREAD, Verifier
+from twowire.collection.linking import link
+from twowire.collection.model import ENOUGH_VOICES, Collection
+from twowire.collection.space import SharedAxes, join
+from twowire.enrollment.sides import Block
+from twowire.types import Array
+
+SAMPLE_CALLS = 400
+SEPARATION = 7.0  # before any archive is seen, a person's level is this many times the spread of strangers
+PRIOR_WEIGHT = 10.0  # what the system's spread and level are worth, in pairs of strangers and in recurring voices
+# How many axes each round may remove. A person whose sides are not yet linked would pass for an axis, and be lost.
+AXES_IN_ROUNDS = (1, 2, 100)
+MOST_BASELINE = 0.98  # keeps identical vectors from dividing by zero
+COPY_COSINE = 0.99  # two sides this alike are the same speech
+
+
+def draw_sample(blocks: Iterable[Block], size: int = SAMPLE_CALLS) -> tuple[Block, int]:
+    """Return some of the calls, each once, and how many there were. The draw depends only on their vectors."""
+    held, count = list[Block](), 0
+    for block in blocks:
+        count, both = count + len(block.sizes), Block.join([*held, block])
+        places = both.vectors[:, :32].astype(np.float64) @ np.random.default_rng(0).random(32)[: both.vectors.shape[1]]
+        lots = np.add.reduceat(places, np.cumsum(both.sizes) - both.sizes).round(9) * 100 % 1
+        held = [both.take(np.unique(lots, return_index=True)[1][:size])]
+    return held[0], count
+
+
+def fit(verifier: Verifier, blocks: Iterable[Block]) -> Collection:
+    """Learn the model of the calls in one or more blocks. If they have too few voices, the prior stands."""
+    sample, calls = draw_sample(blocks)
+    views, owners = verifier.views(sample.vectors), np.repeat(np.arange(len(sample.sizes)), sample.sizes)
+    model = prior = replace(_prior(verifier, sample), calls=calls)
+    if not sample.has_partners:  # the least alike pairs are then the likeliest to be strangers
+        units, _ = join(views, (), verifier.weights)
+        lowest = float(np.quantile(units @ units.T, NormalDist().cdf(-1)))
+        model = replace(prior, baseline=min(lowest + prior.spread * (1 - lowest), MOST_BASELINE))
+    for most_axes in AXES_IN_ROUNDS:
+        labels = link(model, model.describe(sample, views), owners).labels
+        if len(set(labels)) < ENOUGH_VOICES:
+            return replace(prior, labels=labels)
+        model = _learn(prior, views, labels, most_axes)
+    return model
+
+
+def _prior(verifier: Verifier, calls: Block) -> Collection:
+    """Return the model as the system knows it, with what the plainest pairs of strangers in some calls add.
+
+    The sides of a call are strangers. And a person who is in two calls is closest to themselves in each.
+    """
+    baseline, spread = verifier.usual_baseline, verifier.view_spread
+    level = SEPARATION * min(spread, USUAL_SPREAD)
+    if calls.has_partners:
+        units, _ = join(verifier.views(calls.vectors), (), verifier.weights)
+        cosines = units @ units.T
+        closest = np.maximum.reduceat(cosines, np.cumsum(calls.sizes) - calls.sizes, axis=1)
+        is_closest = cosines == closest.repeat(calls.sizes, axis=1)
+        if len(strangers := cosines[np.triu(~(is_closest & is_closest.T), 1)]):
+            worth = (spread / baseline) ** 2  # of the usual baseline, in pairs, since lines differ by about as much
+            mean = (strangers.sum() + worth * baseline) / (len(strangers) + worth)
+            baseline = float(np.clip(mean, 0, MOST_BASELINE))  # no line makes strangers less alike
+            squares = np.sum((strangers - baseline) ** 2) / (1 - baseline) ** 2
+            spread = float(np.sqrt((squares + PRIOR_WEIGHT * spread**2) / (len(strangers) + PRIOR_WEIGHT)))
+    return Collection(
+        verifier, calls, len(calls.sizes), np.arange(len(calls.seconds)), (), 1.0, baseline, spread, level
+    )
+
+
+def _learn(prior: Collection, views: Sequence[Array], labels: Array, most_axes: int) -> Collection:
+    """Learn from the voice (N,) of each side. Every voice counts alike, however many sides it has."""
+    weights = 1 / np.bincount(labels)[labels]
+    pairs, same = np.triu(np.outer(weights, weights), 1), labels[:, None] == labels
+    shared = [SharedAxes.fit(view, weights, most_axes) for view in views]
+    units, left = join(views, shared, prior.verifier.weights)
+    cosines, strangers = units @ units.T, pairs * ~same
+    baseline, usual_left = np.average(cosines, weights=strangers), np.average(left, weights=weights)
+    model = replace(
+        prior, labels=labels, shared=shared, usual_left=float(usual_left), baseline=min(float(baseline), MOST_BASELINE)
+    )
+
+    ends = model.describe(prior.sample, views).ends
+    observed, _, expected = model.likeness(cosines, ends.take(np.s_[:, None]), ends)
+    # Only the upper half of the strangers can be taken for a person. Voices that were not in the sample spread more.
+    squares = 2 * np.sum(strangers * np.maximum(observed, 0) ** 2) * (1 + PRIOR_WEIGHT / 2 / model.voices)
+    variance = (squares + PRIOR_WEIGHT * prior.spread**2) / (strangers.sum() + PRIOR_WEIGHT)
+    targets = 2 * pairs * same * (cosines < COPY_COSINE)
+    seen, foreseen = (np.sum(targets * each) + PRIOR_WEIGHT * prior.level for each in (observed, expected))
+    return replace(model, spread=float(np.sqrt(variance)), level=float(prior.level * seen / foreseen))

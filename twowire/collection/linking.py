@@ -1,0 +1,105 @@
+"""Grouping the sides that share a voice, with no enrolment (eq. 8).
+
+Each side starts as a voice of its own. In every round, a voice joins the neighbour that it is most like, if the two are
+likely to be one person. Joined voices are better known, so they can draw in sides that no single one could.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.collection.model import Collection, Voices
+from twowire.collection.neighbours import near_pairs
+from twowire.types import Array
+
+SHARED_CALLS = 0.25  # of the smaller voice's; two voices that keep meeting in one call are two people
+_PAIRS_IN_CACHE = 256
+
+
+class Groups(NamedTuple):
+    """Each side's voice (N,), named by one of its sides, and the ratio (N,) at which it first joined another."""
+
+    labels: Array
+    scores: Array
+
+
+def link(model: Collection, sides: Voices, calls: Array, odds: float = 1.0) -> Groups:
+    """Group N sides, given each one's call (N,). `sides` is overwritten with each voice, in its label's row.
+
+    Two voices join at these `odds` of being one person. Beforehand, the odds are one to the number of voices.
+    """
+    groups = Groups(np.arange(len(calls)), np.zeros(len(calls)))
+    pairs = _distinct(near_pairs(sides.vectors), len(calls))[0]
+    products = _products(sides.vectors, pairs)
+    while pairs.size:
+        ends = sides.ends
+        one, other = ends.take(pairs[0]), ends.take(pairs[1])
+        ratios = model.ratios(products, one, other)
+        voices = np.count_nonzero(groups.labels == np.arange(len(calls)))
+        likely = np.flatnonzero(ratios > np.log(odds * voices))
+        meetings = _meetings(groups.labels, calls, pairs[:, likely])
+        likely = likely[meetings <= SHARED_CALLS * np.minimum(one.sides, other.sides)[likely]]
+        if not len(likely):
+            break
+        guests, hosts, scores = _moves(pairs[:, likely], ratios[likely], sides.sides, calls)
+        for joining in guests, hosts:
+            is_new = sides.sides[joining] == 1
+            groups.scores[joining[is_new]] = scores[is_new]
+        for guest, host in zip(guests.tolist(), hosts.tolist(), strict=True):
+            for column in sides:
+                column[host] += column[guest]
+        renamed = np.arange(len(calls))
+        renamed[guests] = hosts
+        groups.labels[:] = renamed[groups.labels]
+        pairs, kept = _distinct(renamed[pairs], len(calls))
+        products, stale = products[kept], np.isin(pairs, hosts).any(axis=0)
+        products[stale] = _products(sides.vectors, pairs[:, stale])
+    return groups
+
+
+def _moves(pairs: Array, ratios: Array, sizes: Array, calls: Array) -> tuple[Array, Array, Array]:
+    """Return the voices (n,) that move in this round, those (n,) that they join, and the ratios (n,), the best last.
+
+    Of two voices that are each other's best, the larger stays. Every voice whose best it is then joins it.
+    """
+    order = np.argsort(-ratios, kind="stable")
+    guests, hosts, ratios = pairs.T[order].ravel(), pairs.T[order, ::-1].ravel(), ratios[order].repeat(2)
+    firsts = np.sort(np.unique(guests, return_index=True)[1])
+    guests, hosts, ratios = guests[firsts], hosts[firsts], ratios[firsts]
+    best = np.full(len(sizes), -1)
+    best[guests] = hosts
+    rank = sizes.astype(np.int64) * len(sizes) + np.arange(len(sizes))
+    moving = np.flatnonzero((best[best[hosts]] == hosts) & (rank[hosts] > rank[best[hosts]]))
+    # Two sides of one call must not slip into a voice together.
+    moving = moving[np.sort(np.unique(hosts[moving] * (calls.max() + 1) + calls[guests[moving]], return_index=True)[1])]
+    return guests[moving[::-1]], hosts[moving[::-1]], ratios[moving[::-1]]
+
+
+def _meetings(labels: Array, calls: Array, pairs: Array) -> Array:
+    """Return in how many calls (n,) both voices of each pair (2, n) speak."""
+    order = np.argsort(calls, kind="stable")
+    labels, calls, met = labels[order], calls[order], [np.empty(0, np.int64)]
+    for step in range(1, np.bincount(calls).max()):
+        together = calls[step:] == calls[:-step]
+        met.append(_keys(np.stack([labels[step:][together], labels[:-step][together]]), len(labels)))
+    keys, wanted = np.sort(np.concatenate(met)), _keys(pairs, len(labels))
+    return np.searchsorted(keys, wanted, "right") - np.searchsorted(keys, wanted)
+
+
+def _distinct(pairs: Array, size: int) -> tuple[Array, Array]:
+    """Return each pair (2, n) of two different voices once, and where it was."""
+    kept = np.unique(_keys(pairs, size), return_index=True)[1]
+    kept = kept[pairs[0, kept] != pairs[1, kept]]
+    return pairs[:, kept], kept
+
+
+def _keys(pairs: Array, size: int) -> Array:
+    return pairs.min(axis=0) * size + pairs.max(axis=0)
+
+
+def _products(vectors: Array, pairs: Array) -> Array:
+    products = np.empty(pairs.shape[1], vectors.dtype)
+    for at in range(0, len(products), _PAIRS_IN_CACHE):
+        one, other = pairs[:, at : at + _PAIRS_IN_CACHE]
+        products[at : at + _PAIRS_IN_CACHE] = np.vecdot(vectors[one], vectors[other])
+    return products

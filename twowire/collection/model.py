@@ -1,0 +1,149 @@
+"""How alike two voices are in an archive if they are strangers, and if they are one person (eqs. 2-5)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from twowire.backend.verifier import Verifier
+from twowire.collection.space import SharedAxes, join
+from twowire.enrollment.sides import Block
+from twowire.types import Array
+
+HALF_SECONDS, FULL_SECONDS = 4.0, 30.0  # of speech, at which a side's reliability is about a half, and is 1
+POOR_SHARE = 0.4  # of the variance of a side with poor audio, that which is due to the damage
+VOICE_SHARE = 0.4  # of the variance of strangers' likeness, that which more sides do not average away
+STRANGER_DOF = 16.0  # of the strangers' Student's t, in an archive of very many voices
+TARGET_VARIATION = 0.27  # a person's likeness to themselves varies by this share of its mean
+ENOUGH_VOICES = 10  # fewer cannot show what strangers are like
+
+
+class Voices(NamedTuple):
+    """All that the model needs of V voices, as sums over each one's sides.
+
+    `vectors` (V, K) sums their unit vectors, and the rest are (V,). `Collection.describe` explains them.
+    """
+
+    vectors: Array
+    sides: Array
+    reliability: Array
+    foreignness: Array
+
+    def joined(self, sizes: Array) -> "Voices":
+        """Make one voice of each run of `sizes` (G,) of these."""
+        return Voices(*(np.add.reduceat(column, np.cumsum(sizes) - sizes) for column in self))
+
+    def mixed(self, members: Array) -> "Voices":
+        """Make one voice of those that each row of a matrix (G, V) marks with 1."""
+        return Voices(*(members @ column for column in self))
+
+    @property
+    def ends(self) -> "Ends":
+        return Ends(np.vecdot(self.vectors, self.vectors), *self[1:])
+
+
+class Ends(NamedTuple):
+    """The voices at one end of some trials, with the squared length of each one's vector in place of the vector."""
+
+    squares: Array
+    sides: Array
+    reliability: Array
+    foreignness: Array
+
+    def take(self, rows: Any) -> "Ends":
+        return Ends(*(column[rows] for column in self))
+
+    def without(self, side: "Ends", products: Array) -> tuple[Array, "Ends"]:
+        """Take a side out of each voice. `products` are those between them, and are returned as they then are."""
+        rest = (whole - own for whole, own in zip(self[1:], side[1:], strict=True))
+        return products - 1, Ends(self.squares - 2 * products + 1, *rest)
+
+
+class Likeness(NamedTuple):
+    """For some trials: the `observed` likeness, its `spread` among strangers, and what is `expected` of one person."""
+
+    observed: Array
+    spread: Array
+    expected: Array
+
+
+@dataclass(frozen=True)
+class Collection:
+    """The model of an archive of so many `calls`, as `fitting.fit` learns it from a `sample` of them.
+
+    `labels` (N,) numbers the voice of each of the sample's sides.
+    Without the `shared` axes of each extractor, a usual side has `usual_left` of its variance left, and strangers have
+    the cosine `baseline`. Above that, their likeness has the scale `spread`. That of two long sides of one person has
+    the mean `level`.
+    """
+
+    verifier: Verifier
+    sample: Block
+    calls: int
+    labels: Array
+    shared: Sequence[SharedAxes]
+    usual_left: float
+    baseline: float
+    spread: float
+    level: float
+
+    @cached_property
+    def voices(self) -> int:
+        return len(np.unique(self.labels))
+
+    @property
+    def has_few_voices(self) -> bool:
+        return self.voices < ENOUGH_VOICES
+
+    @cached_property
+    def sampled(self) -> Voices:
+        return self.describe(self.sample)
+
+    def describe(self, block: Block, views: Sequence[Array] | None = None) -> Voices:
+        """Return each side of some calls as a voice of its own, given the verifier's `views` if they are at hand.
+
+        A side is less reliable if it is short or poor. It is foreign as far as it lacks what the archive's sides share,
+        since it then has a line, a sex or a damage of its own, which another foreign side may have too.
+        """
+        units, left = join(views or self.verifier.views(block.vectors), self.shared, self.verifier.weights)
+        seconds, damage = np.minimum(block.seconds, FULL_SECONDS), POOR_SHARE * block.is_poor
+        reliability = seconds / (seconds + HALF_SECONDS) * (1 + HALF_SECONDS / FULL_SECONDS) * (1 - damage)
+        foreignness = np.maximum(1 - self.usual_left / left, damage)
+        columns = np.ones(len(units)), np.sqrt(reliability), np.sqrt(foreignness)
+        return Voices(units, *(column.astype(np.float32) for column in columns))
+
+    def likeness(self, products: Array, one: Ends, other: Ends) -> Likeness:
+        """Take the inner products of the vectors of some voices. All the arrays broadcast."""
+        ours, theirs = (self._per_length(ends) for ends in (one, other))
+        scale, gain, reliability, foreignness = (first * second for first, second in zip(ours, theirs, strict=True))
+        cosines = (products * scale - self.baseline * gain) / (1 - self.baseline)
+        # Two foreign voices share anything from none to all of that part: a half on average, with a variance of 1/12.
+        observed = np.arctanh(np.clip(cosines, -0.99, 0.99)) - foreignness / 2
+        variance = self.spread**2 * (1 - VOICE_SHARE + VOICE_SHARE * gain**2) + foreignness**2 / 12
+        return Likeness(observed, np.sqrt(variance), self.level * reliability)
+
+    def ratios(self, products: Array, one: Ends, other: Ends) -> Array:
+        """Return the log-likelihood ratios that pairs of voices are one person.
+
+        Strangers' tail is the heavier, the fewer voices showed it. Each density is held at its peak on the side away
+        from the other, so that more likeness always gives a higher ratio.
+        """
+        observed, spread, expected = self.likeness(products, one, other)
+        z, separation = observed / spread, expected / spread
+        variance = 1 + (TARGET_VARIATION * separation) ** 2
+        as_person = -(np.minimum(z - separation, 0) ** 2 / variance + np.log(variance)) / 2
+        dof = 1 / (1 / STRANGER_DOF + 1 / max(self.voices, ENOUGH_VOICES))
+        peak = math.lgamma((dof + 1) / 2) - math.lgamma(dof / 2) - math.log(dof / 2) / 2
+        return as_person - peak + (dof + 1) / 2 * np.log1p(np.maximum(z, 0) ** 2 / dof)
+
+    def every_ratio(self, first: Voices, second: Voices) -> Array:
+        """Return the ratios (V, W) of each voice of the first against each of the second."""
+        return self.ratios(first.vectors @ second.vectors.T, first.ends.take(np.s_[:, None]), second.ends)
+
+    def _per_length(self, ends: Ends) -> list[Array]:
+        """Return 1, and a voice's sums, over the length of its vector above the baseline. One side's length is 1."""
+        lengths = np.sqrt(np.maximum(ends.squares - self.baseline * ends.sides**2, 1e-6) / (1 - self.baseline))
+        return [1 / lengths, *(column / lengths for column in ends[1:])]

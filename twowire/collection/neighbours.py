@@ -1,0 +1,36 @@
+"""The pairs of sides that are worth scoring, without a matrix of all pairs."""
+
+import numpy as np
+
+from twowire.types import Array
+
+NEIGHBOURS = 16
+EXACT_UP_TO = 10_000  # sides
+LIST_SIZE, LISTS_SEARCHED = 500, 64  # of a larger archive, each side is compared with so many sides in so many lists
+_ROWS = 1024
+
+
+def near_pairs(units: Array) -> Array:
+    """Return pairs (2, n) of rows: each of some unit vectors (N, k) with its nearest others."""
+    count = min(NEIGHBOURS + 1, len(units))
+    nearest = _exactly(units, count) if len(units) <= EXACT_UP_TO else _roughly(units, count)
+    pairs = np.stack([np.arange(len(units)).repeat(count), nearest.ravel()])
+    return pairs[:, pairs[1] >= 0]
+
+
+def _exactly(units: Array, count: int) -> Array:
+    products = (units[at : at + _ROWS] @ units.T for at in range(0, len(units), _ROWS))
+    return np.vstack([np.argpartition(-each, count - 1, axis=1)[:, :count] for each in products])
+
+
+def _roughly(units: Array, count: int) -> Array:
+    """An inverted file of vectors coded with one bit for each dimension. The work for a side hardly grows with N."""
+    import faiss  # slow to import, and only a large archive needs it
+
+    units = np.pad(units, ((0, 0), (0, -units.shape[1] % 8))) if units.shape[1] % 8 else units
+    lists, dim = len(units) // LIST_SIZE, units.shape[1]
+    index = faiss.index_factory(dim, f"IVF{lists},PQ{dim // 4}x4fs", faiss.METRIC_INNER_PRODUCT)
+    index.train(units[np.random.default_rng(0).permutation(len(units))[: max(40 * lists, 1000)]])
+    index.add(units)
+    faiss.extract_index_ivf(index).nprobe = LISTS_SEARCHED
+    return np.vstack([index.search(units[at : at + 8 * _ROWS], count)[1] for at in range(0, len(units), 8 * _ROWS)])

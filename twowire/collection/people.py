@@ -1,0 +1,115 @@
+"""Enrolled voices as the archive's model knows them (eq. 6)."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from twowire.backend.base import Scorer
+from twowire.backend.products import product_scorer
+from twowire.backend.verifier import USUAL_BASELINE
+from twowire.collection.decisions import YES_ODDS
+from twowire.collection.enroll import Voice
+from twowire.collection.fitting import COPY_COSINE
+from twowire.collection.model import Collection, Ends, Voices
+from twowire.enrollment.sides import Block, Side
+from twowire.errors import InputError
+from twowire.types import Array
+
+
+class People:
+    """Scores M enrolled voices, with the help of the voices that were found in the archive's sample.
+
+    - A person takes in the sample's sides that clearly have their voice, and so is known on other days and lines. They
+      take in none that is more like one of their `rivals`.
+    - A side that is a part of a person, in this way or by enrolment, is scored against the rest of that person.
+    - A side that has one of the sample's recurring voices is judged half by itself, and half by that whole voice.
+
+    A person `may_be_everyone` (M,) if most of the archive resembles them, and nothing stands out. The model then took
+    either a line for granted, as it should, or the person. So no ratio says much against that person.
+    """
+
+    def __init__(self, model: Collection, voices: Sequence[Voice], rivals: Sequence[Sequence[Side]] = ()) -> None:
+        block, self._model, sampled = Block.of(voice.sides for voice in voices), model, model.sampled
+        if block.vectors.shape[1] != model.sample.vectors.shape[1]:
+            raise InputError("the collection was learnt from other vectors than the enrolled ones; enrol again")
+        sides, firsts = model.describe(block), np.cumsum(block.sizes) - block.sizes
+        enrolled = sides.joined(block.sizes)
+        is_enrolled = np.maximum.reduceat(sides.vectors @ sampled.vectors.T, firsts) > COPY_COSINE
+
+        members = np.flatnonzero(np.bincount(model.labels) > 1)[:, None] == model.labels
+        self._recurring = sampled.mixed(members.astype(np.float32))
+        self._as_whole = model.every_ratio(enrolled, self._recurring)
+        for voice, whole in zip(*np.nonzero(is_enrolled @ members.T), strict=True):
+            rest = sampled.mixed((members[whole] & ~is_enrolled[voice])[None].astype(np.float32))
+            own = Voices(*(column[voice, None] for column in enrolled))
+            self._as_whole[voice, whole] = model.every_ratio(own, rest).item() if rest.sides else np.nan
+
+        rows = np.arange(len(voices))[:, None]
+        ratios = self._with_whole(model.every_ratio(enrolled, sampled), rows, self._whose(sampled))
+        is_clear = (ratios > math.log(model.voices * YES_ODDS)) & ~is_enrolled
+        is_clear &= not model.has_few_voices
+        self.may_be_everyone = _resembles_most(model, block) & ~is_clear.any(axis=1)
+        for voice, others in enumerate(rivals):
+            if others:
+                is_clear[voice] &= ratios[voice] > model.every_ratio(model.describe(Block.of([others])), sampled).max(0)
+        taken_in = sampled.mixed(is_clear.astype(np.float32))
+        self._voices = Voices(*(own + more for own, more in zip(enrolled, taken_in, strict=True)))
+        self._ends = self._voices.ends
+        by_voice = zip(np.split(sides.vectors, firsts[1:]), is_clear, strict=True)
+        self._members = [np.vstack([own, sampled.vectors[more]]) for own, more in by_voice]
+
+    def scorer(self, calls: Block) -> Scorer:
+        """Prepare to give the ratios of any people against any sides of some calls."""
+        tests = self._model.describe(calls)
+        multiply, ends, whose = product_scorer(self._voices.vectors, tests.vectors), tests.ends, self._whose(tests)
+        return lambda rows, columns: self._ratios(rows, columns, multiply(rows, columns), tests.vectors, ends, whose)
+
+    def score_all(self, calls: Block) -> Array:
+        """Return the ratios (M, N) of every person against every side of some calls."""
+        tests = self._model.describe(calls)
+        products = self._voices.vectors @ tests.vectors.T
+        rows, columns = np.arange(len(products))[:, None], np.arange(len(tests.sides))
+        return self._ratios(rows, columns, products, tests.vectors, tests.ends, self._whose(tests))
+
+    def _ratios(self, rows: Array, columns: Array, products: Array, units: Array, tests: Ends, whose: Array) -> Array:
+        ratios = self._model.ratios(products, self._ends.take(rows), tests.take(columns))
+        # A side's product with itself is 1, so a member's product with its person can hardly be less.
+        at = np.nonzero((ratios > 0) & (products > COPY_COSINE) & (self._ends.sides[rows] > 1))
+        people, sides = (np.broadcast_to(each, ratios.shape)[at] for each in (rows, columns))
+        is_member = np.zeros(len(people), bool)
+        for person in np.unique(people):
+            cosines = units[sides[people == person]] @ self._members[person].T
+            is_member[people == person] = cosines.max(axis=1) > COPY_COSINE
+        at, own = tuple(each[is_member] for each in at), tests.take(sides[is_member])
+        ratios[at] = self._model.ratios(*self._ends.take(people[is_member]).without(own, products[at]), own)
+        ratios = self._with_whole(ratios, rows, whose[columns])
+        if self.may_be_everyone.any():
+            return np.where(self.may_be_everyone[rows], np.logaddexp(ratios, 0) - math.log(2), ratios)
+        return ratios
+
+    def _whose(self, sides: Voices) -> Array:
+        """Return the recurring voice (N,) that each side would be linked to, or -1."""
+        if self._model.has_few_voices or not len(self._recurring.sides):
+            return np.full(len(sides.sides), -1)
+        products, voices = sides.vectors @ self._recurring.vectors.T, self._recurring.ends
+        closest = (products / np.sqrt(voices.squares)).argmax(axis=1)
+        ratios = self._model.ratios(products[np.arange(len(closest)), closest], voices.take(closest), sides.ends)
+        return np.where(ratios > math.log(self._model.voices), closest, -1)
+
+    def _with_whole(self, ratios: Array, rows: Array, whose: Array) -> Array:
+        if (whose < 0).all():
+            return ratios
+        whole = self._as_whole[rows, whose]
+        return np.where((whose < 0) | np.isnan(whole), ratios, (ratios + whole) / 2)
+
+
+def _resembles_most(model: Collection, voices: Block) -> Array:
+    """Return which voices (M,) are far more like the sample's usual side than strangers on one line tend to be."""
+    verifier, found = model.verifier, np.zeros(len(voices.sizes), bool)
+    if model.sample.has_partners or model.has_few_voices or not any(verifier.is_centred):
+        return found
+    part = verifier.is_centred.index(True)
+    cosines = verifier.views(voices.vectors)[part] @ verifier.views(model.sample.vectors)[part].T
+    means = np.add.reduceat(cosines, np.cumsum(voices.sizes) - voices.sizes) / voices.sizes[:, None]
+    return np.median(means, axis=1) > 2 * USUAL_BASELINE

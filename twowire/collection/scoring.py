@@ -1,0 +1,170 @@
+"""Scoring enrolled voices against calls: by the archive's model, by the system alone, or as the paper does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import numpy as np
+
+from twowire.backend.base import Kind, Scorer, every_trial
+from twowire.backend.calibration import Conditions
+from twowire.backend.cosine import Cosine
+from twowire.backend.preprocessing import unit_length
+from twowire.backend.verifier import Method, Verifier
+from twowire.collection.decisions import CROWD, NO, POOR, SHORT
+from twowire.collection.enroll import Voice
+from twowire.collection.fitting import fit
+from twowire.collection.model import HALF_SECONDS, Collection
+from twowire.collection.people import People
+from twowire.enrollment.sides import Block, Side, places, vectors_of
+from twowire.errors import InputError
+from twowire.types import Array
+
+
+@dataclass(frozen=True)
+class ScoreOptions:
+    backend: Annotated[Kind, "LDA with cosine, Gaussian PLDA or heavy-tailed PLDA"] = "plda"
+    combine: Annotated[Literal["sum", "max"], "over a call's sides, eq. 9 or 10; raw cosines take the max"] = "sum"
+    calibrate: Annotated[bool, "give calibrated log-likelihood ratios; false gives the paper's raw scores"] = True
+    snorm: Annotated[bool | None, "s-norm by the system's cohort; by default its calibrated scores have it"] = None
+    independent: Annotated[bool, "learn nothing from the other calls, as NIST's rules demand"] = False
+
+    @property
+    def method(self) -> Method:
+        return Method(self.backend, self.calibrate if self.snorm is None else self.snorm)
+
+    def learns(self, verifier: Verifier) -> bool:
+        """A calibration that the user corrected on labelled trials is better than any learnt without labels."""
+        if not self.calibrate:
+            return False
+        if verifier.backends:
+            return not (self.independent or verifier.calibrations[self.method].is_corrected)
+        if self.independent:
+            raise InputError(
+                "a system with no back ends has no calibration of its own; for independent trials use --collection"
+            )
+        return True
+
+
+class SideScorer:
+    """Scores M voices against sides, a block at a time. If the options ask for learning, it needs the `collection`.
+
+    A voice's `rivals` are sides that resemble it, and are known not to have it.
+    """
+
+    def __init__(
+        self,
+        verifier: Verifier,
+        voices: Sequence[Voice],
+        options: ScoreOptions,
+        collection: Collection | None,
+        rivals: Sequence[Sequence[Side]] = (),
+    ) -> None:
+        self._verifier, self._voices, self._options = verifier, voices, options
+        self._people = People(collection, voices, rivals) if collection else None
+        is_calibrated = options.calibrate and not collection
+        self._correction = verifier.calibrations[options.method].correction.tolist() if is_calibrated else None
+        # Only likelihood ratios can be added.
+        are_cosines = options.backend == "lda" or not verifier.backends
+        self._sum = options.combine == "sum" and (options.calibrate or not (are_cosines or options.method.snorm))
+
+    def scorer(self, calls: Block) -> Scorer:
+        """Prepare to score any of the voices against any of the sides of some calls."""
+        if self._people:
+            return self._people.scorer(calls)
+        make = _calibrated_scorer if self._options.calibrate else _raw_scorer
+        return make(self._verifier, self._options.method, self._voices, calls)
+
+    def score_all(self, calls: Block) -> Array:
+        """Return the scores (M, N) of every voice against every side."""
+        if self._people:
+            return self._people.score_all(calls)
+        return every_trial(self.scorer(calls), len(self._voices), len(calls.seconds))
+
+    def flaws(self, voices: Array, of_calls: Array) -> Array:
+        """Return, for `decide`, why the person could be missed in some trials, given what `flaws_of` their calls is."""
+        return np.where(self._people.may_be_everyone[voices], CROWD, of_calls) if self._people else of_calls
+
+    def combine(self, scores: Array, sizes: Array) -> tuple[Array, Array]:
+        """Join the scores (..., sides) of calls that have `sizes` (n,) sides each, one call after another.
+
+        Returns the calls' scores (..., n), and which of its sides (..., n) each owes most to.
+        """
+        firsts = np.cumsum(sizes) - sizes
+        total = highest = scores[..., firsts]
+        best = np.zeros(highest.shape, np.int8)
+        for place in range(1, sizes.max()):
+            own = np.where(sizes > place, scores.take(firsts + place, axis=-1, mode="clip"), -np.inf)
+            best, highest = np.where(own >= highest, np.int8(place), best), np.maximum(highest, own)  # eqs. 10 and 11
+            if self._sum:  # eq. 9; np.logaddexp is several times as slow
+                total = np.maximum(total, own) + np.log1p(np.exp(-np.abs(total - own)))
+        # The sum is divided by the number of sides, to be a true ratio.
+        combined = total - np.log(sizes, dtype=total.dtype) if self._sum else highest
+        return self._correction[0] * combined + self._correction[1] if self._correction else combined, best
+
+
+class CallScorer:
+    """Scores any of M voices against any of T calls.
+
+    Unless the options forbid learning, `collection` is the model that was given, or else that of these calls.
+    """
+
+    def __init__(
+        self,
+        verifier: Verifier,
+        voices: Sequence[Voice],
+        calls: Block,
+        options: ScoreOptions,
+        collection: Collection | None = None,
+    ) -> None:
+        dims = {len(side.vector) for voice in voices for side in voice.sides}
+        if (own := verifier.for_dimension(min(dims))) is not verifier:
+            verifier, calls = own, calls._replace(vectors=calls.vectors[:, : min(dims)])
+        if dims != {dim := calls.vectors.shape[1]}:
+            raise InputError(f"the calls' vectors have {dim} dimensions, and the enrolled ones have not")
+        self.collection = (collection or fit(verifier, [calls])) if options.learns(verifier) else None
+        self._sizes, self._starts = calls.sizes, np.cumsum(calls.sizes) - calls.sizes
+        self._sides = SideScorer(verifier, voices, options, self.collection)
+        self._score, self._flaws = self._sides.scorer(calls), flaws_of(calls)
+
+    def flaws(self, voices: Array, calls: Array) -> Array:
+        return self._sides.flaws(voices, self._flaws[calls])
+
+    def score(self, voices: Array, calls: Array) -> tuple[Array, Array]:
+        """Score trials given by their voice (n,) and call (n,) numbers.
+
+        Returns the scores (n,), and which of its call's sides (n,) is most like the voice.
+        """
+        sizes = self._sizes[calls]
+        scores = self._score(np.repeat(voices, sizes), np.repeat(self._starts[calls], sizes) + places(sizes))
+        return self._sides.combine(scores.astype(np.float64, copy=False), sizes)
+
+
+def flaws_of(calls: Block) -> Array:
+    """Return why a voice could be missed in each call (T,)."""
+    firsts = np.cumsum(calls.sizes) - calls.sizes
+    is_short = np.maximum.reduceat(calls.seconds, firsts) < HALF_SECONDS
+    return np.where(np.logical_or.reduceat(calls.is_poor, firsts), POOR, np.where(is_short, SHORT, NO))
+
+
+def _calibrated_scorer(verifier: Verifier, method: Method, voices: Sequence[Voice], calls: Block) -> Scorer:
+    """Score by the system's own cohort and calibration, so that each ratio depends on nothing but its trial."""
+    score = verifier.scorer(method, [vectors_of(voice.sides) for voice in voices], calls.vectors)
+    counts = np.array([len(voice.sides) for voice in voices])
+    seconds = np.array([np.mean([side.seconds for side in voice.sides]) for voice in voices])
+
+    def calibrated(rows: Array, columns: Array) -> Array:
+        conditions = Conditions(counts[rows], seconds[rows], calls.seconds[columns])
+        slope, offset = verifier.calibrations[method].affine(conditions)
+        return slope * score(rows, columns) + offset
+
+    return calibrated
+
+
+def _raw_scorer(verifier: Verifier, method: Method, voices: Sequence[Voice], calls: Block) -> Scorer:
+    enrolled, tests = [vectors_of(voice.sides) for voice in voices], calls.vectors
+    if not verifier.backends:
+        return Cosine().scorer([*map(unit_length, enrolled)], unit_length(tests))
+    if method.snorm:
+        return verifier.scorer(method, enrolled, tests)
+    return verifier.backends[method.kind].scorer(enrolled, tests)

@@ -1,0 +1,135 @@
+"""Looking for a list of people in every call, and keeping the hits that matter."""
+
+from collections.abc import Collection as Container
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.backend.verifier import Verifier
+from twowire.collection.decisions import NO, RULED_OUT_BELOW
+from twowire.collection.enroll import Voice
+from twowire.collection.model import Collection
+from twowire.collection.scoring import ScoreOptions, SideScorer, flaws_of
+from twowire.enrollment.sides import Block, Side, places
+from twowire.types import Array
+
+HIT = np.dtype(
+    [
+        ("person", "i4"),
+        ("call", "i8"),
+        ("score", "f8"),
+        ("side", "i1"),
+        ("voice", "i1"),
+        ("alike", "i4"),
+        ("flaw", "i1"),
+    ]
+)
+"""The `side` and the `voice` that gave the score, from 0; a bit for each side that is more `alike` that voice than a
+stranger; and the trial's `flaw`, for `decide`."""
+
+
+class Sought(NamedTuple):
+    """Any of the `voices` may be the person. `rejected` are sides that were taken for them, and are not."""
+
+    gender: str
+    voices: Sequence[Voice]
+    rejected: Sequence[Side] = ()
+
+
+class Watchlist:
+    """Scores people against calls, with the verifier and the archive's model of each one's gender.
+
+    A side that is more like an `ignored` person, or like a side rejected for this one, than like the person is scored
+    against that rival in place of a stranger, which leaves it below 0.
+    """
+
+    def __init__(
+        self,
+        verifiers: Mapping[str, Verifier],
+        collections: Mapping[str, Collection],
+        people: Sequence[Sought],
+        ignored: Sequence[Sought] = (),
+    ) -> None:
+        self.genders = sorted({person.gender for person in (*people, *ignored)})
+        listed: dict[str, list[tuple[Voice, Sequence[Side]]]] = {gender: [] for gender in self.genders}
+
+        def rows(gender: str, voices: Sequence[Voice], rivals: Sequence[Side] = ()) -> slice:
+            listed[gender] += [(voice, rivals) for voice in voices]
+            return slice(len(listed[gender]) - len(voices), len(listed[gender]))
+
+        self._people = [
+            (gender, rows(gender, voices, rejected), rows(gender, [Voice([x], 1) for x in rejected], voices[0].sides))
+            for gender, voices, rejected in people
+        ]
+        self._ignored = [(gender, rows(gender, voices[:1])) for gender, voices, _ in ignored]
+        self._scorers = {}
+        for gender, own in listed.items():
+            (voices, rivals), verifier = zip(*own, strict=True), verifiers[gender]
+            model = collections[gender] if ScoreOptions().learns(verifier) else None
+            self._scorers[gender] = SideScorer(verifier, voices, ScoreOptions(), model, rivals)
+
+    def score(self, calls: Array, blocks: Mapping[str, Block]) -> Array:
+        """Return the hits (P, T) of every person in some calls, which have the numbers (T,)."""
+        ratios = {gender: scorer.score_all(blocks[gender]) for gender, scorer in self._scorers.items()}
+        block, hits = blocks[self.genders[0]], np.empty((len(self._people), len(calls)), HIT)
+        flaws = flaws_of(block)
+        agents = [ratios[gender][rows] for gender, rows in self._ignored]
+        agent = np.vstack(agents).max(axis=0, initial=0) if agents else 0
+        for gender, own, rejected in self._people:
+            if agents or rejected.stop > rejected.start:
+                rival = np.maximum(agent, ratios[gender][rejected].max(axis=0, initial=0))
+                ratios[gender][own] -= np.where(rival >= ratios[gender][own], rival, 0)
+        bits, firsts = 1 << places(block.sizes).astype(np.int32), np.cumsum(block.sizes) - block.sizes
+        by_voice = {
+            gender: (
+                *self._scorers[gender].combine(own, block.sizes),
+                np.add.reduceat((own > 0) * bits, firsts, axis=1),
+            )
+            for gender, own in ratios.items()
+        }
+        for row, (gender, own, _) in zip(hits, self._people, strict=True):
+            scores, sides, alike = (each[own] for each in by_voice[gender])
+            row["voice"] = voices = scores.argmax(axis=0) if len(scores) > 1 else 0
+            at = (voices, np.arange(len(calls))) if len(scores) > 1 else 0
+            row["score"], row["side"], row["alike"] = scores[at], sides[at], alike[at]
+            row["flaw"] = self._scorers[gender].flaws(own.start + voices, flaws)
+        hits["person"], hits["call"] = np.arange(len(hits))[:, None], calls
+        return hits
+
+    def search(
+        self,
+        batches: Iterable[tuple[Array, Mapping[str, Block]]],
+        quota: int,
+        above: float,
+        wanted: Container[int] = (),
+    ) -> Array:
+        """Return the hits that may not be a `no`, those in the `wanted` calls, and each person's best `quota`, sorted.
+
+        Any hit that scores `above` so much may not be a `no`.
+        """
+
+        def is_needed(hits: Array) -> Array:
+            least = np.where(hits["flaw"] == NO, above, min(above, RULED_OUT_BELOW))
+            return (hits["score"] > least) | np.isin(hits["call"], list(wanted))
+
+        def pruned(hits: Array) -> Array:
+            hits, ranks = ranked(hits)
+            floors[hits["person"][ranks == quota - 1]] = hits["score"][ranks == quota - 1]
+            return hits[(ranks < quota) | is_needed(hits)]
+
+        floors = np.full(len(self._people), -np.inf)  # the score that a later hit must beat
+        parts, size, limit = [np.empty(0, HIT)], 0, 2 * quota * len(floors)
+        for calls, blocks in batches:
+            hits = self.score(calls, blocks)
+            parts.append(hits[(hits["score"] >= floors[:, None]) | is_needed(hits)])
+            if (size := size + len(parts[-1])) > limit:
+                parts = [pruned(np.concatenate(parts))]
+                size, limit = len(parts[0]), max(limit, 2 * len(parts[0]))
+        return pruned(np.concatenate(parts))
+
+
+def ranked(hits: Array) -> tuple[Array, Array]:
+    """Return hits by person, the best first, and each one's place among its person's."""
+    hits = hits[np.lexsort((hits["call"], -hits["score"], hits["person"]))]
+    return hits, places(np.bincount(hits["person"]))

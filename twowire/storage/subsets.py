@@ -1,0 +1,89 @@
+"""Some calls of a sides directory, read as arrays. This suits an archive of millions of calls in many directories.
+
+On disk, a subset is a folder with its own `reco2side`, and a file `sides_dir` that names the folder with the rest.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.embedding.quality import Quality
+from twowire.enrollment.sides import Block
+from twowire.errors import InputError
+from twowire.io import journal, vectors
+from twowire.io.log import skip
+from twowire.io.places import open_input, write_text
+from twowire.io.text import Only
+from twowire.storage import sides
+from twowire.types import Array
+
+SOURCE = "sides_dir"
+CALLS_IN_A_BATCH = 500  # few enough that their scores stay in the processor's cache
+
+
+class Subset(NamedTuple):
+    """The names of the sides of some calls, whose vectors are in a `folder`. A call may have any name."""
+
+    folder: Path
+    reco2side: Mapping[str, Sequence[str]]
+
+    @classmethod
+    def open(cls, folder: Path) -> "Subset":
+        """Read a subset, or take all of a sides directory."""
+        if not folder.is_dir():
+            raise InputError(f"{folder}: no such directory")
+        source = folder
+        if journal.exists(folder / SOURCE):
+            with open_input(folder / SOURCE) as file:
+                source = folder / file.read().decode(errors="surrogateescape").rstrip("\r\n")
+        return cls(source, sides.read_reco2side(folder))
+
+    def write(self, folder: Path) -> None:
+        write_text(folder / SOURCE, f"{self.folder.absolute()}\n")
+        write_text(folder / "reco2side", "".join(f"{call} {' '.join(own)}\n" for call, own in self.reco2side.items()))
+
+    def read(self, dims: Mapping[str, int | None]) -> tuple[list[str], dict[str, Block]]:
+        """Return the calls that have all their vectors, and those of each gender in `dims`. The others are reported."""
+        wanted = {name for own in self.reco2side.values() for name in own}
+        tables = {x: vectors.read_stacked(sides.vector_table(self.folder, x), dim, wanted) for x, dim in dims.items()}
+        calls = dict(self.reco2side)
+        if (lacking := wanted - set.intersection(*(set(keys) for keys, _ in tables.values()))) or not all(
+            calls.values()
+        ):
+            for call in [call for call, own in calls.items() if not own or lacking.intersection(own)]:
+                skip(call, "one of its sides has no vector" if calls.pop(call) else "it has no sides")
+        names, sizes = [name for own in calls.values() for name in own], np.array([*map(len, calls.values())], int)
+        seconds, is_poor = self._seconds(names, wanted), self._poor(names, wanted)
+        blocks = {}
+        for gender, (keys, matrix) in tables.items():
+            if keys != names:
+                rows = {key: row for row, key in enumerate(keys)}
+                matrix = matrix[[rows[name] for name in names]]
+            blocks[gender] = Block(sizes, matrix, seconds, is_poor)
+        return list(calls), blocks
+
+    def _seconds(self, names: Sequence[str], wanted: set[str]) -> Array:
+        if not journal.exists(path := self.folder / "side2dur"):
+            return np.full(len(names), np.inf)
+        seconds = vectors.read_seconds(path, only=Only(wanted))
+        if missing := [name for name in names if name not in seconds]:
+            raise InputError(f"{path}: no line for {missing[0]}")
+        return np.array([seconds[name] for name in names])
+
+    def _poor(self, names: Sequence[str], wanted: set[str]) -> Array:
+        measured, measures = sides.read_quality(self.folder, wanted)
+        poor = {measured[row] for row in np.flatnonzero(Quality(*measures.T).is_poor())}
+        return np.array([name in poor for name in names], bool)
+
+
+def read_batches(
+    subsets: Iterable[Subset], dims: Mapping[str, int | None]
+) -> Iterator[tuple[list[str], dict[str, Block]]]:
+    """Yield the names and the blocks of a few hundred calls at a time."""
+    for subset in subsets:
+        calls, blocks = subset.read(dims)
+        for start in range(0, len(calls), CALLS_IN_A_BATCH):
+            stop = start + CALLS_IN_A_BATCH
+            yield calls[start:stop], {gender: block.part(start, stop) for gender, block in blocks.items()}
