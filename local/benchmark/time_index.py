@@ -20,6 +20,7 @@ import numpy as np
 
 from twowire.analysis.driver import Analysis
 from twowire.cli import run
+from twowire.embedding.quality import Quality
 from twowire.enrollment.sides import Call, Side
 from twowire.index import adding, adding_people, shards
 from twowire.index.analysing import BATCH_SIZE
@@ -30,7 +31,7 @@ from twowire.turns import Turn
 from twowire.types import Array
 
 PEOPLE, AGENTS, ADDED, PLAIN_DIM = 100, 50, 100, 256
-OPTIONS = AudioOptions()
+OPTIONS, SOUND = AudioOptions(), Quality(31.25, 0.0021, 3750.0, 0.0112, 1.0)
 TURNS = [[Turn(start, start + 4, str(side)) for start in range(5 * side, 60, 10)] for side in (0, 1)]
 
 
@@ -53,7 +54,7 @@ class Voices:
     def calls(self, speakers: Array) -> list[Analysis]:
         own = speakers.ravel()
         vectors = np.where(own[:, None] < 0, self._draw(len(own)), self._known[own]) + 0.8 * self._draw(len(own))
-        sides = [Side("", "", vector, 24.0, TURNS[number % 2]) for number, vector in enumerate(vectors)]
+        sides = [Side("", "", vector, 24.0, TURNS[number % 2], quality=SOUND) for number, vector in enumerate(vectors)]
         return [{"any": Call("", 60.0, sides[at : at + 2])} for at in range(0, len(sides), 2)]
 
 

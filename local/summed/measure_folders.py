@@ -25,7 +25,7 @@ CALLS_MEASURED = 600  # a small folder is drawn again until about so many calls 
 
 
 def search(verifier: Verifier, stock: Stock, plan: Folder) -> str:
-    """Return the false `yes` among calls without the person, and the `yes` and `unsure` among those with."""
+    """Return the `yes` and `unsure` among calls without the person, and among those with."""
     people = [person for person in stock.people if stock.is_woman(person) or not plan.among_men]
     answers = {False: Counter[str](), True: Counter[str]()}
     for person in (
@@ -37,7 +37,7 @@ def search(verifier: Verifier, stock: Stock, plan: Folder) -> str:
             speakers = [stock.speaker_of(side) for side in call]
             if any(map(stock.is_woman, speakers)) or not plan.among_men:
                 answers[person in speakers][match.decision] += 1
-    cells = (False, "yes"), (True, "yes"), (True, "unsure")
+    cells = (False, "yes"), (False, "unsure"), (True, "yes"), (True, "unsure")
     return " | ".join(
         f"{100 * answers[has][word] / answers[has].total():.1f}" if answers[has] else "" for has, word in cells
     )
@@ -67,7 +67,7 @@ def main(
     system_dir: str, sites_dir: Path, *, only: Annotated[str, "measure the rows whose name has this"] = ""
 ) -> None:
     verifier, data = System(system_dir).verifiers["any"], read_labelled(sites_dir)
-    print("| Folder | Mild: false `yes` | Found | `unsure` | Harsh: false `yes` | Found | `unsure` |")
+    print("| Folder |", *(f"{site}: false `yes` | False `unsure` | Found | `unsure` |" for site in SITES))
     for name, plan in FOLDERS.items():
         if only in name:
             cells = (search(verifier, Stock(data, site, rng_for(0, name)), plan) for site in SITES)

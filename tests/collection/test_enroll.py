@@ -21,8 +21,8 @@ def enrolments(cast, options=DEFAULT, count=20, sample=None):
 @pytest.mark.parametrize("backend", ["plda", "htplda"])
 @pytest.mark.parametrize("objective", ["cos", "like-bar", "post", "post-bar"])
 def test_sound_calls_of_one_two_or_three_sides_enrol_quietly(objective, backend):
-    found = enrolments(lambda t, _: [(t,), (t, None), (t, None, None)], EnrollOptions(objective, backend), 10)
-    assert sum(roles(e.target) == [0] * 3 and not e.warnings() for e in found) >= 9
+    found = enrolments(lambda t, _: [(t,), (t, None), (t, None, None)], EnrollOptions(objective, backend), 40)
+    assert sum(roles(e.target) == [0] * 3 and not e.warnings() for e in found) >= 36
 
 
 @pytest.mark.parametrize("objective", ["like-bar", "cos"])

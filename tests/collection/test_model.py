@@ -47,7 +47,7 @@ def test_a_ratio_is_that_of_the_two_densities_and_always_rises():
     model = replace(fit(UNTRAINED, [archive(np.arange(80))]), baseline=0.1, spread=0.08, level=0.5)
     side, cosines = constants.Ends(*np.array([[1.0], [1], [1], [0]])), np.linspace(-0.5, 0.95, 200)
     ratios, likeness = model.ratios(cosines, side, side), np.arctanh((cosines - 0.1) / 0.9)
-    person = stats.norm(0.5, np.hypot(0.08, 0.5 * constants.TARGET_VARIATION))
+    person = stats.norm(0.5, np.hypot(0.08, constants.DAY_SPREAD))
     stranger = stats.t(1 / (1 / constants.STRANGER_DOF + 1 / model.voices), scale=0.08)
     between = (likeness > 0) & (likeness < 0.5)
     np.testing.assert_allclose(ratios[between], (person.logpdf(likeness) - stranger.logpdf(likeness))[between])
@@ -74,7 +74,7 @@ def test_the_share_of_targets_is_learnt_and_the_probabilities_come_true(share):
     is_target = rng.random(len(people)) < share
     ratios = 4 * rng.normal(4 * is_target) - 8
     priors = Priors.learn(people, ratios, np.full(300, 1000), 1000)
-    assert np.mean(stats.logistic.cdf(priors.in_a_call)) == pytest.approx(share + 1 / 1000, rel=0.15)
+    assert np.mean(stats.logistic.cdf(priors.in_a_call)) == pytest.approx(share, rel=0.15)
     probabilities = priors.probabilities(people, ratios)
     for low, high in (0.2, 0.5), (0.5, 0.9), (0.9, 1):
         band = (probabilities > low) & (probabilities <= high)

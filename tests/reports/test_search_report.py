@@ -67,7 +67,7 @@ def column(tab, number):
 
 
 def test_text_stays_text_and_only_a_page_of_rows_is_drawn(tab):
-    assert tab.inner_text("h1") == tab.inner_text("#call h3") == column(tab, 1)[0] == column(tab, 6)[0] == HOSTILE
+    assert tab.inner_text("h1") == tab.inner_text("#call h3") == column(tab, 1)[0] == column(tab, 7)[0] == HOSTILE
     assert tab.inner_text("#unscored li") == f"{HOSTILE}: {HOSTILE}" and not tab.locator("img").count()
     assert tab.inner_text("#range") == "1 to 100 of 10,000 rows" and tab.locator("*").count() < 1500
     tab.click("#next")
@@ -81,7 +81,7 @@ def test_rows_are_filtered_and_sorted(tab):
     tab.select_option("[name=decision]", "")
     tab.select_option("[name=column]", label="agent")
     tab.locator("[name=text]").press_sequentially("A1")
-    assert set(column(tab, 7)) == {"a1"} and tab.inner_text("#range").endswith("of 250 rows")
+    assert set(column(tab, 8)) == {"a1"} and tab.inner_text("#range").endswith("of 250 rows")
     for first in "call1.wav", "call4981.wav":
         tab.click("th:has-text('File') button")
         assert column(tab, 2)[0] == first
@@ -105,7 +105,7 @@ def test_a_call_plays_from_where_its_timeline_is_clicked_and_stops_for_the_enrol
 def test_marks_from_the_keyboard_are_saved_as_mark_sh_reads_them(tab, tmp_path):
     for key in "c", "r", "c", "ArrowUp", "u":
         tab.keyboard.press(key)
-    assert column(tab, 5)[:4] == ["confirmed", "rejected", "", ""]
+    assert column(tab, 6)[:4] == ["confirmed", "rejected", "", ""]
     with tab.expect_download() as download:
         tab.keyboard.press("s")
     marks = list(read_marks(Path(download.value.path())))

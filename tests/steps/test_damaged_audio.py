@@ -92,7 +92,7 @@ def test_strangers_with_one_damage_are_not_linked_and_their_rows_say_what_it_is(
             f"{n}.mp3" for n in range(4)
         }
     [shard] = (tmp_path / "index/sides").iterdir()
-    assert len(read_quality(shard)) == len((shard / "side2dur").read_text().splitlines())
+    assert len(read_quality(shard)[0]) == len((shard / "side2dur").read_text().splitlines())
 
 
 def test_a_like_side_is_listed_only_if_it_takes_over():

@@ -50,7 +50,6 @@ class Verifier:
 
     def views(self, vectors: Array) -> list[Array]:
         """Return, for each extractor, unit vectors (N, k) whose angles say most about the voices of raw ones (N, D)."""
-        vectors = vectors.astype(np.float32, copy=False)
         if self.backends:
             matrix, offset = self._view
             vectors = vectors @ matrix - offset

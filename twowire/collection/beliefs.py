@@ -29,6 +29,13 @@ class Beliefs(NamedTuple):
             return np.full(self.choices.shape[1], ABSENT)
         return self._without_unsure(self.choices[eligible][self.probabilities[eligible].argmax()])
 
+    def likeliest_with(self, voice: Array) -> Array:
+        """Return the best choice (R,) that has most of the sides of a voice (R,), and none of another that recurs."""
+        others = self.voices[self.recur & (self.voices != voice).any(axis=1)]
+        is_pure = ~((self.choices[:, None] == others) & (others != ABSENT)).any(axis=(1, 2))
+        same = self._same_voice(voice) * is_pure
+        return self._without_unsure(self.choices[same.argmax()]) if same.any() else voice
+
     def of_voice(self, choice: Array) -> float:
         """Return the probability that the target is the speaker of a choice (R,), give or take a call."""
         return min(float(self._same_voice(choice).sum()), 1.0)

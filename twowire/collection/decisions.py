@@ -1,4 +1,4 @@
-"""From ratios to probabilities (eqs. 6 and 7), and from those to answers. Every answer of twowire is decided here."""
+"""From ratios to probabilities (eq. 7), and from those to answers. Every answer of twowire is decided here."""
 
 from enum import Enum
 from typing import Literal, NamedTuple
@@ -66,7 +66,7 @@ class Priors(NamedTuple):
         for _ in range(_ROUNDS):
             hits = np.bincount(people, 1 / (1 + 1 / (odds[people] * likelihoods)), len(total))
             hits = hits + (total - scored) * odds / (1 + odds)
-            odds = (hits + 1) / (total - hits + 1)
+            odds = np.maximum(hits, 1) / (total - hits + 1)
         return cls(np.log(odds), np.log(present))
 
     def probabilities(self, people: Array, ratios: Array) -> Array:

@@ -121,11 +121,11 @@ def enroll(
     target = voice(best)
     if target.posterior >= SOUND_FROM:
         return Enrollment(target, "ok", left_out(best))
-    others = [
-        each
-        for each, recurs in zip(map(voice, beliefs.voices), beliefs.recur, strict=True)
-        if set(each.sides).isdisjoint(target.sides) and (recurs or target.posterior + each.posterior >= SOUND_FROM)
-    ]
+    others: list[Voice] = []
+    for each, recurs in zip(map(voice, map(beliefs.likeliest_with, beliefs.voices)), beliefs.recur, strict=True):
+        is_new = all(set(each.sides).isdisjoint(other.sides) for other in (target, *others))
+        if is_new and (recurs or target.posterior + each.posterior >= SOUND_FROM):
+            others.append(each)
     return Enrollment(target, "ambiguous" if others else "doubtful", left_out(best), others)
 
 

@@ -30,7 +30,7 @@ def draw_sample(blocks: Iterable[Block], size: int = SAMPLE_CALLS) -> tuple[Bloc
         places = both.vectors[:, :32].astype(np.float64) @ np.random.default_rng(0).random(32)[: both.vectors.shape[1]]
         lots = np.add.reduceat(places, np.cumsum(both.sizes) - both.sizes).round(9) * 100 % 1
         held = [both.take(np.unique(lots, return_index=True)[1][:size])]
-    return held[0], count
+    return held[0].with_precision(np.float32), count
 
 
 def fit(verifier: Verifier, blocks: Iterable[Block]) -> Collection:
@@ -63,9 +63,8 @@ def _prior(verifier: Verifier, calls: Block) -> Collection:
         closest = np.maximum.reduceat(cosines, np.cumsum(calls.sizes) - calls.sizes, axis=1)
         is_closest = cosines == closest.repeat(calls.sizes, axis=1)
         if len(strangers := cosines[np.triu(~(is_closest & is_closest.T), 1)]):
-            worth = (spread / baseline) ** 2  # of the usual baseline, in pairs, since lines differ by about as much
-            mean = (strangers.sum() + worth * baseline) / (len(strangers) + worth)
-            baseline = float(np.clip(mean, 0, MOST_BASELINE))  # no line makes strangers less alike
+            # A line adds about the usual baseline, give or take as much, and never less than nothing.
+            baseline = float(np.clip(strangers.sum() / (len(strangers) + (spread / baseline) ** 2), 0, MOST_BASELINE))
             squares = np.sum((strangers - baseline) ** 2) / (1 - baseline) ** 2
             spread = float(np.sqrt((squares + PRIOR_WEIGHT * spread**2) / (len(strangers) + PRIOR_WEIGHT)))
     return Collection(

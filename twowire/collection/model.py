@@ -17,7 +17,7 @@ HALF_SECONDS, FULL_SECONDS = 4.0, 30.0  # of speech, at which a side's reliabili
 POOR_SHARE = 0.4  # of the variance of a side with poor audio, that which is due to the damage
 VOICE_SHARE = 0.4  # of the variance of strangers' likeness, that which more sides do not average away
 STRANGER_DOF = 16.0  # of the strangers' Student's t, in an archive of very many voices
-TARGET_VARIATION = 0.27  # a person's likeness to themselves varies by this share of its mean
+DAY_SPREAD = 0.14  # by which a person's level varies from one day or line to another
 ENOUGH_VOICES = 10  # fewer cannot show what strangers are like
 
 
@@ -100,7 +100,7 @@ class Collection:
 
     @cached_property
     def sampled(self) -> Voices:
-        return self.describe(self.sample)
+        return self.describe(self.sample.with_precision(np.float64))
 
     def describe(self, block: Block, views: Sequence[Array] | None = None) -> Voices:
         """Return each side of some calls as a voice of its own, given the verifier's `views` if they are at hand.
@@ -113,7 +113,7 @@ class Collection:
         reliability = seconds / (seconds + HALF_SECONDS) * (1 + HALF_SECONDS / FULL_SECONDS) * (1 - damage)
         foreignness = np.maximum(1 - self.usual_left / left, damage)
         columns = np.ones(len(units)), np.sqrt(reliability), np.sqrt(foreignness)
-        return Voices(units, *(column.astype(np.float32) for column in columns))
+        return Voices(units, *(column.astype(units.dtype) for column in columns))
 
     def likeness(self, products: Array, one: Ends, other: Ends) -> Likeness:
         """Take the inner products of the vectors of some voices. All the arrays broadcast."""
@@ -133,7 +133,7 @@ class Collection:
         """
         observed, spread, expected = self.likeness(products, one, other)
         z, separation = observed / spread, expected / spread
-        variance = 1 + (TARGET_VARIATION * separation) ** 2
+        variance = 1 + (DAY_SPREAD / self.level * separation) ** 2
         as_person = -(np.minimum(z - separation, 0) ** 2 / variance + np.log(variance)) / 2
         dof = 1 / (1 / STRANGER_DOF + 1 / max(self.voices, ENOUGH_VOICES))
         peak = math.lgamma((dof + 1) / 2) - math.lgamma(dof / 2) - math.log(dof / 2) / 2

@@ -1,7 +1,8 @@
 """Enrolled voices as the archive's model knows them (eq. 6)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -30,7 +31,8 @@ class People:
     """
 
     def __init__(self, model: Collection, voices: Sequence[Voice], rivals: Sequence[Sequence[Side]] = ()) -> None:
-        block, self._model, sampled = Block.of(voice.sides for voice in voices), model, model.sampled
+        block = Block.of(voice.sides for voice in voices).with_precision(np.float64)
+        self._model, sampled = model, model.sampled
         if block.vectors.shape[1] != model.sample.vectors.shape[1]:
             raise InputError("the collection was learnt from other vectors than the enrolled ones; enrol again")
         sides, firsts = model.describe(block), np.cumsum(block.sizes) - block.sizes
@@ -38,10 +40,10 @@ class People:
         is_enrolled = np.maximum.reduceat(sides.vectors @ sampled.vectors.T, firsts) > COPY_COSINE
 
         members = np.flatnonzero(np.bincount(model.labels) > 1)[:, None] == model.labels
-        self._recurring = sampled.mixed(members.astype(np.float32))
+        self._recurring = sampled.mixed(members.astype(float))
         self._as_whole = model.every_ratio(enrolled, self._recurring)
         for voice, whole in zip(*np.nonzero(is_enrolled @ members.T), strict=True):
-            rest = sampled.mixed((members[whole] & ~is_enrolled[voice])[None].astype(np.float32))
+            rest = sampled.mixed((members[whole] & ~is_enrolled[voice])[None].astype(float))
             own = Voices(*(column[voice, None] for column in enrolled))
             self._as_whole[voice, whole] = model.every_ratio(own, rest).item() if rest.sides else np.nan
 
@@ -53,36 +55,41 @@ class People:
         for voice, others in enumerate(rivals):
             if others:
                 is_clear[voice] &= ratios[voice] > model.every_ratio(model.describe(Block.of([others])), sampled).max(0)
-        taken_in = sampled.mixed(is_clear.astype(np.float32))
+        taken_in = sampled.mixed(is_clear.astype(float))
         self._voices = Voices(*(own + more for own, more in zip(enrolled, taken_in, strict=True)))
-        self._ends = self._voices.ends
+        self._single = Voices(*(column.astype(np.float32) for column in self._voices))
         by_voice = zip(np.split(sides.vectors, firsts[1:]), is_clear, strict=True)
         self._members = [np.vstack([own, sampled.vectors[more]]) for own, more in by_voice]
 
     def scorer(self, calls: Block) -> Scorer:
         """Prepare to give the ratios of any people against any sides of some calls."""
-        tests = self._model.describe(calls)
-        multiply, ends, whose = product_scorer(self._voices.vectors, tests.vectors), tests.ends, self._whose(tests)
-        return lambda rows, columns: self._ratios(rows, columns, multiply(rows, columns), tests.vectors, ends, whose)
+        tests = self._model.describe(calls.with_precision(np.float64))
+        multiply = product_scorer(self._voices.vectors, tests.vectors)
+        score = self._scorer(self._voices.ends, tests)
+        return lambda rows, columns: score(rows, columns, multiply(rows, columns))
 
     def score_all(self, calls: Block) -> Array:
-        """Return the ratios (M, N) of every person against every side of some calls."""
-        tests = self._model.describe(calls)
-        products = self._voices.vectors @ tests.vectors.T
-        rows, columns = np.arange(len(products))[:, None], np.arange(len(tests.sides))
-        return self._ratios(rows, columns, products, tests.vectors, tests.ends, self._whose(tests))
+        """Return the ratios (M, N) of every person against every side of some calls, in single precision for speed."""
+        tests = self._model.describe(calls.with_precision(np.float32))
+        rows, columns = np.arange(len(self._members))[:, None], np.arange(len(tests.sides))
+        return self._scorer(self._single.ends, tests)(rows, columns, self._single.vectors @ tests.vectors.T)
 
-    def _ratios(self, rows: Array, columns: Array, products: Array, units: Array, tests: Ends, whose: Array) -> Array:
-        ratios = self._model.ratios(products, self._ends.take(rows), tests.take(columns))
+    def _scorer(self, people: Ends, tests: Voices) -> Callable[[Array, Array, Array], Array]:
+        return partial(self._ratios, people, tests.ends, tests.vectors, self._whose(tests))
+
+    def _ratios(
+        self, ends: Ends, tests: Ends, units: Array, whose: Array, rows: Array, columns: Array, products: Array
+    ) -> Array:
+        ratios = self._model.ratios(products, ends.take(rows), tests.take(columns))
         # A side's product with itself is 1, so a member's product with its person can hardly be less.
-        at = np.nonzero((ratios > 0) & (products > COPY_COSINE) & (self._ends.sides[rows] > 1))
+        at = np.nonzero((ratios > 0) & (products > COPY_COSINE) & (ends.sides[rows] > 1))
         people, sides = (np.broadcast_to(each, ratios.shape)[at] for each in (rows, columns))
         is_member = np.zeros(len(people), bool)
         for person in np.unique(people):
             cosines = units[sides[people == person]] @ self._members[person].T
             is_member[people == person] = cosines.max(axis=1) > COPY_COSINE
         at, own = tuple(each[is_member] for each in at), tests.take(sides[is_member])
-        ratios[at] = self._model.ratios(*self._ends.take(people[is_member]).without(own, products[at]), own)
+        ratios[at] = self._model.ratios(*ends.take(people[is_member]).without(own, products[at]), own)
         ratios = self._with_whole(ratios, rows, whose[columns])
         if self.may_be_everyone.any():
             return np.where(self.may_be_everyone[rows], np.logaddexp(ratios, 0) - math.log(2), ratios)
@@ -92,7 +99,7 @@ class People:
         """Return the recurring voice (N,) that each side would be linked to, or -1."""
         if self._model.has_few_voices or not len(self._recurring.sides):
             return np.full(len(sides.sides), -1)
-        products, voices = sides.vectors @ self._recurring.vectors.T, self._recurring.ends
+        products, voices = sides.vectors @ self._recurring.vectors.T.astype(sides.vectors.dtype), self._recurring.ends
         closest = (products / np.sqrt(voices.squares)).argmax(axis=1)
         ratios = self._model.ratios(products[np.arange(len(closest)), closest], voices.take(closest), sides.ends)
         return np.where(ratios > math.log(self._model.voices), closest, -1)
@@ -100,7 +107,7 @@ class People:
     def _with_whole(self, ratios: Array, rows: Array, whose: Array) -> Array:
         if (whose < 0).all():
             return ratios
-        whole = self._as_whole[rows, whose]
+        whole = self._as_whole.astype(ratios.dtype, copy=False)[rows, whose]
         return np.where((whose < 0) | np.isnan(whole), ratios, (ratios + whole) / 2)
 
 

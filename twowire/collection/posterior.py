@@ -93,13 +93,36 @@ class TargetPosterior:
         voices: list[Array] = []
         while allowed.any() and len(voices) < MAX_VOICES:
             found = self.best_choices(allowed, PARTNER_PRESENCE)
-            voice = found[(found != ABSENT).any(axis=1).argmax()]
-            met += [found, self.best_choices(allowed)]
+            voice = self._purest(found[(found != ABSENT).any(axis=1).argmax()])
+            met += [found, voice[None], self.best_choices(allowed)]
             allowed[(self._starts + voice)[voice != ABSENT]] = False
             voices.append(voice)
             if len(voices) >= max(2, self._sizes.max()) and not self._recurs(voice[None])[0]:
                 break
-        return np.unique(np.vstack(met), axis=0), np.array(voices)
+        choices, found = np.unique(np.vstack(met), axis=0), np.array(voices)
+        # The evidence of a mixture is too high, since each side in it meets some of its own voice.
+        holds = ((choices[:, None] == found) & (found != ABSENT)).sum(axis=2) > 1
+        is_mixture = (holds @ np.triu(self._differ(found), 1) & holds).any(axis=1)
+        return choices[~is_mixture], found
+
+    def _purest(self, choice: Array) -> Array:
+        """Return a choice (R,), or the best part of it if it is likelier two voices.
+
+        Two people who sound a little alike, each in several calls, fit one voice better than either fits alone.
+        """
+        if len(calls := np.flatnonzero(choice != ABSENT)) < 4:
+            return choice
+        units = self._sides.vectors[self._starts[calls] + choice[calls]]
+        centred = units - units.mean(axis=0)
+        is_left = np.isin(np.arange(len(choice)), calls[np.linalg.eigh(centred @ centred.T).eigenvectors[:, -1] > 0])
+        parts = np.where([is_left, ~is_left], choice, ABSENT)
+        is_two = min((parts != ABSENT).sum(axis=1)) > 1 and self._differ(parts)[0, 1]
+        return self._purest(parts[self.evidence(parts).argmax()]) if is_two else choice
+
+    def _differ(self, voices: Array) -> Array:
+        """Return which pairs (V, V) of voices (V, R) linking would keep apart."""
+        wholes = self._sides.mixed(self._members(voices))
+        return self._model.every_ratio(wholes, wholes) < math.log(self._model.voices)
 
     def _is_target(self, choices: Array) -> Array:
         """Return the mean log-likelihood ratio (B,) of the target's samples, which are not independent witnesses."""

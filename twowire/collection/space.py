@@ -8,7 +8,7 @@ import numpy as np
 from twowire.backend.preprocessing import unit_length
 from twowire.types import Array
 
-AXIS_VOICES = 2.0  # an axis is halved when it holds this many voices' worth of variance more than chance would
+AXIS_VOICES = 2.5  # an axis is halved when it holds this many voices' worth of variance more than chance would
 
 
 class SharedAxes(NamedTuple):

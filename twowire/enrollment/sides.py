@@ -60,6 +60,9 @@ class Block(NamedTuple):
         """Whether most of the calls have more than one speaker."""
         return bool(np.mean(self.sizes > 1) > 0.5)
 
+    def with_precision(self, kind: type[np.floating]) -> "Block":
+        return self._replace(vectors=self.vectors.astype(kind, copy=False))
+
     def part(self, start: int, stop: int) -> "Block":
         """Return a run of the calls, without copying."""
         sides = slice(self.sizes[:start].sum(), self.sizes[:stop].sum())
