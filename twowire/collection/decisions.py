@@ -12,7 +12,8 @@ Decision = Literal["yes", "no", "unsure", "ambiguous", "doubtful"]
 
 YES_FROM, UNSURE_FROM = 0.75, 0.02  # probabilities
 YES_ODDS = YES_FROM / (1 - YES_FROM)
-RULED_OUT_BELOW = -1.0  # the ratio that it takes to say `no` of poor or short audio
+# Where the person could be missed, a `no` takes a ratio, or else a probability, below these.
+RULED_OUT_RATIO, RULED_OUT_PROBABILITY = -2.0, 0.001
 _ROUNDS = 30
 
 
@@ -89,6 +90,7 @@ def decide(
         answers = np.where(ratios > costs.threshold, YES, NO)
     else:
         is_possible = (ratios > 0) & ((probabilities >= UNSURE_FROM) | few_voices)
-        answers = np.where(is_possible, POSSIBLE, np.where(ratios > RULED_OUT_BELOW, flaws, NO))
+        is_open = (ratios > RULED_OUT_RATIO) & ((probabilities > RULED_OUT_PROBABILITY) | (flaws == CROWD))
+        answers = np.where(is_possible, POSSIBLE, np.where(is_open, flaws, NO))
         answers = np.where(is_possible & (probabilities >= YES_FROM), YES, answers)
     return np.where(few_voices & ((answers == YES) | (answers == POSSIBLE)), FEW_VOICES, answers)

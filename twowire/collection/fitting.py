@@ -86,6 +86,8 @@ def _learn(prior: Collection, views: Sequence[Array], labels: Array, most_axes: 
 
     ends = model.describe(prior.sample, views).ends
     observed, _, expected = model.likeness(cosines, ends.take(np.s_[:, None]), ends)
+    if not prior.sample.is_mostly_poor:  # damage hides likeness, and would make the sound sides seem to spread less
+        strangers = strangers * np.outer(~prior.sample.is_poor, ~prior.sample.is_poor)
     # Only the upper half of the strangers can be taken for a person. Voices that were not in the sample spread more.
     squares = 2 * np.sum(strangers * np.maximum(observed, 0) ** 2) * (1 + PRIOR_WEIGHT / 2 / model.voices)
     variance = (squares + PRIOR_WEIGHT * prior.spread**2) / (strangers.sum() + PRIOR_WEIGHT)

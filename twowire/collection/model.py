@@ -14,7 +14,7 @@ from twowire.enrollment.sides import Block
 from twowire.types import Array
 
 HALF_SECONDS, FULL_SECONDS = 4.0, 30.0  # of speech, at which a side's reliability is about a half, and is 1
-POOR_SHARE = 0.4  # of the variance of a side with poor audio, that which is due to the damage
+POOR_SHARE = 0.4  # of a poor side's variance, that which is due to the damage; and how often the voice is lost
 VOICE_SHARE = 0.4  # of the variance of strangers' likeness, that which more sides do not average away
 STRANGER_DOF = 16.0  # of the strangers' Student's t, in an archive of very many voices
 DAY_SPREAD = 0.14  # by which a person's level varies from one day or line to another

@@ -24,12 +24,12 @@ def _exactly(units: Array, count: int) -> Array:
 
 
 def _roughly(units: Array, count: int) -> Array:
-    """An inverted file of vectors coded with one bit for each dimension. The work for a side hardly grows with N."""
+    """An inverted file of vectors, coded with half a bit a dimension. The work for a side hardly grows with N."""
     import faiss  # slow to import, and only a large archive needs it
 
-    units = np.pad(units, ((0, 0), (0, -units.shape[1] % 8))) if units.shape[1] % 8 else units
+    units = np.pad(units, ((0, 0), (0, -units.shape[1] % 16))) if units.shape[1] % 16 else units
     lists, dim = len(units) // LIST_SIZE, units.shape[1]
-    index = faiss.index_factory(dim, f"IVF{lists},PQ{dim // 4}x4fs", faiss.METRIC_INNER_PRODUCT)
+    index = faiss.index_factory(dim, f"IVF{lists},PQ{dim // 8}x4fs", faiss.METRIC_INNER_PRODUCT)
     index.train(units[np.random.default_rng(0).permutation(len(units))[: max(40 * lists, 1000)]])
     index.add(units)
     faiss.extract_index_ivf(index).nprobe = LISTS_SEARCHED

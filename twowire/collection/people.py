@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import numpy as np
 
 from twowire.backend.base import Scorer
 from twowire.backend.products import product_scorer
 from twowire.backend.verifier import USUAL_BASELINE
-from twowire.collection.decisions import YES_ODDS
 from twowire.collection.enroll import Voice
 from twowire.collection.fitting import COPY_COSINE
-from twowire.collection.model import Collection, Ends, Voices
+from twowire.collection.model import POOR_SHARE, Collection, Ends, Voices
 from twowire.enrollment.sides import Block, Side
 from twowire.errors import InputError
 from twowire.types import Array
@@ -21,13 +19,14 @@ from twowire.types import Array
 class People:
     """Scores M enrolled voices, with the help of the voices that were found in the archive's sample.
 
-    - A person takes in the sample's sides that clearly have their voice, and so is known on other days and lines. They
+    - A person takes in the sample's sides that probably have their voice, and so is known on other days and lines. They
       take in none that is more like one of their `rivals`.
     - A side that is a part of a person, in this way or by enrolment, is scored against the rest of that person.
-    - A side that has one of the sample's recurring voices is judged half by itself, and half by that whole voice.
+    - A side that has one of the sample's recurring voices is judged more by that whole voice than by itself.
 
     A person `may_be_everyone` (M,) if most of the archive resembles them, and nothing stands out. The model then took
-    either a line for granted, as it should, or the person. So no ratio says much against that person.
+    either a line for granted, as it should, or the person. So no ratio says much against that person. Nor does
+    that of a poor side among sound ones, since damage often wipes a voice out.
     """
 
     def __init__(self, model: Collection, voices: Sequence[Voice], rivals: Sequence[Sequence[Side]] = ()) -> None:
@@ -49,36 +48,50 @@ class People:
 
         rows = np.arange(len(voices))[:, None]
         ratios = self._with_whole(model.every_ratio(enrolled, sampled), rows, self._whose(sampled))
-        is_clear = (ratios > math.log(model.voices * YES_ODDS)) & ~is_enrolled
-        is_clear &= not model.has_few_voices
-        self.may_be_everyone = _resembles_most(model, block) & ~is_clear.any(axis=1)
+        is_theirs = (ratios > math.log(model.voices)) & ~is_enrolled
+        is_theirs &= not model.has_few_voices
+        self.may_be_everyone = _resembles_most(model, block) & ~is_theirs.any(axis=1)
         for voice, others in enumerate(rivals):
             if others:
-                is_clear[voice] &= ratios[voice] > model.every_ratio(model.describe(Block.of([others])), sampled).max(0)
-        taken_in = sampled.mixed(is_clear.astype(float))
+                is_theirs[voice] &= ratios[voice] > model.every_ratio(model.describe(Block.of([others])), sampled).max(
+                    0
+                )
+        taken_in = sampled.mixed(is_theirs.astype(float))
         self._voices = Voices(*(own + more for own, more in zip(enrolled, taken_in, strict=True)))
         self._single = Voices(*(column.astype(np.float32) for column in self._voices))
-        by_voice = zip(np.split(sides.vectors, firsts[1:]), is_clear, strict=True)
+        by_voice = zip(np.split(sides.vectors, firsts[1:]), is_theirs, strict=True)
         self._members = [np.vstack([own, sampled.vectors[more]]) for own, more in by_voice]
 
     def scorer(self, calls: Block) -> Scorer:
         """Prepare to give the ratios of any people against any sides of some calls."""
         tests = self._model.describe(calls.with_precision(np.float64))
         multiply = product_scorer(self._voices.vectors, tests.vectors)
-        score = self._scorer(self._voices.ends, tests)
+        score = self._scorer(self._voices.ends, tests, calls.is_poor)
         return lambda rows, columns: score(rows, columns, multiply(rows, columns))
 
     def score_all(self, calls: Block) -> Array:
         """Return the ratios (M, N) of every person against every side of some calls, in single precision for speed."""
         tests = self._model.describe(calls.with_precision(np.float32))
         rows, columns = np.arange(len(self._members))[:, None], np.arange(len(tests.sides))
-        return self._scorer(self._single.ends, tests)(rows, columns, self._single.vectors @ tests.vectors.T)
+        products = self._single.vectors @ tests.vectors.T
+        return self._scorer(self._single.ends, tests, calls.is_poor)(rows, columns, products)
 
-    def _scorer(self, people: Ends, tests: Voices) -> Callable[[Array, Array, Array], Array]:
-        return partial(self._ratios, people, tests.ends, tests.vectors, self._whose(tests))
+    def _scorer(self, people: Ends, tests: Voices, is_poor: Array) -> Callable[[Array, Array, Array], Array]:
+        ends, whose = tests.ends, self._whose(tests)
+        may_be_wiped = is_poor & (not self._model.sample.is_mostly_poor)
 
-    def _ratios(
-        self, ends: Ends, tests: Ends, units: Array, whose: Array, rows: Array, columns: Array, products: Array
+        def score(rows: Array, columns: Array, products: Array) -> Array:
+            ratios = self._against_the_rest(people, ends, tests.vectors, rows, columns, products)
+            ratios = self._with_whole(ratios, rows, whose[columns])
+            if may_be_wiped.any() or self.may_be_everyone.any():
+                at = may_be_wiped[columns] | self.may_be_everyone[rows]
+                ratios[at] = np.logaddexp(ratios[at] + math.log1p(-POOR_SHARE), math.log(POOR_SHARE))
+            return ratios
+
+        return score
+
+    def _against_the_rest(
+        self, ends: Ends, tests: Ends, units: Array, rows: Array, columns: Array, products: Array
     ) -> Array:
         ratios = self._model.ratios(products, ends.take(rows), tests.take(columns))
         # A side's product with itself is 1, so a member's product with its person can hardly be less.
@@ -90,9 +103,6 @@ class People:
             is_member[people == person] = cosines.max(axis=1) > COPY_COSINE
         at, own = tuple(each[is_member] for each in at), tests.take(sides[is_member])
         ratios[at] = self._model.ratios(*ends.take(people[is_member]).without(own, products[at]), own)
-        ratios = self._with_whole(ratios, rows, whose[columns])
-        if self.may_be_everyone.any():
-            return np.where(self.may_be_everyone[rows], np.logaddexp(ratios, 0) - math.log(2), ratios)
         return ratios
 
     def _whose(self, sides: Voices) -> Array:
@@ -108,7 +118,7 @@ class People:
         if (whose < 0).all():
             return ratios
         whole = self._as_whole.astype(ratios.dtype, copy=False)[rows, whose]
-        return np.where((whose < 0) | np.isnan(whole), ratios, (ratios + whole) / 2)
+        return np.where((whose < 0) | np.isnan(whole), ratios, (ratios + 2 * whole) / 3)
 
 
 def _resembles_most(model: Collection, voices: Block) -> Array:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.backend.verifier import Verifier
-from twowire.collection.decisions import NO, RULED_OUT_BELOW
 from twowire.collection.enroll import Voice
 from twowire.collection.model import Collection
 from twowire.collection.scoring import ScoreOptions, SideScorer, flaws_of
@@ -104,14 +103,10 @@ class Watchlist:
         above: float,
         wanted: Container[int] = (),
     ) -> Array:
-        """Return the hits that may not be a `no`, those in the `wanted` calls, and each person's best `quota`, sorted.
-
-        Any hit that scores `above` so much may not be a `no`.
-        """
+        """Return the hits that score `above` so much, those in the `wanted` calls, and each person's best `quota`."""
 
         def is_needed(hits: Array) -> Array:
-            least = np.where(hits["flaw"] == NO, above, min(above, RULED_OUT_BELOW))
-            return (hits["score"] > least) | np.isin(hits["call"], list(wanted))
+            return (hits["score"] > above) | np.isin(hits["call"], list(wanted))
 
         def pruned(hits: Array) -> Array:
             hits, ranks = ranked(hits)

@@ -60,6 +60,10 @@ class Block(NamedTuple):
         """Whether most of the calls have more than one speaker."""
         return bool(np.mean(self.sizes > 1) > 0.5)
 
+    @property
+    def is_mostly_poor(self) -> bool:
+        return bool(self.is_poor.mean() > 0.5)
+
     def with_precision(self, kind: type[np.floating]) -> "Block":
         return self._replace(vectors=self.vectors.astype(kind, copy=False))
 

@@ -47,7 +47,8 @@ class Row(NamedTuple):
 class Search:
     """Scores the calls added `since` a time, for everyone or `only` one person, and perhaps one `voice` of theirs.
 
-    `hits` has all that is not a `no` and, up to `max_rows` in all unless that is 0, each person's best other calls.
+    `hits` has all that is marked or is like the person, and each person's best other calls: up to `max_rows` in all,
+    unless that is 0.
     Use it, and its rows, while `reading`.
     """
 
