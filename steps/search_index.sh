@@ -8,7 +8,7 @@ since=           # Only the calls added to the index on or after this date
 p_target=        # Your own prior probability that a person is in a call, for a Bayes decision
 c_miss=          # Cost of missing a person, likewise
 c_fa=            # Cost of a false alarm, likewise
-max_rows=1000000 # Beyond this many rows, the lowest-scoring rows of `no` are left out
+max_rows=1000000 # Beyond this many rows, the lowest-scoring rows of `no` are left out; 0 keeps all
 audio_hours=10   # Hours of matched calls to copy beside the report; it plays the others from where they are
 . "$(dirname "$0")/../utils/step.sh"
 . "$(dirname "$0")/../utils/index.sh"

@@ -26,6 +26,7 @@ from twowire.types import Array
 
 UNSCORED = "unscored"
 MAX_ROWS = 1_000_000
+MANY_FILES, MISSES_AMONG_MANY = 25_000, 1000  # for each person; nobody reads further down so long a list
 _MARKS = ("", "rejected", "confirmed")
 _DECIDED = np.dtype([*HIT.descr, ("probability", "f8"), ("answer", "i1"), ("mark", "i1")])
 _ROWS_IN_A_QUERY = 20_000
@@ -74,6 +75,8 @@ class Search:
         self.costs = costs or (None if learns else SRE08)
         self.num_files, num_scored, *_ = catalogue.totals(since)
         self._quota = max(max_rows // len(self.people), 1) if max_rows > 0 else max(self.num_files, 1)
+        if max_rows > 0 and self.num_files > MANY_FILES:
+            self._quota = min(self._quota, MISSES_AMONG_MANY)
         sought, marks = [person.sought for person in self.people], self._read_marks()
         if voice is not None:
             sought = [each._replace(voices=[each.voices[voice]]) for each in sought]

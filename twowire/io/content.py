@@ -33,7 +33,7 @@ def file_digest(path: str | Path) -> str:
     return _file_digest(os.fspath(path), state(path))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)
 def _file_digest(path: str, described: str) -> str:
     try:
         if os.path.isdir(path):
