@@ -221,3 +221,47 @@ def test_what_was_learnt_is_stored_and_repeats_a_score_that_alone_is_unsure(run,
     for name in "scores", "decisions":
         assert rows(tmp_path / "again" / name) == rows(tmp_path / "all" / name)
     assert rows(tmp_path / "all/decisions")[0][2] == "yes"
+
+
+def test_the_stages_of_the_model_search_and_link_several_directories_of_foreign_vectors(run, tmp_path):
+    rng = np.random.default_rng(0)
+    voices, site = rng.normal(size=(100, 128)), rng.normal(size=128)
+
+    def calls(*casts):
+        return {
+            name: [Side(f"{name}-{n}", name, site + voices[x] + rng.normal(0, 0.5, 128), 30) for n, x in enumerate(own)]
+            for name, *own in casts
+        }
+
+    write_sides(tmp_path / "known", calls(("k1", 0, 1), ("k2", 2, 0), ("k3", 0, 3)))
+    write_sides(tmp_path / "a", calls(("a", 0, 4), *((f"a{n}", n, n + 1) for n in range(10, 50, 2))))
+    write_sides(tmp_path / "b", calls(("b", 5, 0), ("left", 0, 6), *((f"b{n}", n, n + 1) for n in range(50, 90, 2))))
+    (tmp_path / "part").mkdir()
+    (tmp_path / "part/sides_dir").write_bytes("\ufeff../b\r\n".encode())
+    kept = [line for line in (tmp_path / "b/reco2side").read_text().splitlines(True) if "left" not in line]
+    (tmp_path / "part/reco2side").write_text("".join(kept))
+    (tmp_path / "model2reco").write_text("zero k1 k2 k3\n")
+    run("steps/select_targets.sh", "cosine", "known", "model2reco", "enrolled", cwd=tmp_path)
+    run(
+        "steps/search_sides.sh",
+        "--nj",
+        2,
+        "--best",
+        1,
+        "--above",
+        3,
+        "cosine",
+        "enrolled",
+        "out",
+        "a",
+        "part",
+        cwd=tmp_path,
+    )
+    hits = rows(tmp_path / "out/hits")
+    assert [(model, call, side) for model, call, _, side, *_ in hits] == [("zero", "a", "0"), ("zero", "b", "1")]
+    (tmp_path / "trials").write_text("zero a\n")
+    run("steps/score.sh", "--collection", "out/collection", "cosine", "enrolled", "a", "trials", "one", cwd=tmp_path)
+    assert float(rows(tmp_path / "one/scores")[0][2]) == pytest.approx(float(hits[0][2]), abs=1e-3)
+    assert float(rows(tmp_path / "one/probabilities")[0][2]) > 0.99
+    run("steps/link_sides.sh", "cosine", "linked", "a", "part", cwd=tmp_path)
+    assert [row[:3] for row in rows(tmp_path / "linked/links")] == [["a", "a-0", "1"], ["b", "b-1", "1"]]

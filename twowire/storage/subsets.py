@@ -14,8 +14,8 @@ from twowire.enrollment.sides import Block
 from twowire.errors import InputError
 from twowire.io import journal, vectors
 from twowire.io.log import skip
-from twowire.io.places import open_input, write_text
-from twowire.io.text import Only
+from twowire.io.places import write_text
+from twowire.io.text import Only, read_lines
 from twowire.storage import sides
 from twowire.types import Array
 
@@ -34,10 +34,9 @@ class Subset(NamedTuple):
         """Read a subset, or take all of a sides directory."""
         if not folder.is_dir():
             raise InputError(f"{folder}: no such directory")
-        source = folder
-        if journal.exists(folder / SOURCE):
-            with open_input(folder / SOURCE) as file:
-                source = folder / file.read().decode(errors="surrogateescape").rstrip("\r\n")
+        named = [line for _, line in read_lines(folder / SOURCE)] if journal.exists(folder / SOURCE) else [""]
+        if len(named) != 1 or not (source := folder / named[0]).is_dir():
+            raise InputError(f"{folder / SOURCE}: expected one line, with the path of a sides directory")
         return cls(source, sides.read_reco2side(folder))
 
     def write(self, folder: Path) -> None:
