@@ -23,6 +23,7 @@ export TWOWIRE_JOB_DEVICE=${TWOWIRE_DEVICE:-${TWOWIRE_JOB_DEVICE:-}}
 
 # begin DIR: start the work whose outputs, and logs, go to DIR.
 begin() {
+  [[ ! $1 =~ ^[[:space:]]*[|] ]] || die "$1: Kaldi's conventions would take this name for a command; put ./ before it"
   _step_dir=$1
   mkdir -p -- "$1/log"
   log_dir=$(CDPATH='' cd -P -- "$1/log" && pwd)

@@ -175,6 +175,13 @@ def test_the_steps_give_the_rows_of_the_api_through_the_launcher_and_leave_no_vo
     assert [path.name for path in Path("steps/log/tables").iterdir()] == ["log"]
 
 
+def test_an_output_folder_s_name_is_never_run(index, run, tmp_path):
+    name = "|touch ran #"
+    assert "put ./ before it" in run("steps/search_index.sh", "index", name, cwd=tmp_path, ok=False).stderr
+    run("steps/search_index.sh", "--nj", 1, "index", f"./{name}", cwd=tmp_path)
+    assert read_csv(f"{name}/matches.csv") and not Path("ran").exists()
+
+
 def test_a_voicemail_that_was_split_in_two_still_finds_its_speaker(index, sampled, monkeypatch):
     def split(name, path, whole=sampled.call):
         call = whole(name, path)["any"]

@@ -37,25 +37,17 @@ class People:
         sides, firsts = model.describe(block), np.cumsum(block.sizes) - block.sizes
         enrolled = sides.joined(block.sizes)
         is_enrolled = np.maximum.reduceat(sides.vectors @ sampled.vectors.T, firsts) > COPY_COSINE
+        self._recurring, self._as_whole = _against_recurring(model, enrolled, is_enrolled)
 
-        members = np.flatnonzero(np.bincount(model.labels) > 1)[:, None] == model.labels
-        self._recurring = sampled.mixed(members.astype(float))
-        self._as_whole = model.every_ratio(enrolled, self._recurring)
-        for voice, whole in zip(*np.nonzero(is_enrolled @ members.T), strict=True):
-            rest = sampled.mixed((members[whole] & ~is_enrolled[voice])[None].astype(float))
-            own = Voices(*(column[voice, None] for column in enrolled))
-            self._as_whole[voice, whole] = model.every_ratio(own, rest).item() if rest.sides else np.nan
-
-        rows = np.arange(len(voices))[:, None]
-        ratios = self._with_whole(model.every_ratio(enrolled, sampled), rows, self._whose(sampled))
-        is_theirs = (ratios > math.log(model.voices)) & ~is_enrolled
-        is_theirs &= not model.has_few_voices
+        people = np.arange(len(voices))[:, None]
+        ratios = self._with_whole(model.every_ratio(enrolled, sampled), people, self._whose(sampled))
+        is_theirs = (ratios > math.log(model.voices)) & ~is_enrolled & (not model.has_few_voices)
         self.may_be_everyone = _resembles_most(model, block) & ~is_theirs.any(axis=1)
-        for voice, others in enumerate(rivals):
+        for person, others in enumerate(rivals):
             if others:
-                is_theirs[voice] &= ratios[voice] > model.every_ratio(model.describe(Block.of([others])), sampled).max(
-                    0
-                )
+                as_rivals = model.every_ratio(model.describe(Block.of([others])), sampled)
+                is_theirs[person] &= ratios[person] > as_rivals.max(axis=0)
+
         taken_in = sampled.mixed(is_theirs.astype(float))
         self._voices = Voices(*(own + more for own, more in zip(enrolled, taken_in, strict=True)))
         self._single = Voices(*(column.astype(np.float32) for column in self._voices))
@@ -93,6 +85,7 @@ class People:
     def _against_the_rest(
         self, ends: Ends, tests: Ends, units: Array, rows: Array, columns: Array, products: Array
     ) -> Array:
+        """Return the ratios of some trials, leaving out of a person any side that is itself on trial."""
         ratios = self._model.ratios(products, ends.take(rows), tests.take(columns))
         # A side's product with itself is 1, so a member's product with its person can hardly be less.
         at = np.nonzero((ratios > 0) & (products > COPY_COSINE) & (ends.sides[rows] > 1))
@@ -115,10 +108,26 @@ class People:
         return np.where(ratios > math.log(self._model.voices), closest, -1)
 
     def _with_whole(self, ratios: Array, rows: Array, whose: Array) -> Array:
+        """Temper each side's ratio with that of the recurring voice `whose` side it is."""
         if (whose < 0).all():
             return ratios
         whole = self._as_whole.astype(ratios.dtype, copy=False)[rows, whose]
         return np.where((whose < 0) | np.isnan(whole), ratios, (ratios + 2 * whole) / 3)
+
+
+def _against_recurring(model: Collection, enrolled: Voices, is_enrolled: Array) -> tuple[Voices, Array]:
+    """Return the sample's V recurring voices, and the ratios (M, V) of the enrolled ones against them.
+
+    A sampled side that a person `is_enrolled` from (M, N) is no evidence. If a voice has no other, the ratio is NaN.
+    """
+    members = np.flatnonzero(np.bincount(model.labels) > 1)[:, None] == model.labels
+    recurring = model.sampled.mixed(members.astype(float))
+    ratios = model.every_ratio(enrolled, recurring)
+    for person, voice in zip(*np.nonzero(is_enrolled @ members.T), strict=True):
+        rest = model.sampled.mixed((members[voice] & ~is_enrolled[person])[None].astype(float))
+        own = Voices(*(column[person, None] for column in enrolled))
+        ratios[person, voice] = model.every_ratio(own, rest).item() if rest.sides else np.nan
+    return recurring, ratios
 
 
 def _resembles_most(model: Collection, voices: Block) -> Array:

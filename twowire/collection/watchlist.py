@@ -1,6 +1,5 @@
 """Looking for a list of people in every call, and keeping the hits that matter."""
 
-from collections.abc import Collection as Container
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -101,12 +100,12 @@ class Watchlist:
         batches: Iterable[tuple[Array, Mapping[str, Block]]],
         quota: int,
         above: float,
-        wanted: Container[int] = (),
+        wanted: Sequence[int] = (),
     ) -> Array:
         """Return the hits that score `above` so much, those in the `wanted` calls, and each person's best `quota`."""
 
         def is_needed(hits: Array) -> Array:
-            return (hits["score"] > above) | np.isin(hits["call"], list(wanted))
+            return (hits["score"] > above) | np.isin(hits["call"], wanted)
 
         def pruned(hits: Array) -> Array:
             hits, ranks = ranked(hits)

@@ -69,7 +69,7 @@ class ByStep(Here):
 
     def __init__(self, catalogue: Catalogue, folder: Path, command: Sequence[str]) -> None:
         super().__init__(catalogue)
-        self._folder, self._command = folder, command
+        self._folder, self._command = folder.absolute(), command  # so that no name can read as a command
 
     def search(self, people: Sequence[Sought], ignored: Sequence[Sought], since: float, wanted: Wanted) -> Array:
         with self._tables(searched(self.catalogue, since), ignored) as sides:
