@@ -116,7 +116,7 @@ def test_a_match_among_too_few_voices_is_unsure_and_says_what_to_add(verifier, c
     site = Site(1)
     person = site.speaker()
     for match in search(verifier, site.enrolment(person), site.calls(calls, person, site.speaker())):
-        assert match.decision == "unsure" and "add ten or so calls" in match.reason
+        assert match.decision == "unsure" and "add ten or so calls" in match.reason and match.probability < 0.67
 
 
 @pytest.mark.parametrize("share", [0.5, 0.8, 0.95, 1])

@@ -4,10 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from twowire.storage.samples import load_samples
 
 from twowire.api import System
 from twowire.io.lists import read_scores
+from twowire.storage.collections import load_collections
 
 VERSION1, VERSION2, VERSION3 = (Path(__file__).parent / f"version{number}" for number in (1, 2, 3))
 
@@ -17,7 +17,7 @@ def test_a_system_and_its_enrolments():
     enrollments = system.load(VERSION1 / "enroll")
     call = system.analyse(VERSION1 / "call.flac")
     assert [len(enrollment.target.sides) for enrollment in enrollments.values()] == [3, 3] and len(call.sides) == 2
-    scores = {name: system.score(enrollment, call).score for name, enrollment in enrollments.items()}
+    scores = {name: system.score(enrollment, call, independent=True).score for name, enrollment in enrollments.items()}
     assert scores == pytest.approx({"model0000": -17.02, "model0001": -12.72}, abs=0.3)
 
 
@@ -39,8 +39,8 @@ def test_version_2_of_a_manifest_an_enrolment_and_a_collection(tmp_path):
     assert [(len(voice.sides), len(voice.partners)) for voice in enrollment.voices] == [(3, 1), (3, 0), (1, 0)]
     [matches] = system.score_all(enrollment, [VERSION1 / "call.flac"], independent=True)
     assert {match.voice: match.score for match in matches[1:]} == pytest.approx({1: -17.02, 2: -12.72}, abs=0.3)
-    sample = load_samples(VERSION2 / "collection", system.id)["any"]
-    assert sample[0].tolist() == enrollment.target.sides[0].vector.tolist() and len(sample) == 6
+    sample = load_collections(VERSION2 / "collection", system.verifiers, system.id)["any"].sample.vectors
+    assert enrollment.target.sides[0].vector.tolist() in sample.tolist() and len(sample) == 6
 
 
 def test_version_3_of_a_manifest(tmp_path):

@@ -72,13 +72,15 @@ class TrialScorer:
         costs = costs or (None if self.collections else SRE08)
         few = [gender for gender, model in self.collections.items() if model.has_few_voices]
         few_voices, blocks = np.isin(self._genders, few), self.score(trials)
-        learnt = zip(blocks, repeat(Priors.given(costs, len(self._models)))) if costs else self._learn(blocks)
+        learnt = (
+            zip(blocks, repeat(Priors.given(costs, len(self._models)))) if costs else self._learn(blocks, few_voices)
+        )
         for scored, priors in learnt:
             rows = scored.trials.rows
             probabilities = priors.probabilities(rows, scored.scores)
             yield scored, probabilities, decide(scored.scores, probabilities, costs, few_voices[rows], scored.flaws)
 
-    def _learn(self, blocks: Iterator[Scored]) -> Iterator[tuple[Scored, Priors]]:
+    def _learn(self, blocks: Iterator[Scored], few_voices: Array) -> Iterator[tuple[Scored, Priors]]:
         """A model's prior depends on all its trials, so they wait in a temporary file until the last is scored."""
         counts, likely = np.zeros(len(self._models), int), []
         with tempfile.TemporaryFile() as file:
@@ -88,7 +90,8 @@ class TrialScorer:
                 np.add.at(counts, trials.rows, 1)
                 likely.append((trials.rows[scores > 0], scores[scores > 0]))
             people, ratios = map(np.concatenate, zip(*likely, strict=True))
-            priors = Priors.learn(people, ratios, counts, max(model.calls for model in self.collections.values()))
+            calls = max(model.calls for model in self.collections.values())
+            priors = Priors.learn(people, ratios, counts, calls, few_voices)
             file.seek(0)
             for _ in likely:
                 *keys, scores, sides, flaws = (np.load(file) for _ in range(len(TrialBlock._fields) + 3))

@@ -33,8 +33,8 @@ def claim_ratios(tree: CohortTree, frames: Array, claims: Array) -> Array:
 
 def decide_claims(tree: CohortTree, ratios: Array, costs: DecisionOptions | None) -> tuple[list[Decision], Array]:
     """Return the decision and the probability of each claim (n,). The share of true claims is learnt from them all."""
-    everyone = np.zeros(len(ratios), int)
-    priors = Priors.given(costs, 1) if costs else Priors.learn(everyone, ratios, np.array([len(ratios)]), ENOUGH_VOICES)
+    everyone, count, is_small = np.zeros(len(ratios), int), np.array([len(ratios)]), len(tree.speakers) < LEAST_SPEAKERS
+    priors = Priors.given(costs, 1) if costs else Priors.learn(everyone, ratios, count, ENOUGH_VOICES, is_small)
     probabilities = priors.probabilities(everyone, ratios)
-    answers = decide(ratios, probabilities, costs, len(tree.speakers) < LEAST_SPEAKERS)
+    answers = decide(ratios, probabilities, costs, is_small)
     return [ANSWERS[answer].decision for answer in answers], probabilities

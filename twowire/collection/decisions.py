@@ -54,10 +54,13 @@ class Priors(NamedTuple):
         return cls(np.full(people, np.log(costs.p_target) - np.log1p(-costs.p_target)), np.full(people, np.inf))
 
     @classmethod
-    def learn(cls, people: Array, ratios: Array, scored: Array, calls: Array | int) -> "Priors":
+    def learn(
+        cls, people: Array, ratios: Array, scored: Array, calls: int, few_voices: Array | bool = False
+    ) -> "Priors":
         """Learn from the ratios (n,) of trials, given their people (n,). Only those above 0 count, and need be given.
 
-        Each person was `scored` (P,) against so many of the archive's `calls`. The others say nothing either way.
+        Each person was `scored` (P,) against so many of the archive's `calls`. The others say nothing either way. If the
+        archive has `few_voices`, the ratios themselves may be wrong, so no hit is surer than two to one.
         """
         people, likelihoods = people[ratios > 0], np.exp(np.minimum(ratios[ratios > 0], 50), dtype=np.float64)
         total = np.maximum(np.maximum(scored, calls), 1)
@@ -68,7 +71,7 @@ class Priors(NamedTuple):
             hits = np.bincount(people, 1 / (1 + 1 / (odds[people] * likelihoods)), len(total))
             hits = hits + (total - scored) * odds / (1 + odds)
             odds = np.maximum(hits, 1) / (total - hits + 1)
-        return cls(np.log(odds), np.log(present))
+        return cls(np.log(odds), np.log(np.where(few_voices, np.minimum(present, 2), present)))
 
     def probabilities(self, people: Array, ratios: Array) -> Array:
         """No hit is surer than that its person is in the archive at all."""

@@ -50,10 +50,12 @@ def match_calls(
     voices, numbers = np.indices((count, len(calls))).reshape(2, -1)
     scores, closest = scorer.score(voices, numbers)
     model = scorer.collection
-    costs = costs or (None if model else SRE08)
-    priors = Priors.given(costs, count) if costs else Priors.learn(voices, scores, np.full(count, len(calls)), 0)
+    costs, few_voices = costs or (None if model else SRE08), bool(model and model.has_few_voices)
+    priors = (
+        Priors.given(costs, count) if costs else Priors.learn(voices, scores, np.full(count, len(calls)), 0, few_voices)
+    )
     probabilities = priors.probabilities(voices, scores)
-    answers = decide(scores, probabilities, costs, bool(model and model.has_few_voices), scorer.flaws(voices, numbers))
+    answers = decide(scores, probabilities, costs, few_voices, scorer.flaws(voices, numbers))
     matches: list[list[Match]] = [[] for _ in calls]
     for voice, call, score, side, probability, answer in zip(
         *(each.tolist() for each in (voices, numbers, scores, closest, probabilities, answers)), strict=True

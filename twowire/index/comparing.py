@@ -73,9 +73,10 @@ def compare(
     one, other = np.unravel_index(best, pairs.shape)
     # Someone chose these two, so the size of the archive says nothing. They count as one trial of a small search.
     costs, only = costs or (None if model else SRE08), np.zeros(1, int)
-    priors = Priors.given(costs, 1) if costs else Priors.learn(only, score, np.ones(1), ENOUGH_VOICES)
+    few_voices = bool(model and model.has_few_voices)
+    priors = Priors.given(costs, 1) if costs else Priors.learn(only, score, np.ones(1), ENOUGH_VOICES, few_voices)
     [probability] = chance = priors.probabilities(only, score)
-    [answer] = decide(score, chance, costs, bool(model and model.has_few_voices), int(flaws_of(block).max()))
+    [answer] = decide(score, chance, costs, few_voices, int(flaws_of(block).max()))
     notes = [f"{name}: {note}" for name, call in calls.items() if (note := call_note(call))]
     if find_copies({name: call.sides for name, call in calls.items()}):
         answer, probability, notes = YES, 1.0, ["they are copies of one call", *notes]

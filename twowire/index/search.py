@@ -132,15 +132,14 @@ class Search:
     def _decide(self, hits: Array, collections: Mapping[str, Collection], scored: int, learns: bool) -> None:
         people, count = hits["person"], len(self.people)
         calls = max((model.calls for model in collections.values()), default=0)
-        priors = (
-            Priors.given(self.costs, count)
-            if self.costs
-            else Priors.learn(people, hits["score"], np.full(count, scored), calls)
-        )
         few = [gender for gender, model in collections.items() if learns and model.has_few_voices]
-        few_voices = np.isin([person.gender for person in self.people], few)[people]
+        few_voices = np.isin([person.gender for person in self.people], few)
+        if self.costs:
+            priors = Priors.given(self.costs, count)
+        else:
+            priors = Priors.learn(people, hits["score"], np.full(count, scored), calls, few_voices)
         hits["probability"] = priors.probabilities(people, hits["score"])
-        hits["answer"] = decide(hits["score"], hits["probability"], self.costs, few_voices, hits["flaw"])
+        hits["answer"] = decide(hits["score"], hits["probability"], self.costs, few_voices[people], hits["flaw"])
 
     def _verdict(self, person: int, voice: int, mark: int, answer: int) -> tuple[str, str]:
         if mark or answer == NO:

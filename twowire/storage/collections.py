@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from twowire.backend.verifier import Verifier
+from twowire.collection.fitting import fit
 from twowire.collection.model import Collection
 from twowire.collection.space import SharedAxes
 from twowire.enrollment.sides import Block
@@ -13,7 +14,7 @@ from twowire.errors import InputError
 from twowire.storage import store
 from twowire.types import Array
 
-KIND = "model of an archive"
+KIND, SAMPLE_KIND = "model of an archive", "sample of a collection"  # release 0.2.0 stored only some sides' vectors
 _NUMBERS = "calls", "usual_left", "baseline", "spread", "level"
 
 
@@ -29,9 +30,11 @@ def save_collections(path: Path, collections: Mapping[str, Collection], system_i
 
 def load_collections(path: Path, verifiers: Mapping[str, Verifier], *system_ids: str) -> dict[str, Collection]:
     """Refuse a model that was fitted with another system, or with other back ends."""
-    stored, collections = store.load(path, KIND), {}
+    stored, collections = store.load(path, (KIND, SAMPLE_KIND)), {}
     if (found := stored.meta["system_id"]) not in system_ids:
         raise InputError(f"{path}: made with another system ({found}) than this one ({system_ids[0]})")
+    if stored.kind == SAMPLE_KIND:
+        return {gender: _fit_to_sides(verifiers[gender], vectors) for gender, vectors in stored.arrays.items()}
     for gender, numbers in stored.meta["models"].items():
         own = {name.removeprefix(f"{gender}/"): array for name, array in stored.arrays.items()}
         sample = Block(*(own[name] for name in Block._fields))
@@ -41,6 +44,12 @@ def load_collections(path: Path, verifiers: Mapping[str, Verifier], *system_ids:
         shared = [SharedAxes(own[f"axes{n}"], own[f"removed{n}"]) for n in range(numbers.pop("parts"))]
         collections[gender] = Collection(verifier, sample, labels=own["labels"], shared=shared, **numbers)
     return collections
+
+
+def _fit_to_sides(verifier: Verifier, vectors: Array) -> Collection:
+    count = len(vectors)
+    block = Block(np.ones(count, int), vectors, np.full(count, np.inf), np.zeros(count, bool))
+    return fit(verifier.for_dimension(vectors.shape[1]), [block])
 
 
 def _witness(verifier: Verifier, sample: Block) -> Array:
