@@ -169,7 +169,8 @@ def test_the_documented_api_runs(root, folder, tiny_system, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     example = re.search(r"```python\n(.*?)```", (root / "docs/index.md").read_text("utf-8"), re.DOTALL)[1]
     names = {}
-    exec(example.replace('"starter"', repr(str(tiny_system))), names)
+    monkeypatch.setenv("TWOWIRE_SYSTEM", str(tiny_system))
+    exec(example, names)
     assert {row.file: row.score for row in names["rows"][:4]} == pytest.approx(scores(folder / "index"), abs=1e-4)
 
 

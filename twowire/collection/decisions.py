@@ -59,8 +59,8 @@ class Priors(NamedTuple):
     ) -> "Priors":
         """Learn from the ratios (n,) of trials, given their people (n,). Only those above 0 count, and need be given.
 
-        Each person was `scored` (P,) against so many of the archive's `calls`. The others say nothing either way. If the
-        archive has `few_voices`, the ratios themselves may be wrong, so no hit is surer than two to one.
+        Each person was `scored` (P,) against so many of the archive's `calls`. The others say nothing either way.
+        If it has `few_voices`, the ratios themselves may be wrong, so no hit is surer than two to one.
         """
         people, likelihoods = people[ratios > 0], np.exp(np.minimum(ratios[ratios > 0], 50), dtype=np.float64)
         total = np.maximum(np.maximum(scored, calls), 1)
