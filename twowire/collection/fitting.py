@@ -22,14 +22,14 @@ MOST_BASELINE = 0.98  # keeps identical vectors from dividing by zero
 COPY_COSINE = 0.99  # two sides this alike are the same speech
 
 
-def draw_sample(blocks: Iterable[Block], size: int = SAMPLE_CALLS) -> tuple[Block, int]:
+def draw_sample(blocks: Iterable[Block]) -> tuple[Block, int]:
     """Return some of the calls, each once, and how many there were. The draw depends only on their vectors."""
     held, count = list[Block](), 0
     for block in blocks:
         count, both = count + len(block.sizes), Block.join([*held, block])
         places = both.vectors[:, :32].astype(np.float64) @ np.random.default_rng(0).random(32)[: both.vectors.shape[1]]
         lots = np.add.reduceat(places, np.cumsum(both.sizes) - both.sizes).round(9) * 100 % 1
-        held = [both.take(np.unique(lots, return_index=True)[1][:size])]
+        held = [both.take(np.unique(lots, return_index=True)[1][:SAMPLE_CALLS])]
     return held[0].with_precision(np.float32), count
 
 
@@ -37,10 +37,11 @@ def fit(verifier: Verifier, blocks: Iterable[Block]) -> Collection:
     """Learn the model of the calls in one or more blocks. If they have too few voices, the prior stands."""
     sample, calls = draw_sample(blocks)
     views, owners = verifier.views(sample.vectors), np.repeat(np.arange(len(sample.sizes)), sample.sizes)
-    model = prior = replace(_prior(verifier, sample), calls=calls)
+    units, _ = join(views, (), verifier.weights)
+    cosines = units @ units.T
+    model = prior = replace(_prior(verifier, sample, cosines), calls=calls)
     if not sample.has_partners:  # the least alike pairs are then the likeliest to be strangers
-        units, _ = join(views, (), verifier.weights)
-        lowest = float(np.quantile(units @ units.T, NormalDist().cdf(-1)))
+        lowest = float(np.quantile(cosines, NormalDist().cdf(-1)))
         model = replace(prior, baseline=min(lowest + prior.spread * (1 - lowest), MOST_BASELINE))
     for most_axes in AXES_IN_ROUNDS:
         labels = link(model, model.describe(sample, views), owners).labels
@@ -50,16 +51,15 @@ def fit(verifier: Verifier, blocks: Iterable[Block]) -> Collection:
     return model
 
 
-def _prior(verifier: Verifier, calls: Block) -> Collection:
+def _prior(verifier: Verifier, calls: Block, cosines: Array) -> Collection:
     """Return the model as the system knows it, with what the plainest pairs of strangers in some calls add.
 
     The sides of a call are strangers. And a person who is in two calls is closest to themselves in each.
+    `cosines` (N, N) are those between all the sides.
     """
     baseline, spread = verifier.usual_baseline, verifier.view_spread
     level = SEPARATION * min(spread, USUAL_SPREAD)
     if calls.has_partners:
-        units, _ = join(verifier.views(calls.vectors), (), verifier.weights)
-        cosines = units @ units.T
         closest = np.maximum.reduceat(cosines, np.cumsum(calls.sizes) - calls.sizes, axis=1)
         is_closest = cosines == closest.repeat(calls.sizes, axis=1)
         if len(strangers := cosines[np.triu(~(is_closest & is_closest.T), 1)]):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.backend.verifier import Verifier
-from twowire.collection.decisions import ANSWERS, NO, Decision, Priors, decide
+from twowire.collection.decisions import ANSWERS, NO, Decision, judge
 from twowire.collection.enroll import Enrollment
 from twowire.collection.scoring import CallScorer, ScoreOptions
 from twowire.enrollment.sides import Block, Side
@@ -51,11 +51,8 @@ def match_calls(
     scores, closest = scorer.score(voices, numbers)
     model = scorer.collection
     costs, few_voices = costs or (None if model else SRE08), bool(model and model.has_few_voices)
-    priors = (
-        Priors.given(costs, count) if costs else Priors.learn(voices, scores, np.full(count, len(calls)), 0, few_voices)
-    )
-    probabilities = priors.probabilities(voices, scores)
-    answers = decide(scores, probabilities, costs, few_voices, scorer.flaws(voices, numbers))
+    scored, flaws = np.full(count, len(calls)), scorer.flaws(voices, numbers)
+    probabilities, answers = judge(voices, scores, scored, 0, costs, few_voices, flaws)
     matches: list[list[Match]] = [[] for _ in calls]
     for voice, call, score, side, probability, answer in zip(
         *(each.tolist() for each in (voices, numbers, scores, closest, probabilities, answers)), strict=True

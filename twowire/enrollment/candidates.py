@@ -29,10 +29,6 @@ class Candidates:
         options = [[*range(size), ABSENT] for size in self.sizes]
         return np.stack(np.meshgrid(*options, indexing="ij"), axis=-1)
 
-    def chosen(self, choice: Array) -> Array:
-        """Return the vectors (present, k) of one choice (R,)."""
-        return self.vectors[(self.starts + choice)[choice != ABSENT]]
-
     def apart(self, choices: Array) -> Array:
         """Return Σ L(i_r) (...) of choices (..., R): the chosen sides as so many different speakers."""
         return np.where(choices != ABSENT, self.alone[self.starts + choices], 0).sum(axis=-1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.analysis.together import analyse_together
-from twowire.collection.decisions import ANSWERS, FEW_VOICES, YES, Decision, Priors, decide
+from twowire.collection.decisions import ANSWERS, FEW_VOICES, YES, Decision, judge
 from twowire.collection.enroll import Voice
 from twowire.collection.fitting import fit
 from twowire.collection.model import ENOUGH_VOICES
@@ -74,9 +74,8 @@ def compare(
     # Someone chose these two, so the size of the archive says nothing. They count as one trial of a small search.
     costs, only = costs or (None if model else SRE08), np.zeros(1, int)
     few_voices = bool(model and model.has_few_voices)
-    priors = Priors.given(costs, 1) if costs else Priors.learn(only, score, np.ones(1), ENOUGH_VOICES, few_voices)
-    [probability] = chance = priors.probabilities(only, score)
-    [answer] = decide(score, chance, costs, few_voices, int(flaws_of(block).max()))
+    flaw = int(flaws_of(block).max())
+    [probability], [answer] = judge(only, score, np.ones(1), ENOUGH_VOICES, costs, few_voices, flaw)
     notes = [f"{name}: {note}" for name, call in calls.items() if (note := call_note(call))]
     if find_copies({name: call.sides for name, call in calls.items()}):
         answer, probability, notes = YES, 1.0, ["they are copies of one call", *notes]

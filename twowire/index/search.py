@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from twowire.collection.decisions import ANSWERS, NO, YES, Decision, Priors, decide
+from twowire.collection.decisions import ANSWERS, NO, YES, Decision, judge
 from twowire.collection.matches import in_words
 from twowire.collection.model import Collection
 from twowire.collection.scoring import ScoreOptions
@@ -134,12 +134,9 @@ class Search:
         calls = max((model.calls for model in collections.values()), default=0)
         few = [gender for gender, model in collections.items() if learns and model.has_few_voices]
         few_voices = np.isin([person.gender for person in self.people], few)
-        if self.costs:
-            priors = Priors.given(self.costs, count)
-        else:
-            priors = Priors.learn(people, hits["score"], np.full(count, scored), calls, few_voices)
-        hits["probability"] = priors.probabilities(people, hits["score"])
-        hits["answer"] = decide(hits["score"], hits["probability"], self.costs, few_voices[people], hits["flaw"])
+        hits["probability"], hits["answer"] = judge(
+            people, hits["score"], np.full(count, scored), calls, self.costs, few_voices, hits["flaw"]
+        )
 
     def _verdict(self, person: int, voice: int, mark: int, answer: int) -> tuple[str, str]:
         if mark or answer == NO:
