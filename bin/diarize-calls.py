@@ -19,6 +19,7 @@ from twowire.io.kaldi.rttm import format_rttm
 from twowire.io.kaldi.sources import CHANNEL_HELP, RECORDED_HELP, Source, SourceOptions, list_sources
 from twowire.io.places import open_text_output
 from twowire.system import System
+from twowire.threads import one_blas_thread
 from twowire.turns import Turn
 
 
@@ -43,7 +44,7 @@ def main(
     def diarize(source: Source, audio: Playing) -> list[Turn]:
         return find_turns(diarizer, audio, source.hints)
 
-    with Progress("recordings", len(own)) as progress, open_text_output(rttm_out) as out:
+    with one_blas_thread(), Progress("recordings", len(own)) as progress, open_text_output(rttm_out) as out:
         for source, turns in Driver(diarizer.rate).each(diarize, progress.over(own)):
             if isinstance(turns, InputError):
                 progress.skip(source.name, turns)

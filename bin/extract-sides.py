@@ -17,6 +17,7 @@ from twowire.io.kaldi import tables
 from twowire.io.kaldi.sources import SourceOptions, list_sources, share_of
 from twowire.jobs.parts import analyse_into_parts
 from twowire.system import System
+from twowire.threads import one_blas_thread
 
 
 def main(
@@ -31,7 +32,7 @@ def main(
 ) -> None:
     restart_after_crashes()
     system, sources = System(system_dir), list(share_of(list_sources(data_dir, options), job, num_jobs))
-    with Progress("calls", len(sources)) as progress:
+    with one_blas_thread(), Progress("calls", len(sources)) as progress:
         wanted, count = analyse_into_parts(system, progress.over(sources), sides_dir, progress.skip)
         tables.write_tokens(keys_out, wanted)
         log(f"Analysed {count} new calls")

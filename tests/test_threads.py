@@ -12,10 +12,12 @@ def blas_threads():
     return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
 
 
-@pytest.mark.parametrize("given, expected", [("", 1), ("2", 2)])
-def test_blas_gets_one_thread_for_a_while_unless_the_user_chose(monkeypatch, given, expected):
+@pytest.mark.parametrize("given, by_launcher, expected", [("", "", 1), ("2", "", 2), ("2", "2", 1)])
+def test_blas_gets_one_thread_for_a_while_unless_the_user_chose(monkeypatch, given, by_launcher, expected):
     import scipy.linalg  # noqa: F401
 
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    monkeypatch.setenv("TWOWIRE_THREADS", by_launcher)
     monkeypatch.setenv("OMP_NUM_THREADS", given)
     with threadpool_limits(2, user_api="blas"):
         with one_blas_thread():

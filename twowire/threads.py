@@ -14,8 +14,11 @@ def allowed() -> int:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The products of one call are small. Threads gain little on them, and on a busy machine wait for each other."""
-    if os.environ.get("OMP_NUM_THREADS"):
+    """The products of one call are small. Threads gain little on them, and on a busy machine wait for each other.
+
+    The user's OMP_NUM_THREADS is obeyed. A launcher's, which comes with TWOWIRE_THREADS, only offers spare cores.
+    """
+    if allowed() == 1 or (os.environ.get("OMP_NUM_THREADS") and not os.environ.get("TWOWIRE_THREADS")):
         yield
         return
     import scipy.linalg  # noqa: F401  # it brings a BLAS of its own, which must be loaded to be limited

@@ -85,11 +85,13 @@ need() {
 }
 
 # open_system DIR: check a system, or `starter`, and set `system` to its folder and `memory` to what a job needs.
+# A step within a step takes the outer one's word for it.
 # shellcheck disable=SC2034
 open_system() {
-  local info
-  info=$(system_info.py -- "$1")
-  { read -r memory && IFS= read -r system; } <<<"$info"
+  local info=${TWOWIRE_OPEN_SYSTEM:-}
+  [[ $info && $1 == "${info#*$'\n'}" ]] || info=$(system_info.py -- "$1")
+  export TWOWIRE_OPEN_SYSTEM=$info
+  memory=${info%%$'\n'*} system=${info#*$'\n'}
 }
 
 # finish [LIST]: write DIR/skipped and show the warnings. Fail if too many of the items in LIST were skipped.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 import scipy
@@ -111,13 +111,11 @@ def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator
     cepstra = np.empty((options.num_frames(len(samples)), options.dim), np.float32)
     if len(cepstra) == 0:
         return cepstra
-    window, _, dct = _matrices(options)
-    for rows, block, banks in _analyse(samples, options, rng):
+    for rows, banks, energies in _analyse(samples, options, rng):
         out = cepstra[rows]
-        np.matmul(banks, dct, out=out)
+        np.matmul(banks, _matrices(options).dct, out=out)
         if options.use_energy:
-            measured = block if options.raw_energy else _emphasise(block, options) * window
-            out[:, 0] = np.log(np.maximum(np.vecdot(measured, measured), max(LOG_FLOOR, options.energy_floor)))
+            out[:, 0] = np.log(np.maximum(energies, max(LOG_FLOOR, options.energy_floor)))
     return cepstra
 
 
@@ -125,7 +123,7 @@ def compute_fbank(samples: Array, options: MfccOptions, rng: "np.random.Generato
     """As `compute_mfcc`, but stop at the log mel energies (frames, num_mel_bins), as Kaldi's compute-fbank-feats."""
     energies = np.empty((options.num_frames(len(samples)), options.num_mel_bins), np.float32)
     if len(energies):
-        for rows, _, banks in _analyse(samples, options, rng):
+        for rows, banks, _ in _analyse(samples, options, rng):
             energies[rows] = banks[:, : options.num_mel_bins]
     return energies
 
@@ -136,26 +134,32 @@ def mfcc_of_call(samples: Array, rate: int, options: MfccOptions) -> Array:
 
 
 def _analyse(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Iterator[tuple[slice, Array, Array]]:
-    """Yield, for each block of frames, its rows, its samples and the log energy in each filter."""
-    frames = _cut_frames(samples, options, rng)[: options.num_frames(len(samples))]
+    """Yield, for each block of frames, its rows, the log energy in each filter, and the energy of each frame.
+
+    Frames are padded to the size of the FFT at once, since NumPy is twice as fast on arrays without gaps.
+    """
+    frames, size = _cut_frames(samples, options, rng)[: options.num_frames(len(samples))], options.frame_samples
     window, filters, _ = _matrices(options)
-    padded = np.zeros((min(len(frames), BLOCK_FRAMES), options.fft_size), np.float32)
+    buffers = np.zeros((2, min(len(frames), BLOCK_FRAMES), options.fft_size), np.float32)
     for start in range(0, len(frames), BLOCK_FRAMES):
         rows = slice(start, start + BLOCK_FRAMES)
-        block = frames[rows].copy()
-        if options.remove_dc_offset:
-            block -= np.einsum("tn->t", block)[:, None] / block.shape[1]
-        np.multiply(_emphasise(block, options), window, out=padded[: len(block), : len(window)])
-        parts = scipy.fft.rfft(padded[: len(block)]).view(np.float32)
-        yield rows, block, np.log(np.maximum(np.square(parts, out=parts) @ filters, LOG_FLOOR))
+        block = frames[rows]
+        centred, shaped = buffers[:, : len(block)]
+        offsets = np.einsum("tn->t", block)[:, None] / size if options.remove_dc_offset else 0
+        np.subtract(block, offsets, out=centred[:, :size])
+        _emphasise(centred, options.preemphasis_coefficient, shaped)
+        shaped *= window[: len(block)]
+        measured = centred if options.raw_energy else shaped
+        parts = scipy.fft.rfft(shaped).view(np.float32)
+        banks = np.square(parts, out=parts) @ filters
+        yield rows, np.log(np.maximum(banks, LOG_FLOOR)), np.vecdot(measured, measured)
 
 
-def _emphasise(block: Array, options: MfccOptions) -> Array:
+def _emphasise(frames: Array, share: float, out: Array) -> None:
     """Subtract from each sample a share of the one before it; a frame's first sample stands in for its own."""
-    result = np.empty_like(block)
-    np.multiply(block.ravel()[:-1], options.preemphasis_coefficient, out=result.ravel()[1:])
-    result[:, 0] = options.preemphasis_coefficient * block[:, 0]
-    return np.subtract(block, result, out=result)
+    np.multiply(frames.ravel()[:-1], share, out=out.ravel()[1:])
+    out[:, 0] = share * frames[:, 0]
+    np.subtract(frames, out, out=out)
 
 
 def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Array:
@@ -174,20 +178,23 @@ def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator"
     return np.lib.stride_tricks.sliding_window_view(signal, size)[:: options.shift_samples]
 
 
-@lru_cache(maxsize=4)
-def _matrices(options: MfccOptions) -> tuple[Array, ...]:
-    """Return the window, the filters and the DCT, in float32.
+class _Matrices(NamedTuple):
+    window: Array  # padded to the size of the FFT, and repeated for each frame of a block
+    filters: Array  # two equal rows for each frequency, which add up the squared real and imaginary parts
+    dct: Array
 
-    The filters have two equal rows for each frequency, so that they add up the squared real and imaginary parts.
-    """
+
+@lru_cache(maxsize=4)
+def _matrices(options: MfccOptions) -> _Matrices:
     filters, dct = _mel_filters(options), _dct(options.num_mel_bins, options.num_ceps) * _lifter(options)
     if extra := options.num_linear_ceps:
         filters = np.hstack([filters, _triangles(options, LINEAR_BINS, np.asarray)])
         linear_dct = _dct(LINEAR_BINS, 1 + extra)[:, 1:]
         dct = np.block([[dct, np.zeros((len(dct), extra))], [np.zeros((LINEAR_BINS, options.num_ceps)), linear_dct]])
     filters = np.pad(filters, ((0, 1), (0, 0))).repeat(2, axis=0)  # as in Kaldi, the highest frequency is not used
-    matrices = _window(options.window_type, options.frame_samples), filters, dct
-    return tuple(matrix.astype(np.float32) for matrix in matrices)
+    window = np.zeros((BLOCK_FRAMES, options.fft_size))
+    window[:, : options.frame_samples] = _window(options.window_type, options.frame_samples)
+    return _Matrices(*(matrix.astype(np.float32) for matrix in (window, filters, dct)))
 
 
 def _window(kind: WindowType, size: int) -> Array:

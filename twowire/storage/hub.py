@@ -4,7 +4,6 @@ import hashlib
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from http.client import responses
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,6 +79,8 @@ def _download(pin: Pin) -> Path:
 
 def _cause(error: BaseException) -> str:
     if status := getattr(getattr(error, "response", None), "status_code", None):
+        from http.client import responses  # slow to import
+
         return f"the server answered {status} {responses.get(status, '')}".strip()
     if type(error).__name__ == "OfflineModeIsEnabled":
         return "HF_HUB_OFFLINE is set"

@@ -15,6 +15,7 @@ from twowire.cli import Progress, run
 from twowire.io.kaldi.sources import CHANNEL_HELP, SourceOptions, list_sources, share_of
 from twowire.jobs.extraction import write_fingerprints
 from twowire.system import System
+from twowire.threads import one_blas_thread
 
 
 def main(
@@ -30,7 +31,7 @@ def main(
     restart_after_crashes()
     rate = System(system_dir).rate
     sources = list(share_of(list_sources(data_dir, SourceOptions(channel=channel)), job, num_jobs))
-    with Progress("calls", len(sources)) as progress:
+    with one_blas_thread(), Progress("calls", len(sources)) as progress:
         write_fingerprints(rate, progress.over(sources), earlier, archive_out)
 
 
