@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Print how often the number of speakers is right, and the recall and precision of overlapped speech, in percent.
 
-A share of nothing is printed as a dash. compute-der.py gives the diarization error rate.
+A figure that is undefined, such as recall where nobody overlaps, is a dash. compute-der.py gives the diarization error
+rate.
 
 Example:
   compare-voices.py data/test/ref.rttm exp/diarize/rttm

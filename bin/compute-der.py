@@ -2,8 +2,8 @@
 """Print the diarization error rate and its parts, as percentages of speaker time, by the rules of NIST's md-eval.
 
 The defaults are the strictest protocol. Telephone results are usually quoted with the options of the example.
-Without --uem, a recording is scored from its first reference turn to its last. Channels are scored apart if both
-files have several for a recording; otherwise the recording is taken for their sum.
+Without --uem, a recording is scored from its first reference turn to its last. If both files have several channels for
+a recording, each channel is scored separately. Otherwise the turns of all channels are scored together.
 
 Example:
   compute-der.py --collar=0.25 --score-overlap=false data/test/ref.rttm exp/diarize/rttm

@@ -31,8 +31,8 @@ def main(
     num_speakers: Annotated[int, "speakers in every recording; 0 takes them from reco2num_spk, or counts them"] = 0,
     channel: Annotated[str, CHANNEL_HELP] = SourceOptions.channel,
     recorded: Annotated[str, RECORDED_HELP] = "",
-    job: Annotated[int, "which share of the recordings to take, from 1"] = 1,
-    num_jobs: Annotated[int, "number of shares"] = 1,
+    job: Annotated[int, "number of this job, from 1; it takes its share of the recordings"] = 1,
+    num_jobs: Annotated[int, "number of jobs that share the work"] = 1,
 ) -> None:
     if not 1 <= job <= num_jobs:
         raise InputError("--job must lie between 1 and --num-jobs")

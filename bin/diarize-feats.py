@@ -27,7 +27,7 @@ def main(
     *,
     num_speakers: Annotated[int, "speakers in every recording; 0 takes them from --reco2num-spk, or counts them"] = 0,
     reco2num_spk: Annotated[str, "table of the number of speakers, for the recordings where it is known"] = "",
-    reco2regions: Annotated[str, "table of `recording start end start end...`, outside which nothing is heard"] = "",
+    reco2regions: Annotated[str, "table of `recording start end start end...`: the only stretches to diarize"] = "",
 ) -> None:
     folder = locate(diarizer_dir)
     diarizer = load_frame_diarizer(folder / "diarizer" if (folder / "diarizer").is_dir() else folder)

@@ -27,8 +27,8 @@ def main(
     keys_out: Path,
     *,
     options: SourceOptions = SourceOptions(),
-    job: Annotated[int, "which share of the calls to take, from 1"] = 1,
-    num_jobs: Annotated[int, "number of shares"] = 1,
+    job: Annotated[int, "number of this job, from 1; it takes its share of the calls"] = 1,
+    num_jobs: Annotated[int, "number of jobs that share the work"] = 1,
 ) -> None:
     restart_after_crashes()
     system, sources = System(system_dir), list(share_of(list_sources(data_dir, options), job, num_jobs))

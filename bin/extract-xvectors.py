@@ -26,7 +26,7 @@ def main(
     wav_rspecifier: str,
     xvector_wspecifier: str,
     *,
-    channel: Annotated[int, "channel to hear, from 0; -1 sums them all"] = audio.ALL_CHANNELS,
+    channel: Annotated[int, "channel to use, from 0; -1 sums them all"] = audio.ALL_CHANNELS,
     framework: Annotated[Framework, "who trained the model in an ONNX file that does not say"] = "",
     check: Annotated[bool, "first try the embedding model on known voices"] = True,
 ) -> None:

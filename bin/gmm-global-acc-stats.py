@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Accumulate the statistics from which gmm-global-est.py re-estimates a diagonal GMM.
 
-Every Gaussian is scored on every frame, so there is no Gaussian selection to prepare.
+Every Gaussian is scored on every frame, so Kaldi's gmm-gselect is not needed.
 
 Example:
   gmm-global-acc-stats.py 0.ubm scp:feats.1.scp 0.1.acc

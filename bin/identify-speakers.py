@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Find the enrolled speakers who best match each recording, by descending a cohort tree.
 
-It writes `recording rank speaker score`. The score is on the scale of score-cohort.py's default, so a recording of
-somebody who is not enrolled shows in a low best score. <mfcc-conf> must hold the tree's options.
+It writes `recording rank speaker score`. The score is on the scale of score-cohort.py's default, so the best score is
+low if the speaker is not enrolled. <mfcc-conf> must hold the tree's options.
 
 Example:
   identify-speakers.py --num-best=3 exp/tree/cohort.tree conf/mfcc_cohort.conf scp:feats.scp -

@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Multiply vectors by a matrix, such as an LDA transform. One column more than they have dimensions is an offset.
+"""Multiply vectors by a matrix, such as an LDA transform.
+
+If the matrix has an extra column, that column is added as an offset.
 
 Example:
   ivector-transform.py transform.mat scp:ivector.scp ark:transformed.ark

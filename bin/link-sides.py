@@ -3,7 +3,7 @@
 
 <links-out> gets a line of `call side voice score kind agent person` for each side whose voice is in more than one call.
 Voices are numbered. The score is the log-likelihood ratio at which the side was first linked. The kind is caller or
-agent. The last two name the agent and the listed person whose voice it is, or are `-`.
+agent. If the voice is that of a known agent or a listed person, the last two fields name them; otherwise they are `-`.
 
 Example:
   link-sides.py starter exp/collection exp/links.txt exp/sides_2025 exp/sides_2026

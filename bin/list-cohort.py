@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print a line for one speaker, or for each: the speaker, then the other members of the d-level cohort.
+"""Print the cohort of one speaker, or of every speaker: a line with the speaker and then the other members.
 
 Example:
   list-cohort.py --level=3 exp/tree/cohort.tree alice

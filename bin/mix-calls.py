@@ -30,9 +30,9 @@ def main(
     *,
     num_calls: Annotated[int, "calls made by all the jobs together"] = 100,
     options: MixOptions = MixOptions(),
-    music: Annotated[str, "data directory of music without voices, for the calls that have sounds"] = "",
-    job: Annotated[int, "which share of the calls to make, from 1"] = 1,
-    num_jobs: Annotated[int, "number of shares"] = 1,
+    music: Annotated[str, "data directory of music without voices, for the calls that --sound-share picks"] = "",
+    job: Annotated[int, "number of this job, from 1; it makes its share of the calls"] = 1,
+    num_jobs: Annotated[int, "number of jobs that share the work"] = 1,
     seed: Annotated[int, "random seed"] = 0,
 ) -> None:
     if num_calls < 1 or not 1 <= job <= num_jobs:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Record one draw of the multi-environment experiment: LibriSpeech speakers, in babble, through several microphones.
+"""Simulate one run of the multi-environment experiment: LibriSpeech speakers, in babble, on several microphones.
 
 <out-dir> gets the data directories first/, added/ and test/, and trials. Only the report reads the labels, which are
 spk2mic and utt2condition.

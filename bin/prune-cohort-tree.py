@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Remove speakers from a cohort tree, in place, with their distances and every summary that they had a part in.
+"""Remove speakers from a cohort tree, in place, with their distances and their share of the inner nodes' models.
 
 For a directory made by steps/enroll_gmm.sh use steps/remove_gmm.sh, which clears its logs and unfinished work too.
 

@@ -2,8 +2,8 @@
 """Score enrolled speakers against calls, as calibrated log-likelihood ratios unless --calibrate=false.
 
 They come from a model of the archive, which is fitted to the calls unless --collection or --independent=true is given.
-<decisions-out> gets lines of `model call decision closest-side`. The decision is yes, unsure or no. For all but no, it
-is ambiguous or doubtful if the enrolment is. Raw scores support no decision, and get `-`.
+<decisions-out> gets lines of `model call decision closest-side`. The decision is yes, unsure or no. If the enrolment is
+ambiguous or doubtful, that word takes the place of yes and unsure. Raw scores support no decision, and get `-`.
 
 Example:
   score-calls.py exp/system exp/enroll exp/verify/sides data/trials exp/verify/scores exp/verify/decisions
@@ -40,8 +40,8 @@ def main(
     *,
     options: ScoreOptions = ScoreOptions(),
     costs: CostOptions = CostOptions(),
-    alternative: Annotated[bool, "score another voice of each ambiguous enrolment"] = False,
-    voice: Annotated[int, "which, counting the target as 1; a model with fewer has its last scored"] = 2,
+    alternative: Annotated[bool, "where several voices recur in an enrolment, score one that was not chosen"] = False,
+    voice: Annotated[int, "the voice that --alternative scores, or else the last; 1 is the target"] = 2,
     collection: Annotated[str, "the archive's model, from fit-collection.py or --write-collection"] = "",
     write_collection: Annotated[str, "file for the archive's model"] = "",
     write_probabilities: Annotated[str, "file for lines of `model call probability`"] = "",

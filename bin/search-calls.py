@@ -3,8 +3,9 @@
 
 <hits-out> gets lines of `model call score side voice alike flaw`, each model's best first. The score is a
 log-likelihood ratio. The side is its place in reco2side, and the voice its place in the enrolment, both from 0.
-`alike` has a bit for each side that scores above 0. `flaw` is 0, unless the person could be missed.
-For probabilities and decisions, give the first two columns to score-calls.py as its trials.
+`alike` is a bit mask of the sides that score above 0. `flaw` is above 0 if the person could be missed, because the
+audio is poor or short, or the call has many speakers. For probabilities and decisions, give the first two columns to
+score-calls.py as its trials.
 
 Example:
   search-calls.py starter exp/collection exp/enroll exp/hits exp/sides_2025 exp/sides_2026
@@ -38,11 +39,11 @@ def main(
     above: Annotated[float, "keep every hit that scores more than this"] = 0.0,
     best: Annotated[int, "also keep so many of each model's best"] = 100,
     keep_calls: Annotated[str, "list of calls whose hits are all kept"] = "",
-    agents: Annotated[str, "enrolments of agents, whose sides are no hit for anyone"] = "",
+    agents: Annotated[str, "enrolments of agents, whose sides are left out of the search"] = "",
     sought_agents: Annotated[str, "list of the models who are agents themselves, and are looked for there too"] = "",
     rejected: Annotated[str, "enrolments that hold, under a model's name, sides that were wrongly taken for it"] = "",
-    job: Annotated[int, "which share of the directories to search"] = 1,
-    num_jobs: Annotated[int, "how many shares there are"] = 1,
+    job: Annotated[int, "number of this job, from 1; it searches its share of the directories"] = 1,
+    num_jobs: Annotated[int, "number of jobs that share the work"] = 1,
 ) -> None:
     archive = Archive(system_dir, sides_dirs)
     system = archive.system

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Learn how far the i-vector of one second of speech strays from that of its speaker, for the diarizer.
 
-The features are those of prepare-diarizer-feats.py: one speaker and one line to a matrix.
+The features are those of prepare-diarizer-feats.py: each matrix holds one speaker's frames from one call.
 
 Example:
   train-segment-variability.py exp/final.ubm exp/final.ie scp:sides/feats.scp exp/final.within

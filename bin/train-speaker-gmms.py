@@ -43,8 +43,8 @@ def main(
     spk2utt: str,
     models_out: str,
     *,
-    tree: Annotated[str, "train no model for a speaker whom this tree holds from the same audio"] = "",
-    replace: Annotated[bool, "train one for a speaker whom it holds from other audio"] = False,
+    tree: Annotated[str, "skip the speakers who are already in this tree, from the same audio"] = "",
+    replace: Annotated[bool, "train a new model for a speaker who is in the tree from other audio"] = False,
     seed: Annotated[int, "seed of the splitting"] = 0,
 ) -> None:
     options, feats = read_config(mfcc_conf, MfccOptions()), tables.lookup_matrices(feats_rspecifier)

@@ -25,7 +25,7 @@ BANDS = (0.02, 0.2, 0.5, 0.9, 1.0)
 
 
 def read_run(trials: Path, folder: Path) -> list[tuple[bool, str, float]]:
-    """Return each trial's truth, decision and probability. Those of an unsound enrolment have no probability."""
+    """Return each trial's truth, decision and probability. There is none if the enrolment is not `ok`."""
     answers = read_answers(trials)
     lines = zip(read_rows(folder / "decisions"), read_rows(folder / "probabilities"), strict=True)
     return [

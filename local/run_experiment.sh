@@ -23,7 +23,8 @@ select_targets() { # JOB
     -- "$system" "$dir/sides/$condition" "$lists/$condition.model2reco" "$dir/enroll/$enrolment"
 }
 
-# The paper's raw scores depend on nothing but their own trial, as NIST's rules require. The default ones do not.
+# The paper's raw scores depend on nothing but their own trial, as NIST's rules require. twowire's default scores learn
+# from the other calls.
 score() { # JOB
   local run enrolment trials test backend combine method=()
   track "$lists/runs"

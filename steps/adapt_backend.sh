@@ -7,8 +7,8 @@
 # Example:
 #   steps/extract_sides.sh starter data/my_calls exp/my_sides
 #   steps/adapt_backend.sh starter exp/my_sides exp/adapted
-within_covar_scale=0.75  # Share of the unexpected variance put down to channels
-between_covar_scale=0.25 # Share of the unexpected variance put down to speakers
+within_covar_scale=0.75  # Share of the calls' extra variance that is added to the within-speaker covariance
+between_covar_scale=0.25 # Share of the calls' extra variance that is added to the between-speaker covariance
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 3)) || usage
 system=$1 sides=$2 dir=$3

@@ -4,7 +4,7 @@
 #
 # Usage: steps/check_accounts.sh [options] <index> <out>
 # Example: steps/check_accounts.sh exp/index exp/accounts
-since=          # Only the calls added to the index on or after this date, each against all its account's calls
+since=          # Report only calls added on or after this date; older calls still show the usual voice
 account_column= # The column of the metadata that names a call's account, if it is not `account`
 audio_hours=10  # Hours of calls to copy beside the report; it plays the others from where they are
 . "$(dirname "$0")/../utils/step.sh"

@@ -13,10 +13,10 @@ account=        # The account that the caller asks about
 agent=          # The agent who takes the call, as the call log names them; this helps to tell the two voices apart
 add=false       # Also add the files to the index, with that account and agent
 account_column= # The column of the metadata that names a call's account, if it is not `account`
-channel=auto    # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+channel=auto    # Channel to use, from 0; -1 sums them; auto keeps them apart if each has its own speaker
 p_target=       # Your own prior probability that a listed person is in the call, for a Bayes decision
-c_miss=         # Cost of missing a listed person, likewise
-c_fa=           # Cost of a false alarm, likewise
+c_miss=         # Cost of missing a listed person, for a Bayes decision
+c_fa=           # Cost of a false alarm, for a Bayes decision
 . "$(dirname "$0")/../utils/step.sh"
 (($# >= 2)) || usage
 

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Find who speaks when in each recording. <out> gets an rttm, and the same turns as Kaldi's segments and utt2spk.
 # Speakers are counted, unless --num-speakers or <data>/reco2num_spk gives their number. If <data> has segments,
-# nothing outside them is heard.
+# only those stretches are diarized.
 #
 # Usage: steps/diarize.sh [options] <system-dir> <data> <out>
 # Example: steps/diarize.sh starter data/test exp/diarize
 num_speakers=0      # Speakers in every recording, from 1 to 20; 0 if not known
-channel=auto        # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+channel=auto        # Channel to use, from 0; -1 sums them; auto keeps them apart if each has its own speaker
 remove_repeats=true # Leave out greetings and other recordings that the calls repeat
 known_repeats=      # The file `repeats` of other calls, whose recordings are left out too
 . "$(dirname "$0")/../utils/step.sh"

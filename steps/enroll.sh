@@ -4,12 +4,12 @@
 #
 # Usage: steps/enroll.sh [options] <system-dir> <data> <out>
 # Example: steps/enroll.sh starter data/enroll exp/enroll
-objective=like-bar # How sides are chosen: cos, like, like-bar, post or post-bar
-plain=false        # As in the paper: one side from every call, and nothing flagged
+objective=like-bar # The paper's rule for picking the target's sides: cos, like, like-bar, post or post-bar
+plain=false        # As in the paper: take one side from every call, and never report a doubt
 summed=true        # false: each recording is the target alone
 rttm=              # Reference turns, to use instead of diarizing
 num_speakers=      # Speakers in every call, if known
-channel=auto       # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+channel=auto       # Channel to use, from 0; -1 sums them; auto keeps them apart if each has its own speaker
 remove_repeats=true # Leave out greetings and other recordings that the calls repeat
 target_sample=     # Data directory of recordings of the target alone
 model2sample=      # Each model's recordings in --target-sample, if there are several models

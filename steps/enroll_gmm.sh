@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Train a model for each speaker in <data> and put them in the cohort tree <tree-dir>/cohort.tree, which is made if it
-# is not there. Speakers who are already enrolled keep their models. Enrolments into one tree take turns.
+# is not there. Speakers who are already enrolled keep their models. If another run is changing the tree, this one
+# waits.
 #
 # Usage: steps/enroll_gmm.sh [options] <data> <tree-dir>
 # Example: steps/enroll_gmm.sh data/enroll exp/tree

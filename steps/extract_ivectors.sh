@@ -2,8 +2,8 @@
 # Usage: steps/extract_ivectors.sh [options] <extractor-dir> <data> <out>
 #
 # Extract an i-vector for each utterance into <out>/ivector.scp, with the lists that a back end is trained from.
-# <extractor-dir> holds final.ubm and final.ie, twowire's or Kaldi's. <data>/feats.scp must hold ready features, as
-# in training.
+# <extractor-dir> holds final.ubm and final.ie, twowire's or Kaldi's. <data>/feats.scp must hold features that were
+# prepared as those of training were.
 #
 # Example:
 #   steps/extract_ivectors.sh exp/extractor data/train_ready exp/ivectors_train

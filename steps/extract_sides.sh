@@ -8,10 +8,10 @@
 summed=true         # false: each utterance is one side, and nothing is diarized
 rttm=               # Reference turns, to use instead of diarizing
 num_speakers=       # Speakers in every call, if known
-channel=auto        # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+channel=auto        # Channel to use, from 0; -1 sums them; auto keeps them apart if each has its own speaker
 remove_repeats=true # Leave out greetings and other recordings that the calls repeat
 known_repeats=      # The file `repeats` of other calls, whose recordings are left out too
-remember=false      # Keep the last calls' own fingerprints in `repeats`, for later calls to be compared with
+remember=false      # Also keep the latest calls' fingerprints in `repeats`, to find greetings in a later batch
 . "$(dirname "$0")/../utils/step.sh"
 . "$TWOWIRE_ROOT/utils/internal/repeats.sh"
 (($# == 3)) || usage

@@ -4,15 +4,15 @@
 #
 # Usage: steps/find_speaker.sh [options] <calls-with-one-shared-speaker> <folder-to-search> <out>
 # Example: steps/find_speaker.sh known_calls/ all_calls/ exp/search
-system=         # neural, starter or a system's folder; by default <out>'s own, or else neural if it can be had
+system=         # neural, starter or a system's folder; by default <out>'s own, or else neural if it is available
 gender=any      # The target's gender, f or m, if the system is gender-dependent
 target_sample=  # A file, or folder of files, with the target alone
 exclude_sample= # A file, or folder of files, each with one person who is not the target, such as an agent
-channel=auto    # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+channel=auto    # Channel to use, from 0; -1 sums them; auto keeps them apart if each has its own speaker
 forgotten=false # Also use calls that steps/forget.sh removed from <out>
 p_target=       # Your own prior probability that the speaker is in a searched file, for a Bayes decision
-c_miss=         # Cost of missing the speaker, likewise
-c_fa=           # Cost of a false alarm, likewise
+c_miss=         # Cost of missing the speaker, for a Bayes decision
+c_fa=           # Cost of a false alarm, for a Bayes decision
 audio_hours=10  # Hours of matched calls to copy beside the report; it plays the others from where they are
 max_skipped=0.5 # Fail if more than one audio file, and more than this share, cannot be used
 . "$(dirname "$0")/../utils/step.sh"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Remove a person, calls, an account's calls, or those before a date from an index, leaving no vector or row of them.
-# A call is given as results name it, by its path, or by a folder. Its true copies go with it; any other file that
-# holds some of its audio is named, and kept. The audio itself is yours to delete.
+# Give a call by the name that it has in results, by its path, or by a folder. Complete copies of it are removed too. A
+# file that holds only part of its audio is reported, and kept. The audio itself is yours to delete.
 #
 # Usage: steps/forget.sh [options] <index> [<call>...]
 # Examples:
@@ -14,13 +14,13 @@ person=          # A person to remove, with their marks and the calls that were 
 call=            # A call to remove
 before=          # Remove the calls and enrolment recordings that are older than this
 where=           # Remove the calls that have a value in a column of the metadata, as in account=AC123
-results=         # true or false: whether the calls go from the results that this index wrote; by default with --where
+results=         # true or false: also erase the calls from earlier results; true by default with --where
 date_column=     # The column of the metadata that has a call's date, if it has no usual heading
 day_first=       # true or false: whether 01/02/2025 begins with the day, if the other dates do not show it
-file_times=false # Date a call that has no date by its file, even if its row has dates under other headings
-listed=stop      # If a listed person needs the calls: stop, keep their recordings, or forget the person too
+file_times=false # Date an undated call by its file's time, even if other columns of its row hold dates
+listed=stop      # If someone is enrolled from the calls: stop, keep (those calls), or forget (the person too)
 dry_run=false    # Only say what would go
-for word; do # of two values the last would win, and the other would be kept unnoticed
+for word; do # given twice, an option would silently lose its first value
   if [[ $word =~ ^--(person|call|where)(=|$) ]]; then given="${given:-}${BASH_REMATCH[1]} "; fi
 done
 . "$(dirname "$0")/../utils/step.sh"

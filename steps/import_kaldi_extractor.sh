@@ -6,8 +6,8 @@
 # Example: steps/import_kaldi_extractor.sh --vectors sre10/exp/ivectors_sre sre10/exp/extractor sre10/conf exp/system
 vectors=          # Folder of its ivector.scp and their utt2spk, to train back ends on; otherwise scores are cosines
 diarizer=starter  # A trained diarizer, or a system with one
-apply_cmn=        # true or false, as in its training; by default its UBM shows which
-num_gselect=20    # This and the next two as in sid/extract_ivectors.sh: Gaussians selected for each frame
+apply_cmn=        # true or false, as in its training; by default this is worked out from its UBM
+num_gselect=20    # Gaussians selected for each frame, as in sid/extract_ivectors.sh
 min_post=0.025    # Posteriors below this are dropped
 posterior_scale=1 # Factor on the posteriors
 . "$(dirname "$0")/../utils/step.sh"
@@ -18,7 +18,7 @@ work=$dir/work
 need "$model"/final.{ubm,ie} "$conf"/{mfcc,vad}.conf ${vectors:+"$vectors/utt2spk"}
 [[ ! -e $dir/final.ie && ! -e $dir/wav.scp ]] || die "$dir: holds an extractor or data; name another folder"
 find_diarizer
-# A diarizer without options of its own hears its system's features, which here are Kaldi's.
+# A diarizer with no final.conf would use the system's MFCC options, which here are Kaldi's and not those it learnt.
 diarizer_conf=$diarizer/final.conf
 [[ -e $diarizer_conf ]] || diarizer_conf=$diarizer/../mfcc.conf
 need "$diarizer_conf"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Make clean speech resemble the sides of calls, and give the result MFCCs (feats.scp) and speech decisions (vad.scp).
-# Each speaker's speech is cut into clips, and each copy of a clip goes through a random line of its own. The audio
-# is not kept. <feat-dir> also gets utt2spk, utt2session, utt2uniq and utt2speed.
+# Each speaker's speech is cut into clips, and each copy of a clip goes through its own simulated telephone line. The
+# audio is not kept. <feat-dir> also gets utt2spk, utt2session, utt2uniq and utt2speed.
 #
 # Usage: steps/make_augmented_features.sh [options] <data> <feat-dir>
 # Example: steps/make_augmented_features.sh --speeds 1,1,0.9,1.1 data/train exp/features/train

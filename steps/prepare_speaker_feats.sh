@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Make the ready features that a UBM and an extractor are trained on: with deltas, of speech only, and normalised.
+# Prepare the features that a UBM and an extractor are trained on: with deltas, of speech only, and normalised.
 # <feat-dir> needs feats.scp and vad.scp. <out> gets feats.scp, utt2dur (seconds of speech) and the speakers' lists.
 #
 # Usage: steps/prepare_speaker_feats.sh [options] <stream-conf> <feat-dir> <out>

@@ -13,12 +13,12 @@ combine=sum       # Over a call's sides: sum or max
 calibrate=true    # false gives the paper's raw scores, and no decisions
 snorm=            # true or false: s-norm by the system's own cohort, for independent or raw scores
 p_target=         # Your own prior probability that the speaker is in a call, for a Bayes decision
-c_miss=           # Cost of missing the speaker, likewise
-c_fa=             # Cost of a false alarm, likewise
+c_miss=           # Cost of missing the speaker, for a Bayes decision
+c_fa=             # Cost of a false alarm, for a Bayes decision
 independent=false # Learn nothing from the other calls, as NIST's rules demand
 collection=       # Use this `collection` file of an earlier run, and do not learn from these calls
-alternative=false # Score another voice of each ambiguous enrolment
-voice=2           # Which, counting the target as 1
+alternative=false # Where several voices recur in an enrolment, score one that was not chosen
+voice=2           # The voice that --alternative scores; 1 is the chosen target
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 5)) || usage
 system=$1 enrolled=$2 sides=$3 trials=$4 dir=$5

@@ -12,10 +12,10 @@ from=            # Only the calls made on or after this date, by the call log
 to=              # Only the calls made on or before this date
 date_column=     # The column of the metadata that has a call's date, if it has no usual heading
 day_first=       # true or false: whether 01/02/2025 begins with the day, if the other dates do not show it
-file_times=false # Date a call that has no date by its file, even if its row has dates under other headings
+file_times=false # Date an undated call by its file's time, even if other columns of its row hold dates
 p_target=        # Your own prior probability that a person is in a call, for a Bayes decision
-c_miss=          # Cost of missing a person, likewise
-c_fa=            # Cost of a false alarm, likewise
+c_miss=          # Cost of missing a person, for a Bayes decision
+c_fa=            # Cost of a false alarm, for a Bayes decision
 max_rows=1000000 # Beyond this many rows, the lowest-scoring rows of `no` are left out; 0 keeps all
 audio_hours=10   # Hours of matched calls to copy beside the report; it plays the others from where they are
 . "$(dirname "$0")/../utils/step.sh"

@@ -7,7 +7,7 @@
 above=0        # Keep every hit that scores more than this
 best=100       # Also keep so many of each model's best, from each job
 keep_calls=    # List of calls whose hits are all kept
-agents=        # Enrolments of agents, whose sides are no hit for anyone
+agents=        # Enrolments of agents, whose sides are left out of the search
 sought_agents= # List of the models who are agents themselves, and are looked for on those sides too
 rejected=      # Enrolments that hold, under a model's name, sides that were wrongly taken for it
 collection=    # The archive's model, if it has been fitted already

@@ -7,9 +7,9 @@
 #
 # Example:
 #   steps/select_targets.sh exp/system exp/sides data/enroll/model2reco exp/enroll
-objective=like-bar # How sides are chosen: cos, like, like-bar, post or post-bar
-backend=plda       # The model behind --plain and --objective: plda or htplda
-plain=false        # As in the paper: one side from every call, and nothing flagged
+objective=like-bar # The paper's rule for picking the target's sides: cos, like, like-bar, post or post-bar
+backend=plda       # The back end that --objective uses: plda or htplda
+plain=false        # As in the paper: take one side from every call, and never report a doubt
 summed=true        # false: every recording is the target alone, and is simply taken
 model2gender=      # Each model's gender, which a gender-dependent system needs
 target_sample=     # Sides directory of recordings of the target alone

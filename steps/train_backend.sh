@@ -8,12 +8,12 @@
 # Example:
 #   steps/train_backend.sh --lda-dim 150 exp/xvectors_train exp/backend
 data=            # Data directory with utt2spk and the other labels, if they are not in <vector-dir>
-lda_dim=         # Dimensions kept by LDA; this and the next five default to what train-backends.py --help shows
+lda_dim=         # Dimensions kept by LDA; see train-backends.py --help for this and the other defaults
 plda_dim=        # Dimensions kept for Gaussian PLDA, if not as many
 length_norm=     # Normalise lengths between LDA and PLDA: true or false
 ridge=           # Least share of the mean variance added to the within-speaker covariance
 smoothing=       # How far PLDA's speaker variances are pulled to their mean
-speaker_factors= # If above 0, the paper's heavy-tailed PLDA: so many factors on the whole, untreated vectors
+speaker_factors= # If above 0, the paper's heavy-tailed PLDA: this many factors, with no LDA or length normalisation
 held_out=        # Vectors of other speakers to calibrate on, instead of cross-validating
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 2)) || usage

@@ -7,10 +7,10 @@
 # Example, as a quick trial of the data:
 #   steps/train_diarizer.sh --num-calls 40 --num-updates 200 --num-gauss 32 --ivector-dim 16 data/train exp/diarizer
 mfcc_config=conf/mfcc.conf # Options of compute-mfcc-feats.py
-music=                     # Data directory of recorded music without voices, to hear besides the synthetic kind
+music=                     # Data directory of recorded music without voices, to train on besides the synthetic music
 num_calls=1500             # Calls to simulate, each of about 40 s
-width=96                   # Units in each layer of the voice counter
-num_updates=12000          # Updates of the voice counter
+width=96                   # Units in each layer of the network that detects speech and overlap
+num_updates=12000          # Training updates of that network
 num_gauss=256              # Gaussians in the UBM
 ivector_dim=120            # Dimension of the i-vectors
 num_iters=5                # Iterations of the extractor's training
@@ -39,7 +39,7 @@ merge() {
   merge_tables "$work/sides/JOB.scp" "$work/sides/feats.scp"
 }
 
-# A byte for each loading does as well as four.
+# Stored at one byte a value, the extractor diarizes as well as in float32.
 train_within() {
   ivector-extractor-compact.py -- "$work/extractor/final.ie" "$work/final.ie"
   train-segment-variability.py -- "$work/ubm/final.ubm" "$work/final.ie" "scp:$work/sides/feats.scp" "$work/final.within"

@@ -2,7 +2,7 @@
 # Usage: steps/train_extractor.sh [options] <ubm> <data> <out>
 #
 # Train an i-vector extractor, <out>/final.ie, and put a copy of the UBM beside it.
-# <data>/feats.scp must hold ready features, as for the UBM. Their statistics are kept in <out>/stats.scp.
+# <data>/feats.scp must hold the same prepared features as for the UBM. Their statistics are kept in <out>/stats.scp.
 #
 # Example:
 #   steps/train_extractor.sh --ivector-dim 200 exp/ubm/final.ubm data/train_ready exp/extractor
@@ -32,7 +32,7 @@ update() { # JOB ITERATION
   ivector-extractor-est.py "$work/$(($2 - 1)).ie" "$work/$2.acc" "$work/$2.ie"
 }
 
-# One unit of reuse, so that the accumulators, which can take gigabytes each, need not be kept.
+# This is one job, reused as a whole, so that the accumulators, which can take gigabytes each, need not be kept.
 iterate() { # ITERATION
   parallel --mem "$memory" "extractor_accumulate.$1" accumulate "$1"
   parallel --jobs 1 --mem "$memory" "extractor_update.$1" update "$1"

@@ -23,8 +23,8 @@ plda_dim=1000                         # Most dimensions kept for Gaussian PLDA, 
 ridge=0.25                            # Regularisation of the within-speaker covariance, 0 to 1
 speaker_factors=0                     # If above 0, the paper's heavy-tailed PLDA, with so many factors and no LDA
 diarizer=                             # A trained diarizer, or a system with one, to copy instead of training one
-paper_diarizer=false                  # Train it with steps/train_paper_diarizer.sh, not steps/train_diarizer.sh
-diarizer_options=                     # Options of that step, in quotes
+paper_diarizer=false                  # Train the paper's diarizer in place of twowire's own
+diarizer_options=                     # Options of train_diarizer.sh or train_paper_diarizer.sh, in quotes
 seed=0                                # Random seed
 . "$(dirname "$0")/../utils/step.sh"
 . "$TWOWIRE_ROOT/utils/internal/system_dir.sh"
@@ -72,7 +72,7 @@ make_features() { # GENDER
   fi
 }
 
-# One unit of reuse, so that the ready features, the largest files of all, need not be kept.
+# This is one job, reused as a whole, so that the prepared features, the largest files of all, need not be kept.
 train_stream() { # GENDER INDEX CONFIG
   local out=$work/$1/stream$2
   step steps/prepare_speaker_feats.sh -- "$3" "$work/$1/features" "$out/ready"

@@ -2,7 +2,7 @@
 # Usage: steps/train_ubm.sh [options] <data> <out>
 #
 # Train a diagonal UBM, <out>/final.ubm, first on a sample of frames and then on them all.
-# <data>/feats.scp must hold ready features: normalised, and of speech only.
+# <data>/feats.scp must hold normalised features of speech only, as prepare_speaker_feats.sh writes them.
 #
 # Example:
 #   steps/train_ubm.sh --num-gauss 2048 --num-frames 500000 --subsample 5 data/train_ready exp/ubm

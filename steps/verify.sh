@@ -7,19 +7,19 @@
 summed=true       # false: each recording is one speaker
 rttm=             # Reference turns, to use instead of diarizing
 num_speakers=     # Speakers in every call, if known
-channel=auto      # Channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each
+channel=auto      # Channel to use, from 0; -1 sums them; auto keeps them apart if each has its own speaker
 remove_repeats=true # Leave out greetings and other recordings that the calls repeat
 backend=plda      # lda (with cosine), plda or htplda
 combine=sum       # Over a call's sides: sum or max
 calibrate=true    # false gives the paper's raw scores, and no decisions
 snorm=            # true or false: s-norm by the system's own cohort, for independent or raw scores
 p_target=         # Your own prior probability that the speaker is in a call, for a Bayes decision
-c_miss=           # Cost of missing the speaker, likewise
-c_fa=             # Cost of a false alarm, likewise
+c_miss=           # Cost of missing the speaker, for a Bayes decision
+c_fa=             # Cost of a false alarm, for a Bayes decision
 independent=false # Learn nothing from the other calls, as NIST's rules demand
 collection=       # Use this `collection` file of an earlier run, and do not learn from these calls
-alternative=false # Score another voice of each ambiguous enrolment
-voice=2           # Which, counting the target as 1
+alternative=false # Where several voices recur in an enrolment, score one that was not chosen
+voice=2           # The voice that --alternative scores; 1 is the chosen target
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 5)) || usage
 open_system "$1"

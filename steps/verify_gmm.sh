@@ -9,8 +9,8 @@ background='test' # test (the speakers who fit the test best), cohort (the paper
 level=4           # The background has about 2^level speakers
 channel=-1        # Channel to analyse, from 0; -1 sums them all
 p_target=         # Your own prior probability that a claim is true, for a Bayes decision
-c_miss=           # Cost of rejecting a true claim, likewise
-c_fa=             # Cost of accepting a false one, likewise
+c_miss=           # Cost of rejecting a true claim, for a Bayes decision
+c_fa=             # Cost of accepting a false claim, for a Bayes decision
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 4)) || usage
 tree=$1/cohort.tree data=$2 trials=$3 dir=$4

@@ -71,7 +71,8 @@ class System:
         self._manifest = read_manifest(self.path) if takes_audio else None
         self.genders = self._manifest.genders if self._manifest else ("any",)
         source = vectors if vectors and self._is_cosine else self.path
-        self.label = self._manifest.id if self._manifest else read_label(source)  # that its vectors must carry
+        # The system_id that its vectors must carry.
+        self.label = self._manifest.id if self._manifest else read_label(source)
         self.companions = (
             [System(self.path / COMPANIONS / x) for x in self._manifest.companions] if self._manifest else []
         )
@@ -79,7 +80,10 @@ class System:
             self.adapt_to(read_label(vectors))
 
     def adapt_to(self, label: str | None) -> None:
-        """Leave out the companions, if that makes this the system with which something was made. Call it first."""
+        """Drop the companion systems, if `label` shows that some data was made without them.
+
+        Call it before anything else.
+        """
         if self._manifest and self.companions and label == self._manifest.own_id:
             self.label, self.companions = label, []
             vars(self).pop("id", None)
@@ -113,7 +117,7 @@ class System:
 
     @cached_property
     def verifiers(self) -> Mapping[str, Verifier]:
-        """A system made of others' models need have no back ends."""
+        """The back ends, by gender. A neural or imported system may have none."""
         optional = self._is_cosine or (self._manifest is not None and self._manifest.extractor != "ivector")
         own = {
             gender: UNTRAINED if optional and not journal.exists(folder / CALIBRATION) else load_verifier(folder)

@@ -14,7 +14,7 @@ def allowed() -> int:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The products of one call are small. Threads gain little on them, and on a busy machine wait for each other.
+    """Limit BLAS to one thread. One call's matrices are small, and on a busy machine threads only wait for each other.
 
     The user's OMP_NUM_THREADS is obeyed. A launcher's, which comes with TWOWIRE_THREADS, only offers spare cores.
     """

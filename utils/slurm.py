@@ -101,7 +101,7 @@ def task_states(array: Array) -> list[str]:
 
 
 def is_explained(failed: int, silent: int, states: list[str]) -> bool:
-    """Whether Slurm's record accounts for the tasks without a success, and among them for those without any status."""
+    """Whether Slurm's record explains every task that left no .ok file, including those that left no status at all."""
     killed = sum(state in KILLED for state in states)
     return silent <= killed and (not states or failed <= killed + states.count("FAILED"))
 

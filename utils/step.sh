@@ -15,7 +15,7 @@ _option_file=${BASH_SOURCE[0]}
 . "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
 cmd=${cmd:-$train_cmd}
 export TWOWIRE_RAW_FORMAT=$raw_format
-# The device is for the jobs. If they run on other machines, this one need not have it.
+# TWOWIRE_DEVICE is passed on to the jobs. If they run on a cluster, this machine need not have a GPU.
 export TWOWIRE_JOB_DEVICE=${TWOWIRE_DEVICE:-${TWOWIRE_JOB_DEVICE:-}}
 [[ ${cmd%% *} =~ (^|/)run\.p[ly]$ ]] || unset TWOWIRE_DEVICE
 [[ $nj =~ ^[1-9][0-9]*$ ]] || die "--nj: expected a whole number above 0, found '$nj'"
@@ -55,7 +55,7 @@ tell() {
   if ((${TWOWIRE_DEPTH:-0})); then log "$*"; else printf '%s\n' "$*" >&2; fi
 }
 
-# tell_from LOG PATTERN: give as the result those LOG lines of a file that match a regular expression, but no counts.
+# tell_from LOG PATTERN: `tell` the messages in a log that match a regular expression, except `Done N...`.
 tell_from() { tell "$(grep -aE -- "$2" "$1" | sed -n '/) Done [0-9]/d; s/^LOG ([^)]*) //p')"; }
 
 # lock FILE DIR [--wait]: keep other runs out of DIR until this one and its jobs are gone. A step within it may enter.
@@ -85,7 +85,7 @@ need() {
 }
 
 # open_system DIR: check a system, or `starter`, and set `system` to its folder and `memory` to what a job needs.
-# A step within a step takes the outer one's word for it.
+# A step within a step does not check the same system again.
 # shellcheck disable=SC2034
 open_system() {
   local info=${TWOWIRE_OPEN_SYSTEM:-}

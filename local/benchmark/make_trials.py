@@ -41,7 +41,9 @@ def by_speaker(vectors: Mapping[str, Array]) -> dict[str, list[str]]:
     return spk2utt
 
 
-def main(work_dir: Path, *, num_models: Annotated[int, "models of three vectors; as many tests"] = 1000) -> None:
+def main(
+    work_dir: Path, *, num_models: Annotated[int, "number of models, of three vectors each, and also of tests"] = 1000
+) -> None:
     rng = np.random.default_rng(0)
     voices = rng.standard_normal((TRAINING_SPEAKERS + num_models, DIM)) * np.geomspace(1, 0.2, DIM)
     training, models = sample(voices[num_models:], 8, rng), sample(voices[:num_models], 3, rng)

@@ -20,7 +20,7 @@ HONEST, FIRST_VOICES, COLLAR = ("regular", "once"), 8, 0.25
 
 
 class Centre:
-    """Indexes a centre, and lists everyone who rings again from the first of their sound calls."""
+    """Indexes a centre, and lists everyone who rings again from their first undamaged call."""
 
     def __init__(self, folder: Path, index: Path, system: str, figures: Figures) -> None:
         self._folder, self._index_folder, self._figures, self._index = folder, index, figures, Index(index, system)

@@ -11,7 +11,7 @@ TARGET, OTHER = "target", "other"
 
 
 def try_case(verifier: Verifier, case: Mapping[str, Sides], truth: Mapping[Side, str | None]) -> dict[str, bool]:
-    """Enrol from one case of `simulation.enrollments` in several ways, and say what happened.
+    """Enrol from one case of `enrollment_cases` in several ways, and say what happened.
 
     `case` has the sides of each recording by the name it has there. `truth` calls each side TARGET or OTHER.
     """

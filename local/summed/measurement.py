@@ -49,7 +49,7 @@ class Meter:
         }
 
     def count(self, matches: Mapping[str, bool], total: float) -> Estimate:
-        """Return the share of models that match, on a scale on which all of them are `total`."""
+        """Return the share of the models that match, times `total`."""
         return resample_mean(total * np.array([*matches.values()]), self._speakers(matches), self.picks)
 
     def _speakers(self, models: Iterable[str]) -> Array:

@@ -1,1 +1,1 @@
-"""From the audio of calls to their sides. `call` hears one call, and `driver` takes any number through it."""
+"""From the audio of calls to their sides. `call` analyses one call, and `driver` loops over many."""

@@ -24,7 +24,7 @@ ONLY_RECORDINGS = "it holds only recordings, such as a greeting"
 
 
 class Playing(NamedTuple):
-    """A call's samples (n,), or (n, channels) if those may carry a party each, at their natural speed.
+    """A call's samples (n,), or (n, channels) if each channel may have its own speaker, at their natural speed.
 
     Its file plays `speed` times too fast. Times in results are the file's.
     """
@@ -62,7 +62,7 @@ def find_turns(diarizer: Diarizer, audio: Playing, hints: Hints) -> list[Turn]:
 
 
 def hear(diarizer: Diarizer, extractors: Mapping[str, Extractor], name: str, audio: Playing, hints: Hints) -> Heard:
-    """Find a call's speakers, and let the extractor of each gender listen to them, each on their own channel."""
+    """Diarize a call, and let each gender's extractor take what it needs of every speaker's audio."""
     spoken = _spoken(diarizer, audio, hints)
     if hints.recorded and not any(each.turns for each in spoken):
         raise InputError(ONLY_RECORDINGS)
@@ -86,9 +86,9 @@ def _in_the_file(turns: Iterable[Turn], audio: Playing, hints: Hints) -> list[Tu
 
 
 def _listen(extractor: Extractor, spoken: Iterable[Spoken], quality: dict[str, Quality]) -> list[Speech]:
-    """Return the speakers of all the tracks in order of appearance, and note the `quality` of any that it lacks.
+    """Return the speakers of all the tracks, in order of appearance, and add any that are missing to `quality`.
 
-    One track with somebody is enough.
+    It fails only if no track has a usable speaker.
     """
     sides, errors = [], []
     for sound, turns, seconds, _ in spoken:

@@ -1,4 +1,4 @@
-"""Work that outlives the item that kills it, as when the system stops a process that takes too much memory."""
+"""Restarting a job without the item that crashed it, as when it was killed for taking too much memory."""
 
 import mmap
 import os

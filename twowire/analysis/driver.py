@@ -1,7 +1,8 @@
 """The one loop over calls, for the steps, the index and the API.
 
 Calls go through it twice. First each gets a fingerprint, and `diarization.repeats.survey` compares those. Then each is
-analysed, without the recordings that the survey found in it. A call that fails costs only itself.
+analysed, without the greetings and other repeated recordings that the survey found. A call that fails does not stop the
+others.
 """
 
 from collections import deque
@@ -26,7 +27,7 @@ Analysis = Mapping[str, Call]
 
 
 class Models(NamedTuple):
-    """What hears a call: a diarizer, an extractor for each gender, and the sample rate that serves them all."""
+    """What analyses a call: a diarizer, an extractor for each gender, and the sample rate that serves them all."""
 
     diarizer: Diarizer
     extractors: Mapping[str, Extractor]

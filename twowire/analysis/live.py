@@ -1,7 +1,8 @@
 """A call that is still going on, analysed again and again as more of it arrives.
 
-It is cut into windows, so that neither memory nor the work for each second grows with its length. A window is analysed
-whole at each look. The looks grow further apart as it fills, so that all of them cost a few times as much as the last.
+It is cut into windows, so that neither memory nor the work for each second grows with its length. Each *look* analyses
+the whole of the current window. Looks come less often as the window fills, so all of them together cost only a few
+times as much as the last one.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -13,12 +14,15 @@ from twowire.io.audio.decoders import Block
 
 WINDOW_SECONDS = 30  # without the greetings and music
 FIRST_STEP, LATER_STEP = 3, 15  # least seconds between looks: in the first window that has speech, and after it
-GROWTH = 0.6  # of what a window holds, that must arrive before the next look
-KEPT_SECONDS = 5  # of a window in which nobody speaks, since someone may just be beginning to
+GROWTH = 0.6  # a window must grow by this share before the next look
+KEPT_SECONDS = 5  # kept from the end of a window with no speech, in case a word is just beginning
 
 
 class Look(NamedTuple):
-    """The speakers of the latest window, at so many `seconds` into the call. If it `closes`, the next is new audio."""
+    """The speakers of the latest window, at so many `seconds` into the call.
+
+    If it `closes` the window, the next look starts a new one.
+    """
 
     seconds: float
     analysis: Analysis

@@ -1,7 +1,7 @@
-"""A long call, heard a section at a time so that its length costs no memory.
+"""A long call, diarized a section at a time so that its length costs no memory.
 
-Each section is diarized with a little of every speaker found so far placed before it. Whoever is taken for the same
-speaker as such a reminder keeps that speaker's name.
+A *reminder*, a short sample of each speaker found so far, is placed before the next section. A speaker of that section
+who is grouped with a reminder gets the name of the reminder's speaker.
 """
 
 import math
@@ -22,7 +22,7 @@ SECTION_SECONDS = 600
 REMINDER_SECONDS = 20  # of each speaker
 EXCERPT_SECONDS = 60, 240  # of a speaker's speech that their vector is made from: from one section, and from all
 CLIP_SECONDS = 10
-RUN_ON_SECONDS = 1.0  # a reminder's turn that ends sooner in the section is only a late change of speaker
+RUN_ON_SECONDS = 1.0  # a turn that runs on from the reminders for less than this is a misplaced boundary
 
 
 @dataclass
@@ -93,9 +93,9 @@ def _shifted(hints: Hints, start: float, lead: float) -> Hints:
 
 
 def _homes(turns: Sequence[Turn], ends: Array, most: int | None) -> dict[str, int]:
-    """Return the earlier speaker of each name, where the reminder of speaker n lies between `ends` n and n + 1.
+    """Match a section's speakers to earlier ones. The reminder of speaker n lies between `ends` n and n + 1.
 
-    A name that has most of no reminder is a new speaker, unless there may be no more.
+    A speaker who was not given most of any reminder is new, unless the limit on speakers has been reached.
     """
     shared = {turn.speaker: np.zeros(len(ends) - 1) for turn in turns}
     for start, end, name in turns:

@@ -16,11 +16,11 @@ from twowire.storage.extractor import load_speech_model
 from twowire.types import Array
 
 TRUE_RATES = 8000, 16000  # at which calls are recorded
-CLIPS, CLIP_SECONDS = 5, 3  # that are judged
+CLIPS, CLIP_SECONDS = 5, 3  # the number and length of the clips that the speed is judged from
 
 
 def at_natural_speed(source: Source, audio: Audio) -> Playing:
-    """Return a call as it is or, if it is clearly speech at another speed, read again at that.
+    """Return a call's audio, corrected if it clearly plays at the wrong speed.
 
     A call for which the user gave any times is left as it is.
     """

@@ -19,7 +19,7 @@ from twowire.types import Array
 
 @dataclass(frozen=True)
 class Analysed(Call):
-    """A call that can be analysed again, should other calls show that a part of it is a recording."""
+    """A call that can be analysed again, should other calls show that a part of it is a repeated recording."""
 
     source: Source | None = field(default=None, repr=False, compare=False)
     fingerprint: Array | None = field(default=None, repr=False, compare=False)
@@ -43,7 +43,8 @@ def analyse_together(
     for name, each in calls.items():
         recorded = found.recorded.get(name, ())
         if isinstance(each, Call):
-            # Its source has the stretches as the survey does, even if the file plays at the wrong speed.
+            # Take the stretches from its source, whose times match the survey's even if the file plays at the wrong
+            # speed.
             before = tuple(each.source.hints.recorded if isinstance(each, Analysed) and each.source else each.recorded)
             if (recorded := _union(before, recorded)) == before:
                 results[name] = each
@@ -91,7 +92,7 @@ def _unchanged_source(driver: Driver, call: Call) -> Source | None:
 
 
 def _without(call: Call, recorded: Stretches) -> Call | InputError:
-    """Do what can be done without the call's audio: drop the sides that are mostly recordings."""
+    """Drop the sides that are mostly repeated recordings. This is all that can be done once the audio is gone."""
     frames = math.ceil(call.seconds * FRAMES_PER_SECOND)
     mask = region_mask(np.array(recorded), frames)
     spoken = [region_mask(np.array([turn[:2] for turn in side.turns]), frames) for side in call.sides]

@@ -14,7 +14,7 @@ from twowire.types import Array
 
 
 class Spoken(NamedTuple):
-    """A channel, or the whole call, with its turns. A recording of one speaker has None.
+    """A channel, or the whole call, with its turns. The turns are None if the file has only one speaker.
 
     If the `seconds` of speech are given, the sound is only an excerpt of the one speaker whose turns those are.
     """

@@ -20,8 +20,8 @@ MEAN_RELEVANCE = 20
 
 @dataclass(frozen=True)
 class AdaptationOptions:
-    within_covar_scale: Annotated[float, "share of the unexpected variance put down to channels"] = 0.75
-    between_covar_scale: Annotated[float, "share of the unexpected variance put down to speakers"] = 0.25
+    within_covar_scale: Annotated[float, "share of the extra variance added within speakers"] = 0.75
+    between_covar_scale: Annotated[float, "share of the extra variance added between speakers"] = 0.25
 
     def __post_init__(self) -> None:
         if not (0 <= self.within_covar_scale <= 1 and 0 <= self.between_covar_scale <= 1):
@@ -36,7 +36,8 @@ def adapt_verifier(verifier: Verifier, vectors: Array, options: AdaptationOption
         raise InputError(f"adaptation needs at least {LEAST_VECTORS} sides, of many speakers, but got {len(vectors)}")
     shift = (vectors - verifier.backends["plda"].preprocessing.mean).sum(axis=0) / (len(vectors) + MEAN_RELEVANCE)
     backends = {kind: _adapt(backend, vectors, shift, options) for kind, backend in verifier.backends.items()}
-    # The cohort moves along. The new vectors could not replace it, since the people looked for may be among them.
+    # The cohort is shifted to the new mean. The new vectors could not replace it, since the people looked for may be
+    # among them.
     return replace(verifier, backends=backends, cohort=verifier.cohort + shift)
 
 
@@ -51,7 +52,7 @@ def _adapt(backend: Backend, vectors: Array, shift: Array, options: AdaptationOp
 
 
 def _widen(plda: Plda, vectors: Array, options: AdaptationOptions) -> Plda:
-    """Share out the variance of vectors (N, k) that the model does not expect."""
+    """Add the variance of vectors (N, k) that exceeds the model's to its two covariances."""
     scale = np.sqrt(1 + plda.psi)
     white = plda.project(vectors) / scale
     variances, axes = eigh_descending(white.T @ white / len(white))

@@ -1,4 +1,4 @@
-"""The one interface behind which LDA with cosine, Gaussian PLDA and heavy-tailed PLDA stand."""
+"""The interface that LDA with cosine, Gaussian PLDA and heavy-tailed PLDA share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -43,7 +43,7 @@ class Model(ABC):
 
 @dataclass(frozen=True)
 class Backend:
-    """A model with the preprocessing it was trained behind, so that it takes raw vectors."""
+    """A model with the preprocessing that it was trained with, so that it takes raw vectors."""
 
     preprocessing: Preprocessing
     model: Model

@@ -27,7 +27,7 @@ class Conditions(NamedTuple):
         return np.column_stack([1 / self.enrolled_count, self.enrolled_seconds**-0.5, self.test_seconds**-0.5])
 
     def scarcer_seconds(self) -> Array:
-        """Return the seconds of speech (n,) at whichever end of each trial has less."""
+        """Return the seconds of speech (n,) of the enrolment or the test, whichever has less, for each trial."""
         return np.minimum(self.enrolled_count * self.enrolled_seconds, self.test_seconds)
 
 

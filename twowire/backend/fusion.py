@@ -36,7 +36,7 @@ class Fused(Verifier):
 
     @cached_property
     def view_spread(self) -> float:
-        """The parts' errors are taken to add up, since they hear the same sound."""
+        """The parts' standard deviations are added, as if fully correlated, since they analyse the same audio."""
         return float(np.dot([part.view_spread for part in self.parts], self.weights))
 
     @property

@@ -18,7 +18,7 @@ NUM_FOLDS = 5
 NUM_ENROLMENTS = 1500
 LEAST_SPEAKERS = 4
 SHORT_SECONDS = 8.0
-SHORT_SHARE = 0.125  # the most that is left out for being short
+SHORT_SHARE = 0.125  # the largest share of the vectors that may be left out for being short
 METHODS = tuple(Method(kind, snorm) for kind in KINDS for snorm in (False, True))
 
 

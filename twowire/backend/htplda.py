@@ -20,12 +20,12 @@ from twowire.backend.plda import Plda
 from twowire.backend.scatter import NEGLIGIBLE
 from twowire.types import Array
 
-# The counts are fixed, so that a score does not depend on the trials that share its block. A lone vector needs more,
-# because nothing but its shape says whether the speaker or the residual made it long.
+# The numbers of iterations are fixed, so that a score does not depend on the trials that share its block. A lone vector
+# needs more, because nothing but its shape says whether the speaker or the residual made it long.
 NUM_UPDATES, NUM_UPDATES_ALONE = 6, 24
 VALUES_IN_CACHE = 1 << 17
 TRIALS_AT_ONCE = 8192
-MAX_PAIRED = 12  # vectors of a model; beyond it, their pairs at the nodes outnumber their dimensions
+MAX_PAIRED = 12  # a model with more vectors is scored directly, since the short cut of `nodes` would be slower
 
 
 class Posterior(NamedTuple):
@@ -176,7 +176,8 @@ class _Trials:
             return self._bounds(rows.T)
         weights, known = self._model.nodes[1], len(self._pairs[size])
         pairs = np.empty((known + size + 1, len(weights), len(models)), np.float32)
-        self._pairs[size].take(self._places[models], axis=-1, out=pairs[:known], mode="clip")  # else it is buffered
+        # Any other mode copies through a buffer.
+        self._pairs[size].take(self._places[models], axis=-1, out=pairs[:known], mode="clip")
         pairs[-1] = self._squares.take(tests, axis=-1)
         step = 1 + VALUES_IN_CACHE // (len(rows) * weights.shape[1])
         for start in range(0, len(models), step):

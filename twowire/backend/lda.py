@@ -7,7 +7,7 @@ from twowire.types import Array
 
 
 def estimate_lda(scatter: Scatter, dim: int, ridge: float) -> Array:
-    """Return the projection (k, D) that whitens within-speaker variation and keeps what parts speakers best.
+    """Return the projection (k, D) that whitens within-speaker variation and best separates the speakers.
 
     k is `dim`, or less where the data span fewer directions. `ridge` is the share of the mean variance that is added
     to the within-speaker covariance, so that a direction in which no speaker happened to vary is not trusted blindly.

@@ -40,7 +40,7 @@ class Plda(Model):
         return self.mean_scorer(means, np.array([len(vectors) for vectors in enrolled]), tests)
 
     def mean_scorer(self, means: Array, counts: Array, tests: Array) -> Scorer:
-        """Score by eq. 8 from each speaker's mean (M, k) and number of vectors (M,), which here say all that W does.
+        """Score by eq. 8 from each speaker's mean (M, k) and number of vectors (M,), which are sufficient statistics.
 
         The log ratio of the test's density given the speaker to its prior density is linear in (x², x, 1).
         """

@@ -27,7 +27,7 @@ class BackendOptions:
     ridge: Annotated[float, "least share of the mean variance added to the within-speaker covariance"] = 0.05
     smoothing: Annotated[float, "how far PLDA's speaker variances are pulled to their mean, 0 to 1"] = 0.2
     speaker_factors: Annotated[
-        int, "if above 0, the paper's heavy-tailed PLDA: so many factors on the whole, untreated vectors"
+        int, "if above 0, the paper's heavy-tailed PLDA: this many factors, with no LDA or length normalisation"
     ] = 0
     num_iters: Annotated[int, "EM iterations of each PLDA"] = 10
 

@@ -45,11 +45,11 @@ class Verifier:
 
     @property
     def weights(self) -> list[float]:
-        """What the cosine of each of its `views` counts for."""
+        """The weight of each view's cosine in the combined one."""
         return [1.0]
 
     def views(self, vectors: Array) -> list[Array]:
-        """Return, for each extractor, unit vectors (N, k) whose angles say most about the voices of raw ones (N, D)."""
+        """Return a *view* of raw vectors (N, D) for each extractor: unit vectors (N, k) to be compared by cosine."""
         if self.backends:
             matrix, offset = self._view
             vectors = vectors @ matrix - offset

@@ -52,7 +52,7 @@ def run(main: Callable[..., object]) -> None:
 
 
 def _note_code() -> None:
-    """The library's version is in every key of reuse. A tool's own code, and a recipe's, count as its inputs."""
+    """Record a tool's own code, and a recipe's, as its inputs. A change to the library already prevents all reuse."""
     for name, module in list(sys.modules.items()):
         if name.partition(".")[0] in ("__main__", "local") and module.__file__:
             journal.note_file("read", module.__file__)

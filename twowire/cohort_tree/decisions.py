@@ -17,7 +17,7 @@ SEPARATION = 3.0  # standard deviations by which true claims exceed impostors, o
 def claim_ratios(tree: CohortTree, frames: Array, claims: Array) -> Array:
     """Return the log-likelihood ratio of each claimed leaf (K,), for the frames (T, D) of one test.
 
-    In a small tree, impostors say too little to count against the speaker who fits best of all.
+    A small tree has too few impostors to calibrate on, so its best-fitting speaker gets at least log(size + 1).
     """
     size = len(tree.speakers)
     sample = np.linspace(0, size - 1, min(size, SAMPLE_SPEAKERS)).round().astype(np.int64)

@@ -16,7 +16,7 @@ from twowire.types import Array
 FIRST_TOP, TOP, BOTTOM = 0.1, 0.03, 0.4
 LEAST_IN_BAND = 6
 TARGET_FROM = 3.0  # standard deviations above the impostors' mean
-PRIOR_SCORES = 10  # what a prior spread is worth, in scores of the band
+PRIOR_SCORES = 10  # the prior standard deviation counts as this many scores
 # This share of targets sound so unlike their enrolment that they score little better than impostors.
 OUTLIER_SHARE, OUTLIER_SEPARATION = 0.04, 0.5
 
@@ -57,7 +57,7 @@ def fit_tail(scores: Array, prior_spread: float | None = None) -> Tail:
 
 @cache
 def _band(size: int, top: float) -> tuple[slice, Array]:
-    """Return the ranks that are fitted, of so many falling scores, and where a standard normal sample has them."""
+    """Return the ranks to fit, counted from the highest score, and the standard normal quantile of each."""
     first = max(1, round(top * size))
     ranks = range(first, min(size, max(round(BOTTOM * size), first + LEAST_IN_BAND)))
     return slice(first, ranks.stop), np.array([-NormalDist().inv_cdf((rank + 0.5) / size) for rank in ranks])

@@ -24,7 +24,7 @@ can be heard in the side `usual_side` of another call, `usual`. With nothing to 
 class Callers(NamedTuple):
     """The N sides of some calls that are not agents': each one's call (N,), and its place (N,) in that call.
 
-    `flaws` (T,) say why a call's caller could be misheard.
+    `flaws` (T,) say why the voice of a call's caller may be hard to recognise.
     """
 
     sides: Voices
@@ -111,7 +111,7 @@ class UsualVoices:
 
 
 def _same(first: Array, second: Array) -> Array:
-    """Return every pair (2, n) of places at which two sorted arrays hold the same."""
+    """Return every pair of indices (2, n) at which two sorted arrays have equal values."""
     starts, stops = np.searchsorted(second, first), np.searchsorted(second, first, "right")
     return np.stack(
         [np.arange(len(first)).repeat(stops - starts), starts.repeat(stops - starts) + places(stops - starts)]

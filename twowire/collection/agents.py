@@ -10,7 +10,7 @@ from twowire.collection.model import ENOUGH_VOICES, Collection, Voices
 from twowire.enrollment.sides import Block, Side
 from twowire.types import Array
 
-UNHEARD_SHARE = 1 / 3  # of the calls that name an agent, those in which no side sounds as the agent is known to
+UNHEARD_SHARE = 1 / 3  # prior chance that the agent whom a call names matches none of its sides
 SUREST = 50.0  # log odds
 NOBODY = -1
 
@@ -39,7 +39,7 @@ class Found(NamedTuple):
 
 
 class Agents:
-    """Some agents as an archive's model knows them. There may be none."""
+    """The voices of some agents, prepared for scoring with an archive's model. There may be none."""
 
     def __init__(self, model: Collection, voices: Staff) -> None:
         self.names, self.log_voices = list(voices), math.log(max(model.voices, ENOUGH_VOICES))
@@ -54,8 +54,9 @@ class Agents:
     def find(self, sides: Voices, sizes: Array, clues: Clues) -> Found:
         """Judge the sides of calls that have `sizes` (T,) sides each.
 
-        A call is expected to have one agent and a caller. That agent is the one whom it names, or else any, as often as
-        they speak in the archive. Any further side is an agent's no more often than it has any other voice.
+        A call is expected to have one agent and a caller. The agent is the one whom the call log names. Without a name,
+        each agent's prior is their share of the archive. For any further side, an agent is no likelier than any other
+        voice.
         """
         if not self.names:
             return Found(np.where(clues.known, SUREST, -np.inf), np.full(len(clues.known), NOBODY))

@@ -7,12 +7,12 @@ import numpy as np
 from twowire.enrollment.candidates import ABSENT
 from twowire.types import Array
 
-# Beyond three sides one more adds little, while a stranger still harms, so it has to be more than just likely.
+# Beyond three sides, one more adds little but a stranger's still harms. So a further side must be very likely.
 ENOUGH_SIDES, KEEP_FROM = 3, 0.8
 
 
 class Beliefs(NamedTuple):
-    """Choices (B, R), and the probability (B,) that each is just the target's sides.
+    """Choices (B, R), and the probability (B,) that each is exactly the target's sides.
 
     The `voices` (V, R) that were found share no side. Some of them (V,) clearly `recur`.
     """

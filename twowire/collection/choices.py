@@ -18,7 +18,7 @@ NUM_KEPT = 300
 
 
 def search(starts: Array, cosines: Array, weigh: Weigh, allowed: Array) -> Array:
-    """Return the heaviest choices (B, R), best first, among the sides that the mask `allowed` (N,) leaves.
+    """Return the most probable choices (B, R), best first, among the sides that the mask `allowed` (N,) leaves.
 
     `starts` (R,) numbers each call's first side, and `cosines` (N, N) are those between all the sides.
     A few calls are searched in full. Otherwise a side proposes its closest match in each call, and the best
@@ -40,7 +40,7 @@ def search(starts: Array, cosines: Array, weigh: Weigh, allowed: Array) -> Array
 def _propose(starts: Array, cosines: Array, allowed: Array) -> Array:
     """Return choices (B, R) grown around allowed sides: from its 2, 4, 8, ... closest calls, and from all."""
     seeds = np.flatnonzero(allowed)
-    # A voice that is in many of the calls cannot escape a random sample of the sides.
+    # A random sample of the sides is enough, since it will include any voice that is in many of the calls.
     seeds = np.random.default_rng(0).permutation(seeds)[:NUM_SEEDS]
     closeness = np.where(allowed, cosines[seeds], -np.inf)
     closeness[np.arange(len(seeds)), seeds] = np.inf
@@ -53,7 +53,7 @@ def _propose(starts: Array, cosines: Array, allowed: Array) -> Array:
 
 
 def _climb(choice: Array, options: list[Array], weigh: Weigh, seen: set[bytes]) -> Array:
-    """Improve a choice (R,), and return the summit with its neighbours, unless it joins a path in `seen`."""
+    """Hill-climb from a choice (R,), and return the best one and its neighbours. Stop early at a choice in `seen`."""
     calls = np.repeat(np.arange(len(options)), [len(each) for each in options])
     ends = np.cumsum([len(each) for each in options])
     while choice.tobytes() not in seen:

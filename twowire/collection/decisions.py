@@ -12,9 +12,9 @@ Decision = Literal["yes", "no", "unsure", "ambiguous", "doubtful"]
 
 YES_FROM, UNSURE_FROM = 0.75, 0.02  # probabilities
 YES_ODDS = YES_FROM / (1 - YES_FROM)
-# Where the person could be missed, a `no` takes a ratio, or else a probability, below these.
+# In a call where the person could be missed, `no` needs either a ratio or a probability below these.
 RULED_OUT_RATIO, RULED_OUT_PROBABILITY = -2.0, 0.001
-LOOKS = 2  # chances that a stranger has to sound like someone while a call goes on, as if they were independent
+LOOKS = 2  # the repeated checks of a live call count as this many independent chances of a false alarm
 _ROUNDS = 30
 
 
@@ -79,7 +79,7 @@ class Priors(NamedTuple):
         return cls(np.log(odds), np.log(np.where(few_voices, np.minimum(present, 2), present)))
 
     def probabilities(self, people: Array, ratios: Array) -> Array:
-        """No hit is surer than that its person is in the archive at all."""
+        """A hit's probability cannot exceed the probability that its person is in the archive at all."""
         return (1 + np.tanh(np.minimum(ratios + self.in_a_call[people], self.in_the_archive[people]) / 2)) / 2
 
 
@@ -122,7 +122,7 @@ def decide(
 def judge_callers(ratios: Array, flaws: Array, few_voices: bool) -> tuple[Array, Array]:
     """Return the probabilities (n,) that callers are their accounts' usual voices, and their `ACCOUNT_ANSWERS` (n,).
 
-    A ratio is NaN if there is nothing to compare with. The prior alone makes nobody the `same`: the voice must too.
+    A ratio is NaN if there is nothing to compare with. `same` needs evidence from the voice, not just the prior.
     """
     probabilities = (1 + np.tanh((ratios + np.log(HOLDER_ODDS)) / 2)) / 2
     is_same, is_different = ratios > np.log(YES_ODDS), (probabilities < 1 / 2) & (flaws == NO)

@@ -25,10 +25,8 @@ SOUND_FROM = 2 / 3  # the probability that a voice is the target
 @dataclass(frozen=True)
 class EnrollOptions:
     objective: Annotated[Objective, "how sides are chosen, eqs. 2-7; cos uses the LDA back end"] = "like-bar"
-    backend: Annotated[Literal["plda", "htplda"], "the model behind the likelihoods of --plain and --objective"] = (
-        "plda"
-    )
-    plain: Annotated[bool, "as in the paper: one side from every call, and nothing flagged"] = False
+    backend: Annotated[Literal["plda", "htplda"], "the back end that --objective uses"] = "plda"
+    plain: Annotated[bool, "as in the paper: take one side from every call, and never report a doubt"] = False
     summed: Annotated[bool, "false: every recording is the target alone, and is simply taken"] = True
 
 
@@ -43,7 +41,7 @@ class Voice:
 
 @dataclass(frozen=True)
 class Enrollment:
-    """The target, the calls in which it was not found, and, unless it is sound, every other voice that recurs."""
+    """The target, the calls in which it was not found, and, unless it is `ok`, every other voice that recurs."""
 
     target: Voice
     status: Status = "ok"
@@ -61,7 +59,7 @@ class Enrollment:
         return [self.target, *self.alternatives]
 
     def doubt(self) -> str:
-        """Say why the scores of this enrolment may be someone else's, or return "" if it is sound."""
+        """Say why the scores of this enrolment may be someone else's, or return "" if its status is `ok`."""
         if self.alternatives:
             return (
                 f"ambiguous: {len(self.voices)} voices recur in the calls, and any may be the person; "
@@ -109,7 +107,7 @@ def enroll(
     def left_out(choice: Array) -> list[str]:
         return sorted(calls.keys() - {names[number] for number in np.flatnonzero(choice != ABSENT)})
 
-    # Without samples, only recurring makes a voice the target.
+    # Without samples, a voice can be the target only if it is in several calls.
     least_sides = 1 if has_samples else 2
     best = beliefs.likeliest(least_sides)
     if options.plain:

@@ -14,9 +14,10 @@ from twowire.enrollment.sides import Block
 from twowire.types import Array
 
 SAMPLE_CALLS = 400
-SEPARATION = 7.0  # before any archive is seen, a person's level is this many times the spread of strangers
-PRIOR_WEIGHT = 10.0  # what the system's spread and level are worth, in pairs of strangers and in recurring voices
-# How many axes each round may remove. A person whose sides are not yet linked would pass for an axis, and be lost.
+SEPARATION = 7.0  # prior: one person's similarity to themselves, in standard deviations of strangers'
+PRIOR_WEIGHT = 10.0  # the prior counts as this many pairs of strangers, and as this many recurring voices
+# How many axes each round may remove. Removing all at once could remove the direction of a person whose sides are not
+# yet linked.
 AXES_IN_ROUNDS = (1, 2, 100)
 MOST_BASELINE = 0.98  # keeps identical vectors from dividing by zero
 COPY_COSINE = 0.99  # two sides this alike are the same speech
@@ -52,9 +53,9 @@ def fit(verifier: Verifier, blocks: Iterable[Block]) -> Collection:
 
 
 def _prior(verifier: Verifier, calls: Block, cosines: Array) -> Collection:
-    """Return the model as the system knows it, with what the plainest pairs of strangers in some calls add.
+    """Return the starting model: the system's own figures, corrected by the pairs of sides that must be strangers.
 
-    The sides of a call are strangers. And a person who is in two calls is closest to themselves in each.
+    Two sides of one call are strangers. Between two calls, a shared speaker would give the closest pair of sides.
     `cosines` (N, N) are those between all the sides.
     """
     baseline, spread = verifier.usual_baseline, verifier.view_spread
@@ -63,7 +64,7 @@ def _prior(verifier: Verifier, calls: Block, cosines: Array) -> Collection:
         closest = np.maximum.reduceat(cosines, np.cumsum(calls.sizes) - calls.sizes, axis=1)
         is_closest = cosines == closest.repeat(calls.sizes, axis=1)
         if len(strangers := cosines[np.triu(~(is_closest & is_closest.T), 1)]):
-            # A line adds about the usual baseline, give or take as much, and never less than nothing.
+            # The baseline's prior has mean 0, and the usual baseline as its standard deviation.
             baseline = float(np.clip(strangers.sum() / (len(strangers) + (spread / baseline) ** 2), 0, MOST_BASELINE))
             squares = np.sum((strangers - baseline) ** 2) / (1 - baseline) ** 2
             spread = float(np.sqrt((squares + PRIOR_WEIGHT * spread**2) / (len(strangers) + PRIOR_WEIGHT)))
@@ -86,9 +87,11 @@ def _learn(prior: Collection, views: Sequence[Array], labels: Array, most_axes: 
 
     ends = model.describe(prior.sample, views).ends
     observed, _, expected = model.likeness(cosines, ends.take(np.s_[:, None]), ends)
-    if not prior.sample.is_mostly_poor:  # damage hides likeness, and would make the sound sides seem to spread less
+    # Damage lowers similarity, so the spread of the undamaged sides would be underestimated.
+    if not prior.sample.is_mostly_poor:
         strangers = strangers * np.outer(~prior.sample.is_poor, ~prior.sample.is_poor)
-    # Only the upper half of the strangers can be taken for a person. Voices that were not in the sample spread more.
+    # Only strangers with high similarity cause false alarms, so fit the upper half. Voices that were not in the sample
+    # spread more.
     squares = 2 * np.sum(strangers * np.maximum(observed, 0) ** 2) * (1 + PRIOR_WEIGHT / 2 / model.voices)
     variance = (squares + PRIOR_WEIGHT * prior.spread**2) / (strangers.sum() + PRIOR_WEIGHT)
     targets = 2 * pairs * same * (cosines < COPY_COSINE)

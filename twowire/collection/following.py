@@ -33,7 +33,7 @@ def follow(model: Collection, gender: str, earlier: Speakers, new: Speakers) -> 
                 sides[own.argmax()] = _joined(sides[own.argmax()], new[name][number])
             else:
                 sides.append(new[name][number])
-    # The briefest make way, but never those who are speaking now.
+    # With too many speakers, drop those with least speech, but never those who are speaking now.
     by_length = np.argsort([side.seconds for side in speakers[gender][: len(earlier[gender])]], kind="stable")
     dropped = by_length[: max(len(speakers[gender]) - MOST_SPEAKERS, 0)]
     return {name: [side for n, side in enumerate(sides) if n not in dropped] for name, sides in speakers.items()}

@@ -12,7 +12,7 @@ from twowire.collection.model import Collection, Voices
 from twowire.collection.neighbours import near_pairs
 from twowire.types import Array
 
-SHARED_CALLS = 0.25  # of the smaller voice's; two voices that keep meeting in one call are two people
+SHARED_CALLS = 0.25  # voices that both speak in more than this share of the smaller one's calls are two people
 _PAIRS_IN_CACHE = 256
 
 
@@ -28,9 +28,8 @@ def link(
 ) -> Groups:
     """Group N sides, given each one's call (N,). `sides` is overwritten with each voice, in its label's row.
 
-    Two voices join at these `odds` of being one person. Beforehand, the odds are one to the number of voices, unless
-    the caller knows that `one_in` so many pairs is. Only the given `pairs` (2, n) are tried, or else each side's
-    nearest.
+    Two voices join at these `odds` of being one person. The prior odds are 1 to the number of voices, or 1 to `one_in`
+    if that is given. Only the given `pairs` (2, n) are tried, or else each side's nearest.
     """
     groups = Groups(np.arange(len(calls)), np.zeros(len(calls)))
     pairs = _distinct(near_pairs(sides.vectors) if pairs is None else pairs, len(calls))[0]
@@ -64,7 +63,7 @@ def link(
 def _moves(pairs: Array, ratios: Array, sizes: Array, calls: Array) -> tuple[Array, Array, Array]:
     """Return the voices (n,) that move in this round, those (n,) that they join, and the ratios (n,), the best last.
 
-    Of two voices that are each other's best, the larger stays. Every voice whose best it is then joins it.
+    Where two voices are each other's best match, the larger stays in place. All voices that match it best join it.
     """
     order = np.argsort(-ratios, kind="stable")
     guests, hosts, ratios = pairs.T[order].ravel(), pairs.T[order, ::-1].ravel(), ratios[order].repeat(2)

@@ -29,7 +29,7 @@ class Match(NamedTuple):
 
 
 def in_words(answer: int, enrollment: Enrollment) -> tuple[Decision, str]:
-    """Return the decision and the reason for what `decide` gave. An unsound enrolment's doubts come before all else."""
+    """Return the decision and the reason for what `decide` gave. Any doubt about the enrolment takes precedence."""
     if answer != NO and enrollment.status != "ok":
         return enrollment.status, enrollment.doubt()
     return ANSWERS[answer].decision, ANSWERS[answer].reason

@@ -14,8 +14,8 @@ from twowire.enrollment.sides import Block
 from twowire.types import Array
 
 HALF_SECONDS, FULL_SECONDS = 4.0, 30.0  # of speech, at which a side's reliability is about a half, and is 1
-POOR_SHARE = 0.4  # of a poor side's variance, that which is due to the damage; and how often the voice is lost
-VOICE_SHARE = 0.4  # of the variance of strangers' likeness, that which more sides do not average away
+POOR_SHARE = 0.4  # the share of a poor side's variance that is due to damage, and the chance that it hides the voice
+VOICE_SHARE = 0.4  # the share of the variance of strangers' likeness that remains however many sides are averaged
 STRANGER_DOF = 16.0  # of the strangers' Student's t, in an archive of very many voices
 DAY_SPREAD = 0.14  # by which a person's level varies from one day or line to another
 ENOUGH_VOICES = 10  # fewer cannot show what strangers are like
@@ -49,7 +49,7 @@ class Voices(NamedTuple):
 
 
 class Ends(NamedTuple):
-    """The voices at one end of some trials, with the squared length of each one's vector in place of the vector."""
+    """The enrolled or the test voices of some trials, with each vector replaced by its squared length."""
 
     squares: Array
     sides: Array
@@ -60,7 +60,10 @@ class Ends(NamedTuple):
         return Ends(*(column[rows] for column in self))
 
     def without(self, side: "Ends", products: Array) -> tuple[Array, "Ends"]:
-        """Take a side out of each voice. `products` are those between them, and are returned as they then are."""
+        """Take a side out of each voice.
+
+        `products` are the inner products of voice and side; the updated ones are returned.
+        """
         rest = (whole - own for whole, own in zip(self[1:], side[1:], strict=True))
         return products - 1, Ends(self.squares - 2 * products + 1, *rest)
 
@@ -108,8 +111,9 @@ class Collection:
     def describe(self, block: Block, views: Sequence[Array] | None = None) -> Voices:
         """Return each side of some calls as a voice of its own, given the verifier's `views` if they are at hand.
 
-        A side is less reliable if it is short or poor. It is foreign as far as it lacks what the archive's sides share,
-        since it then has a line, a sex or a damage of its own, which another foreign side may have too.
+        A side is less reliable if it is short or poor. It is *foreign* to the degree that it lacks what most of the
+        archive's sides share, such as their telephone line or sex. Two foreign sides may then be alike for that reason
+        alone.
         """
         units, left = join(views or self.verifier.views(block.vectors), self.shared, self.verifier.weights)
         seconds, damage = np.minimum(block.seconds, FULL_SECONDS), POOR_SHARE * block.is_poor
@@ -131,8 +135,8 @@ class Collection:
     def ratios(self, products: Array, one: Ends, other: Ends) -> Array:
         """Return the log-likelihood ratios that pairs of voices are one person.
 
-        Strangers' tail is the heavier, the fewer voices showed it. Each density is held at its peak on the side away
-        from the other, so that more likeness always gives a higher ratio.
+        The fewer voices the model was fitted to, the heavier the tail of the strangers' density. That density is flat
+        below its mean, and the same-person density above its mean, so that more likeness always gives a higher ratio.
         """
         observed, spread, expected = self.likeness(products, one, other)
         z, separation = observed / spread, expected / spread

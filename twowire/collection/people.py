@@ -1,4 +1,4 @@
-"""Enrolled voices as the archive's model knows them (eq. 6)."""
+"""Scoring enrolled voices with the archive's model (eq. 6)."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -19,14 +19,14 @@ from twowire.types import Array
 class People:
     """Scores M enrolled voices, with the help of the voices that were found in the archive's sample.
 
-    - A person takes in the sample's sides that probably have their voice, and so is known on other days and lines. They
-      take in none that is more like one of their `rivals`.
+    - A person's model is extended with the sample's sides that probably have their voice, which adds other days and
+      telephone lines. A side that is more like one of their `rivals` is not added.
     - A side that is a part of a person, in this way or by enrolment, is scored against the rest of that person.
     - A side that has one of the sample's recurring voices is judged more by that whole voice than by itself.
 
-    A person `may_be_everyone` (M,) if most of the archive resembles them, and nothing stands out. The model then took
-    either a line for granted, as it should, or the person. So no ratio says much against that person. Nor does
-    that of a poor side among sound ones, since damage often wipes a voice out.
+    A person `may_be_everyone` (M,) if most of the archive resembles them, and nothing stands out. What the model
+    removed as common to the archive may then be a shared telephone line, or the person's own voice. So that person's
+    ratios have a floor. So do those of a poor side in a mostly clean archive, since damage often hides a voice.
     """
 
     def __init__(self, model: Collection, voices: Sequence[Voice], rivals: Sequence[Sequence[Side]] = ()) -> None:
@@ -90,7 +90,8 @@ class People:
     ) -> Array:
         """Return the ratios of some trials, leaving out of a person any side that is itself on trial."""
         ratios = self._model.ratios(products, ends.take(rows), tests.take(columns))
-        # A side's product with itself is 1, so a member's product with its person can hardly be less.
+        # A side's product with itself is 1, so only trials with a product near 1 or above can involve a side of the
+        # person's own.
         at = np.nonzero((ratios > 0) & (products > COPY_COSINE) & (ends.sides[rows] > 1))
         people, sides = (np.broadcast_to(each, ratios.shape)[at] for each in (rows, columns))
         is_member = np.zeros(len(people), bool)
@@ -111,7 +112,7 @@ class People:
         return np.where(ratios > math.log(self._model.voices), closest, -1)
 
     def _with_whole(self, ratios: Array, rows: Array, whose: Array) -> Array:
-        """Temper each side's ratio with that of the recurring voice `whose` side it is."""
+        """Blend each side's ratio with that of the recurring voice that it belongs to, given by `whose`."""
         if (whose < 0).all():
             return ratios
         whole = self._as_whole.astype(ratios.dtype, copy=False)[rows, whose]

@@ -59,7 +59,7 @@ class TargetPosterior:
         return self.evidence(choices) + prior
 
     def best_choices(self, allowed: Array, presence: tuple[float, float] = TARGET_PRESENCE) -> Array:
-        """Return the heaviest choices (B, R), best first, among the sides that a mask (N,) allows."""
+        """Return the most probable choices (B, R), best first, among the sides that a mask (N,) allows."""
         return search(self._starts, self._cosines, lambda choices: self.weigh(choices, presence), allowed)
 
     def infer(self) -> Beliefs:
@@ -106,7 +106,7 @@ class TargetPosterior:
         return choices[~is_mixture], found
 
     def _purest(self, choice: Array) -> Array:
-        """Return a choice (R,), or the best part of it if it is likelier two voices.
+        """Return a choice (R,) unchanged or, if it is more likely two people than one, only its better part.
 
         Two people who sound a little alike, each in several calls, fit one voice better than either fits alone.
         """
@@ -125,7 +125,7 @@ class TargetPosterior:
         return self._model.every_ratio(wholes, wholes) < math.log(self._model.voices)
 
     def _is_target(self, choices: Array) -> Array:
-        """Return the mean log-likelihood ratio (B,) of the target's samples, which are not independent witnesses."""
+        """Return the mean log-likelihood ratio (B,) of the target's samples, since they are not independent."""
         ratios = self._match(choices, self._targets)
         return ratios.sum(axis=1) / max(ratios.shape[1], 1)
 

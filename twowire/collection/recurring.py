@@ -12,7 +12,7 @@ from twowire.collection.linking import link
 from twowire.collection.model import Collection, Voices
 from twowire.types import Array
 
-AGENT_SHARE = 1 / 3  # of a voice's sides that are agents', from which the rest are too
+AGENT_SHARE = 1 / 3  # a voice is an agent's if at least this share of its sides are
 
 
 class Recurring(NamedTuple):

@@ -34,7 +34,7 @@ class ScoreOptions:
         return Method(self.backend, self.calibrate if self.snorm is None else self.snorm)
 
     def learns(self, verifier: Verifier) -> bool:
-        """A calibration that the user corrected on labelled trials is better than any learnt without labels."""
+        """Whether to fit a model to the calls. Not if the user has recalibrated on labelled trials, which is better."""
         if not self.calibrate:
             return False
         if verifier.backends:
@@ -82,13 +82,13 @@ class SideScorer:
         return every_trial(self.scorer(calls), len(self._voices), len(calls.seconds))
 
     def flaws(self, voices: Array, of_calls: Array) -> Array:
-        """Return, for `decide`, why the person could be missed in some trials, given what `flaws_of` their calls is."""
+        """Return, for `decide`, why the person could be missed in some trials, given `flaws_of` for their calls."""
         return np.where(self._people.may_be_everyone[voices], CROWD, of_calls) if self._people else of_calls
 
     def combine(self, scores: Array, sizes: Array) -> tuple[Array, Array]:
         """Join the scores (..., sides) of calls that have `sizes` (n,) sides each, one call after another.
 
-        Returns the calls' scores (..., n), and which of its sides (..., n) each owes most to.
+        Returns the calls' scores (..., n), and the best-scoring side (..., n) of each.
         """
         firsts = np.cumsum(sizes) - sizes
         total = highest = scores[..., firsts]

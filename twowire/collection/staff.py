@@ -12,11 +12,11 @@ from twowire.collection.model import Collection
 from twowire.enrollment.sides import Block, Side
 
 LEAST_CALLS = 3  # that a voice must be in, to be an agent's
-ONE_IN = 4  # of the pairs of sides from two calls of an agent, one in so many has the agent at both ends
-LEAST_SIDES = 12  # of agents, to show their channel
-LEAST_SHARE = 1 / 5  # of an agent's calls, that each of their voices is in
-LEAST_FILLED = 1 / 3  # of an agent's calls, that their voices are in between them
-STRAY_SHARE = 0.05  # of the agents' sides, those that may seem to be on another channel than theirs
+ONE_IN = 4  # two calls of one agent give four pairs of sides, and one pair is the agent twice
+LEAST_SIDES = 12  # agents' sides that are needed to detect their channel
+LEAST_SHARE = 1 / 5  # each voice of an agent must be in this share of their calls
+LEAST_FILLED = 1 / 3  # together, an agent's voices must be in this share of their calls
+STRAY_SHARE = 0.05  # the share of the agents' sides that may seem to be on the wrong channel
 
 Calls = Sequence[Sequence[Side]]
 
@@ -24,8 +24,9 @@ Calls = Sequence[Sequence[Side]]
 def voices_of_one_agent(model: Collection, calls: Calls) -> list[list[Side]]:
     """Return the voices that fill the calls of one agent, or nothing if the calls do not show them.
 
-    On another day or headset the agent may be another voice, but those never meet in a call. A caller who rings often
-    does meet them. If such a caller is in nearly as many calls as the agent, nothing tells the two apart.
+    Another day or headset can split an agent into several voices, but no call holds two of those. A frequent caller, by
+    contrast, is in the same calls as the agent. If such a caller is in nearly as many calls as the agent, nothing tells
+    the two apart.
     """
     calls = [call for call in calls if len(call) > 1]  # a lone voice is likelier the caller's
     call_of = {side: number for number, call in enumerate(calls) for side in call}
@@ -45,10 +46,11 @@ def voices_on_channel(model: Collection, calls: Calls, channel: int) -> list[lis
 
 
 def agents_channel(model: Collection, calls: Calls, named: Staff) -> int | None:
-    """Return the channel that is always an agent's, if calls whose parties have a channel each show one.
+    """Return the channel that is always an agent's, if the stereo calls show that there is one.
 
-    It is the one that the `named` agents keep to. Without those, it has at most half as many voices as the others, and
-    those that recur keep to it. One such voice is not enough: that is how the calls of one person's own line look.
+    It is the one that the `named` agents keep to. With no names, it is the channel that has at most half as many
+    different voices as the others, and whose recurring voices never change channel. One such voice is not enough: that
+    is how the calls of one person's own line look.
     """
     if not calls:
         return None
@@ -69,7 +71,10 @@ def agents_channel(model: Collection, calls: Calls, named: Staff) -> int | None:
 
 
 def _core(model: Collection, voice: list[Side]) -> list[Side]:
-    """Drop the sides that are only weakly like the rest, up to half. A caller's side would go on matching itself."""
+    """Drop the sides that are only weakly like the rest, up to half.
+
+    Otherwise a caller's side that was wrongly included would always match the agent.
+    """
     sides = model.describe(Block.of([voice]))
     whole = sides.joined(np.array([len(voice)]))
     ratios = model.ratios(*whole.ends.without(sides.ends, sides.vectors @ whole.vectors[0]), sides.ends)

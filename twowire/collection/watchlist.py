@@ -25,7 +25,8 @@ HIT = np.dtype(
     ]
 )
 """The `side` and the `voice` that gave the score, from 0; a bit for each side that is more `alike` that voice than a
-stranger; and the trial's `flaw`, for `decide`."""
+stranger; and the trial's `flaw`, for `decide`.
+"""
 
 
 class Sought(NamedTuple):
@@ -43,8 +44,8 @@ class Sought(NamedTuple):
 class Watchlist:
     """Scores people against calls, with the verifier and the archive's model of each one's gender.
 
-    A side that is likelier an agent's, or more like a side rejected for this person, than the person's is scored
-    against that rival in place of a stranger, which leaves it below 0. The `agents` are given by gender.
+    A side may match an agent, or a side that was rejected for this person, better than it matches the person. Its score
+    is then the ratio of the person against that rival, which is below 0. The `agents` are given by gender.
     """
 
     def __init__(
@@ -80,7 +81,7 @@ class Watchlist:
         for gender, agents in self._agents.items():
             described = self._models[gender].describe(blocks[gender].with_precision(np.float32))
             ratios[gender] = self._scorers[gender].score_all(blocks[gender], described)
-            # As a ratio: beforehand, the odds of a side being a given person's are one to the number of voices.
+            # Turn the odds into a likelihood ratio. The prior odds of any one person are 1 to the number of voices.
             as_agent[gender] = np.maximum(agents.find(described, block.sizes, clues).log_odds + agents.log_voices, 0)
         for (gender, own, rejected), is_agent in zip(self._people, self._is_agent, strict=True):
             rival = np.maximum(0 if is_agent else as_agent[gender], ratios[gender][rejected].max(axis=0, initial=0))

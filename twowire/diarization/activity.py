@@ -14,8 +14,9 @@ from twowire.types import Array
 
 LOWEST_ENERGY = -50 / DECIBELS_PER_NEPER  # below that of the speech; digital silence would be far outside any training
 SILENCE_THRESHOLD = 0.7  # on p(NO_VOICE); above a half, because a clipped word is worse than a little silence
-SURE_THRESHOLD, SURE_SHARE = 0.05, 0.25  # this share of a stretch must have a lower p(NO_VOICE), or a usual one
-SPEECHLESS_SHARE = 0.2  # of the calls, whose pauses also serve as examples of a recording in which nobody speaks
+# A stretch is speech only if p(NO_VOICE) is confidently low in this share of it.
+SURE_THRESHOLD, SURE_SHARE = 0.05, 0.25
+SPEECHLESS_SHARE = 0.2  # in this share of the calls, the pauses also serve as an example of a file with no speech
 CHUNK_FRAMES = 400
 CHUNKS_PER_BATCH = 16
 
@@ -35,8 +36,8 @@ class VoiceCounter:
         scores = self._scores(mfcc, loud)
         speech = _speech(scores)
         if 0 < speech.sum() < 2 * np.sum(loud & ~speech):
-            # The mean was largely that of hold music. Centred on the speech alone, more words are found, but loud music
-            # sometimes passes for them, so both opinions count.
+            # Hold music dominated the mean, so classify again with the mean of the speech alone. That finds more words,
+            # but sometimes takes loud music for them, so the two results are combined.
             scores = (scores + self._scores(mfcc, speech)) / 2
             speech = _speech(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
         return speech, scores[:, OVERLAP] - scores[:, ONE_VOICE]
@@ -85,7 +86,7 @@ def train_counter(
 
 
 def _examples(mfcc: Array, turns: Sequence[Turn], rng: "np.random.Generator") -> tuple[Array, Array]:
-    """Return a call's inputs and labels, sometimes followed by its pauses heard as a recording of their own."""
+    """Return a call's inputs and labels, sometimes followed by its pauses alone, as if they were a whole file."""
     labels = count_voices(turns, len(mfcc))
     parts = [np.arange(len(mfcc))]
     if NO_VOICE in labels and rng.random() < SPEECHLESS_SHARE:
@@ -96,7 +97,8 @@ def _examples(mfcc: Array, turns: Sequence[Turn], rng: "np.random.Generator") ->
 def _batches(frames: Array, labels: Array, rng: "np.random.Generator") -> Iterator[tuple[Array, Array]]:
     """Yield random chunks, end to end, each shifted as if by yet another microphone and level.
 
-    Their cepstra are also scaled, since a high, clear voice on a clean line has deeper spectra than read speech.
+    Their cepstra are also scaled, since a high, clear voice on a clean line has sharper spectral peaks than read
+    speech.
     """
     while True:
         rows = rng.integers(len(frames) - CHUNK_FRAMES + 1, size=(CHUNKS_PER_BATCH, 1)) + np.arange(CHUNK_FRAMES)

@@ -1,4 +1,4 @@
-"""What the channels of a recording hold: a party each, or the same thing.
+"""Whether each channel of a recording has its own speaker, or all hold the same sound.
 
 A channel carries a party if it is sometimes much louder than an echo of the other channels could make it.
 """

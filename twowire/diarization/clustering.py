@@ -10,11 +10,11 @@ from twowire.ivector import packed
 from twowire.types import Array
 
 MAX_SPEAKERS = 8  # when they are counted
-USUAL_ODDS, FURTHER_ODDS = -1.6, 0.8  # the log odds that a speaker needs: up to the usual number, and beyond it
-LIVELINESS = 1.2  # the first rises by this times the log of the dispersion: a lively monologue is most like a dialogue
+USUAL_ODDS, FURTHER_ODDS = -1.6, 0.8  # log odds needed to add a speaker: up to the usual number, and beyond it
+LIVELINESS = 1.2  # USUAL_ODDS rises by this times log dispersion, since a lively monologue is easily split
 FURTHER_SECONDS = 4.0  # less than this is more often a cough or a laugh than a further person
 FLOOR_SHARE = 0.4  # of a further person's speech, at least, lies in runs of two or more segments
-HOPELESS_ODDS = -2.0  # above these, one more split is tried: a group of two people looks like nobody in particular
+HOPELESS_ODDS = -2.0  # above these odds one more split is tried, since a group that mixes two people scores low
 
 
 def cluster(segments: Evidence, seconds: Array, num_speakers: int | None, usual: int = 2) -> Fit:
@@ -36,7 +36,7 @@ def cluster(segments: Evidence, seconds: Array, num_speakers: int | None, usual:
 
 
 def _without_scraps(segments: Evidence, seconds: Array, fit: Fit, usual: int) -> Fit:
-    """Share out any group beyond the usual number that never holds the floor.
+    """Dissolve any group beyond the usual number of speakers that hardly ever talks for more than a second.
 
     A long call has enough murmurs, laughs and crosstalk, from all its speakers, to make a group that is like none of
     them. But those come a second at a time, and a person goes on talking.

@@ -11,7 +11,7 @@ SCREENED, SCREENED_PEAKS = 4, 100  # a first look at a call uses one peak in fou
 
 
 class Holder(NamedTuple):
-    """The call `name` holds sound of the call `original`. A true copy holds all of it, and nothing else."""
+    """The call `name` contains audio of the call `original`. A true copy holds all of it, and nothing else."""
 
     name: str
     original: str
@@ -42,7 +42,7 @@ def find_holders(
 
 
 def _is_copy(ours: Array, theirs: Array, matches: list[Match]) -> bool:
-    """Laid side by side, copies begin and end together, and never say different things. A codec may blur some of it."""
+    """Once aligned, copies begin and end together, and never say different things. A codec may blur some of it."""
     offset, shared = max(matches, key=lambda match: match.stop - match.start).offset, covered(ours, matches)
     one, other = ours[:, 0], theirs[:, 0] - offset
     overhangs = [

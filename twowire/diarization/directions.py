@@ -31,7 +31,7 @@ def count_speakers(vectors: Array, seconds: Array, stranger: float, usual: int) 
 
 
 def may_be_two(vectors: Array, seconds: Array, stranger: float) -> bool:
-    """Whether vectors that `count_speakers` took for one speaker's are far enough apart to ask another opinion."""
+    """Whether vectors that `count_speakers` took for one speaker's vary enough to ask the i-vector diarizer too."""
     halves = list(islice(groupings(vectors, seconds), 1, 2))
     return bool(halves) and separation(vectors, seconds, halves[0]) > POSSIBLE_SPEAKER * stranger
 
@@ -62,7 +62,10 @@ def separation(vectors: Array, seconds: Array, labels: Array) -> float:
 
 
 def leanings(vectors: Array, seconds: Array, labels: Array) -> Array:
-    """Return (N, groups): in a vector's own group, its lead over the next nearest, as a share of the mean lead."""
+    """Return how clearly each vector belongs to its group, (N, groups).
+
+    That is its cosine to its own group less that to the next nearest, divided by the mean of those margins.
+    """
     own = np.eye(labels.max() + 1)[labels]
     cosines = vectors @ unit(_sums(vectors * seconds[:, None], labels)).T
     leads = np.maximum(np.sum(cosines * own, axis=1) - np.max(cosines - 2 * own, axis=1), 1e-6)

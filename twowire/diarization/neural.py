@@ -21,13 +21,13 @@ from twowire.turns import FRAMES_PER_SECOND, Turn, region_mask, to_masks, to_tur
 from twowire.types import Array
 
 SILENCE_KEPT = FRAMES_PER_SECOND // 2  # on each side of a sound
-SOUND_MARGIN = 5  # dB over the floor; less than speech detection asks, since what is skipped is never heard
+SOUND_MARGIN = 5  # dB above the noise floor; low, because the network never sees what is skipped
 PROBES = 3  # pieces that are slowed down
 
 
 @dataclass(frozen=True)
 class NeuralDiarizer:
-    """It holds no threshold on the embeddings' scale, which changes with the model and with the line."""
+    """It has no fixed threshold on cosines, since their scale changes with the model and the telephone line."""
 
     segmenter: Segmenter
     embedder: Embedder
@@ -101,7 +101,7 @@ class NeuralDiarizer:
 
 
 def _near_sound(levels: Array) -> Array:
-    """Return which frames are worth segmenting, (T,) bool, from their levels in dB: all but long stretches of floor."""
+    """Return which frames are worth segmenting, (T,) bool, from their levels in dB: all but long silences."""
     if len(levels) == 0:
         return np.zeros(0, dtype=bool)
     sound = levels > np.percentile(levels, 5) + SOUND_MARGIN

@@ -1,4 +1,4 @@
-"""Short stretches of one voice each, and the way back from their speakers to everybody's turns."""
+"""Cutting a call into *pieces* of one voice each, and turning the pieces' speakers into everybody's turns."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -41,7 +41,7 @@ def _divide(start: int, stop: int, levels: Array) -> Iterator[tuple[int, int]]:
 
 
 def thin_out(pieces: Array) -> Array:
-    """Return the pieces (N, 2) worth embedding. In a long call, that is not one which goes on from an embedded one."""
+    """Return the pieces (N, 2) worth embedding. In a long call, a piece that continues an embedded one is skipped."""
     kept = np.ones(len(pieces), dtype=bool)
     if np.diff(pieces).sum() > LONG_FRAMES:
         for number in range(1, len(pieces)):
@@ -54,7 +54,7 @@ def spread(windows: Sequence[Window], pieces: Array, leanings: Array) -> tuple[A
 
     `leanings` (N, S) are how clearly each piece is each speaker's.
     The windows say how many speak. Each of a window's speakers votes for those whose pieces it covers, but a piece
-    that is at least half as clear as usual has its way: the network often takes two like voices for one.
+    that is at least half as clear as usual overrides the vote, because the network often merges two similar voices.
     """
     length, count = windows[-1].span.stop, leanings.shape[1]
     known, votes = np.zeros((2, length, count), np.float32)

@@ -16,8 +16,8 @@ from twowire.features.vad import tidy
 from twowire.turns import PAUSE_FRAMES, bridge
 from twowire.types import Array
 
-POSSIBLE_SPEECH = 0.1  # the network's least probability of speech, for the other diarizer to be believed
-INNER_GAP = 2 * PAUSE_FRAMES  # within a shorter gap in the speech, it is believed in any case
+POSSIBLE_SPEECH = 0.1  # the i-vector diarizer may add speech where the network gives at least this probability
+INNER_GAP = 2 * PAUSE_FRAMES  # it may also add speech in any gap that is shorter than this
 NETWORK_WEIGHT = 1.0  # what the network's choice of speaker is worth in each frame, as a log-likelihood
 
 

@@ -1,4 +1,4 @@
-"""Recordings are not people: find greetings, announcements and music by their being played more than once.
+"""Find greetings, announcements and hold music, here called *recordings*, from their being played more than once.
 
 Two calls that share a stretch and differ elsewhere at the same moments have a recording in common. Two that never
 differ are copies of one call. Calls are compared a batch at a time, and what a batch reveals goes into a catalogue
@@ -24,7 +24,7 @@ OWN_PEAKS, OWN_SECONDS = 50, 2.5  # of unshared sound, and without a break, that
 SHORTEST_SECONDS = 1.5  # of a recording
 SAME_COLOUR = 0.7  # dB
 FEW_PIECES, BRIEF_SECONDS = 3, 60
-WEAK_VOTES = 2, 6  # other calls that make a recording with one sign each: a tenth of the calls, within these limits
+WEAK_VOTES = 2, 6  # calls needed if each shows only one sign of a recording: a tenth of all, within these limits
 MANY_CALLS = 4, 15  # a stretch that half the calls share, within these limits, is a recording however they vote
 PAUSE_SECONDS, SNAP_SECONDS, MARGIN_SECONDS = 0.3, 0.7, 0.6
 
@@ -117,12 +117,12 @@ def _learn(catalogue: Library, calls: list[Array], earlier: list[Array]) -> list
         if new := [piece for piece in pieces if np.ptp(piece[:, 0]) >= SHORTEST_SECONDS * FRAME_RATE]:
             catalogue.extend(new)
             live.cache_clear()
-    # Someone who hangs up during the greeting leaves a call that differs from no other, and yet is no copy.
+    # If a caller hangs up during the greeting, all of the call matches other calls, but it is not a copy of them.
     return [(one, other) for one, other, matches in alike if covered(live(one), matches).sum() >= OWN_PEAKS]
 
 
 def differ(peaks: Array, shared: Array, theirs: Array, matches: list[Match]) -> bool:
-    """Whether, laid side by side, both calls have sound of their own where the other is running."""
+    """Whether, once aligned, each call has sound that the other lacks during the time that they overlap."""
     offset = max(matches, key=lambda match: match.stop - match.start).offset
     mirrored = [match._replace(start=match.start + match.offset, stop=match.stop + match.offset) for match in matches]
     ours, their_frames = peaks[:, 0], theirs[:, 0] - offset
@@ -138,9 +138,10 @@ def _own(frames: Array, unshared: Array) -> int:
 
 
 def _vote(peaks: Array, shared: Array, matches: list[Match], num_calls: int) -> float:
-    """Weigh one other call's evidence; 1 is enough. A recording comes down the same line, and in a few brief pieces.
+    """Return one other call's vote that a shared stretch is a recording. A total of 1 is enough.
 
-    Speech that two calls share otherwise is more likely a person's: cut again, or heard as an echo.
+    A recording has the same frequency response each time, and comes in a few brief pieces. Other shared audio is more
+    likely a person's speech, in an edited copy or as an echo.
     """
     lengths = [match.stop - match.start for match in matches]
     same_line = np.average([match.colour for match in matches], weights=lengths) <= SAME_COLOUR
@@ -164,7 +165,10 @@ def covered(peaks: Array, matches: Sequence[Match]) -> Array:
 
 
 def _stretches(peaks: Array, marked: Array) -> Stretches:
-    """Return the seconds of the marked peaks. Ends move to the call's pauses, and so stay as the catalogue grows."""
+    """Return the seconds of the marked peaks.
+
+    Their ends are moved to pauses, so that they do not shift as the catalogue grows.
+    """
     if not marked.any():
         return ()
     times, marked = peaks[:, 0] / FRAME_RATE, marked.copy()

@@ -11,7 +11,7 @@ from twowire.turns import FRAMES_PER_SECOND
 from twowire.types import Array
 
 WINDOW_FRAMES = 10 * FRAMES_PER_SECOND
-# A long call holds enough of each speaker to be heard less closely: its windows overlap less.
+# A long call has plenty of each speaker, so its windows overlap less, to save time.
 LONG_FRAMES = 120 * FRAMES_PER_SECOND
 HOP_FRAMES, LONG_HOP_FRAMES = 5 * FRAMES_PER_SECOND, 8 * FRAMES_PER_SECOND
 BATCH_WINDOWS = 4  # a quarter faster than one; more spill out of the cache

@@ -17,7 +17,7 @@ class Speech(NamedTuple):
 
 
 class Extractor(Protocol):
-    """It works in two moves, so that the sides of many calls can share one large product without their audio."""
+    """`listen` reduces a call's audio, and `embed` then handles the sides of many calls in one large matrix product."""
 
     @property
     def rate(self) -> int:

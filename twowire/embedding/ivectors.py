@@ -44,7 +44,10 @@ class IvectorExtractor:
 
     @property
     def batch_size(self) -> int:
-        """A call at a time costs a small model little, and rounds alike whatever calls come before and after."""
+        """A small model takes one call at a time.
+
+        That is hardly slower, and rounding cannot then depend on other calls.
+        """
         return max(stream.model.batch_size if stream.model.is_large else 1 for stream in self.streams)
 
     @property

@@ -1,4 +1,4 @@
-"""An `Extractor` that Kaldi trained, behind the front end of its sid/extract_ivectors.sh."""
+"""An `Extractor` that Kaldi trained, with the front end of its sid/extract_ivectors.sh."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -61,7 +61,10 @@ def was_trained_with_cmn(ubm: FullGmm) -> bool:
 
 @dataclass(frozen=True)
 class KaldiExtractor:
-    """Kaldi hears one speaker to a channel. In a summed call, all but the others' turns stands for that channel."""
+    """Kaldi expects one speaker to a channel.
+
+    In a summed call, it is given everything but the other speakers' turns.
+    """
 
     mfcc: MfccOptions
     options: KaldiOptions

@@ -20,7 +20,7 @@ MEASURED_FRAMES = 1500  # of a side's speech
 # Beyond these limits a side counts as damaged. docs/quality.md says how they were chosen.
 LEAST_SNR, MOST_CLIPPED, LEAST_BANDWIDTH = 8.0, 0.03, 2000.0
 MOST_HOLES, CODEC_BANDWIDTH = 0.06, 3200.0
-# Nats a frame. Sound that fits the model of speech better than the first is not tried at other speeds.
+# In nats a frame. Audio whose fit to the model of speech exceeds the first value is not tried at other speeds.
 USUAL_FIT, LEAST_FIT, CLEAR_GAIN = -8.5, -13.5, 2.5
 NARROW_GAIN = 5.5
 LEAST_FRAMES = 300  # of speech, for its speed to be judged
@@ -79,7 +79,10 @@ class SpeechModel:
         return float(self.ubm.log_likelihoods(feats).mean() + (log_volume + dim) / 2 + dim * np.log(2 * np.pi) / 2)
 
     def likeliest_speed(self, samples: Array, others: Mapping[float, Callable[[], Array]]) -> float:
-        """Return 1, or a speed of the `others` if that is clearly the one. Each gives the samples slowed by as much."""
+        """Return 1, or a speed of the `others` if that is clearly the one.
+
+        `others` gives, for each speed, the samples slowed down by that factor.
+        """
         if (own := self.fit(samples)) > USUAL_FIT:
             return 1.0
         fits = {speed: fit for speed, slowed in others.items() if (fit := self.fit(slowed())) > LEAST_FIT}

@@ -19,8 +19,8 @@ from twowire.types import Array
 CHUNK_FRAMES = 3 * FRAMES_PER_SECOND  # as long as the diarizer's pieces, so that all vectors are alike
 MAX_CHUNKS = 20  # of a side, spread evenly over it, which bounds the time
 MOST_FRAMES = MAX_CHUNKS * CHUNK_FRAMES
-OWN_SHARE = 0.9  # of a piece that the diarizer embedded, that must lie in a side's turns for it to be the side's
-# The vectors of brief pieces all lean one way, whoever speaks. So those are joined into chunks and embedded again,
+OWN_SHARE = 0.9  # a piece that the diarizer embedded is reused if this share of it lies in the side's turns
+# The vectors of brief pieces share a bias, whoever speaks. So those are joined into chunks and embedded again,
 # unless the longer pieces are enough.
 SHORTEST_REUSED, ENOUGH_REUSED = 2 * FRAMES_PER_SECOND, 20 * FRAMES_PER_SECOND
 
@@ -47,7 +47,7 @@ class NeuralExtractor:
         return np.array([side.summary for side in sides], np.float32)
 
     def _vector(self, sound: Sound, frames: Array, side: SideFrames) -> Array:
-        """Wideband speech is heard twice, as it is and as a telephone would carry it, so that it matches both kinds."""
+        """Wideband speech is embedded twice, as it is and as a telephone would carry it, to match both kinds."""
         [own] = to_masks(side.turns, len(frames)).values()
         pieces = [x for x in sound.embedded if len(x.frames) >= SHORTEST_REUSED and own[x.frames].mean() >= OWN_SHARE]
         spoken = np.flatnonzero(side.mask)

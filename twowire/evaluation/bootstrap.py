@@ -56,6 +56,5 @@ def resample_curve(scores: Array, is_target: Array, speakers: Array, picks: Arra
 
 def resample_mean(values: Array, speakers: Array, picks: Array) -> Estimate:
     """Return the mean of (items,) values, each of which belongs to the speaker in `speakers`."""
-    weights = picks[:, speakers]
-    totals = weights.sum(axis=1)
-    return Estimate(float(values.mean()), weights @ values / np.where(totals > 0, totals, np.nan))
+    sums, counts = (picks @ np.bincount(speakers, each, picks.shape[1]) for each in (values, None))
+    return Estimate(float(values.mean()), sums / np.where(counts > 0, counts, np.nan))

@@ -11,7 +11,7 @@ VARIANCE_FLOOR = 1e-10
 def sliding_cmvn(
     feats: Array, window: int = 600, center: bool = False, norm_vars: bool = False, min_window: int = 100
 ) -> Array:
-    """Return float32 (T, D): feats less the mean of each frame's window, and divided by its deviation if asked.
+    """Return float32 (T, D): feats less the mean of each frame's window, and over its standard deviation if asked.
 
     A centred window slides inwards at the ends rather than shrinking. Otherwise the window ends at the frame,
     but looks ahead at the start to hold min_window frames.

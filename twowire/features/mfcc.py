@@ -26,7 +26,7 @@ WindowType = Literal["povey", "hamming", "hanning", "blackman", "rectangular"]
 
 @dataclass(frozen=True)
 class MfccOptions:
-    """The options of Kaldi's compute-mfcc-feats, with its defaults, and last one of our own."""
+    """The options of Kaldi's compute-mfcc-feats, with its defaults, and one of our own at the end."""
 
     sample_frequency: Annotated[float, "rate in Hz at which audio is analysed; other rates are resampled"] = 16000.0
     frame_length: Annotated[float, "frame length in milliseconds"] = 25.0

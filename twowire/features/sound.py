@@ -1,4 +1,4 @@
-"""One channel of a call, as a diarizer and then the extractors hear it."""
+"""One channel of a call, shared by the diarizer and the extractors."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class Embedded(NamedTuple):
 
 
 class Sound:
-    """Samples (n,) on the 16-bit scale. It keeps what one listener has worked out and the next would need again."""
+    """Samples (n,) on the 16-bit scale. It caches the features and embeddings that several models need."""
 
     def __init__(self, samples: Array, rate: int) -> None:
         self.samples, self.rate = samples, rate

@@ -30,7 +30,7 @@ class SpeakerFeatureOptions:
 
 
 def speaker_features(mfcc: Array, mask: Array, options: SpeakerFeatureOptions) -> Array:
-    """Return ready features (frames in the mask, D) from raw cepstra (T, K) and a speaker's frames, (T,) bool.
+    """Return prepared features (frames in the mask, D) from raw cepstra (T, K) and a speaker's frames, (T,) bool.
 
     Derivatives see each frame's true neighbours. The mean sees only the speaker's own frames, joined end to end,
     because in a summed call the other voice has come down another line.

@@ -12,7 +12,8 @@ from twowire.types import Array
 def sample_frames(utterances: Iterable[tuple[str, Array]], size: int, seed: int) -> Array:
     """Return up to `size` frames (size, D) of keyed features (T, D).
 
-    Each frame draws a lot from its key's generator and the lowest lots win, so the order of the keys plays no part.
+    Each frame gets a random number from its key's generator, and the lowest are kept, so the order of the keys plays no
+    part.
     """
     if size < 1:
         raise InputError(f"cannot sample {size} frames")

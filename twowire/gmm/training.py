@@ -53,7 +53,7 @@ def accumulate(gmm: DiagGmm, frames: Array) -> GmmAccumulator:
 
 @dataclass(frozen=True)
 class UpdateOptions:
-    """The options of Kaldi's gmm-global-est, with its defaults, and last one of our own."""
+    """The options of Kaldi's gmm-global-est, with its defaults, and one of our own at the end."""
 
     update_flags: Annotated[str, "what to update: any of m(eans), v(ariances) and w(eights)"] = "mvw"
     min_gaussian_occupancy: Annotated[float, "frames that a Gaussian must exceed to be updated"] = 10.0
@@ -121,8 +121,8 @@ def train_gmm(
 ) -> DiagGmm:
     """Train on frames (T, D) held in memory.
 
-    Half of the Gaussians start at random frames. The rest, and replacements for any that starve, come from splits
-    during the first half of the iterations.
+    Half of the Gaussians start at random frames. The rest, and replacements for any that get too few frames, come from
+    splits during the first half of the iterations.
     """
     if num_gauss < 1 or num_iters < 1:
         raise InputError(f"a GMM needs at least one Gaussian and one iteration, not {num_gauss} and {num_iters}")

@@ -66,7 +66,7 @@ class Accounts:
         self.judged = sorted((each for each in judged if each.call in wanted), key=_urgency)
 
     def rows(self) -> Iterator[Caller]:
-        """Yield those first who are least like their account's usual voice."""
+        """Yield the callers, beginning with those least like their account's usual voice."""
         for each in self.judged:
             file = self.catalogue.file(int(each.call))
             yield Caller(file.name, each.account, each.decision, each.probability, each.score, file.metadata)

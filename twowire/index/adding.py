@@ -1,4 +1,4 @@
-"""The beginning and the end of adding a folder. Between them, `analysing` has the waiting files analysed."""
+"""The first and last stages of adding a folder. In between, the module `analysing` handles the new files."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,7 +26,7 @@ class Added(NamedTuple):
     files: int
     analysed: int
     problems: dict[str, str]
-    undecodable: dict[str, str]  # those of the problems that are in files which were taken for audio
+    undecodable: dict[str, str]  # the problems with files that looked like audio
 
     def __str__(self) -> str:
         return f"{count(self.files, 'file')}: {self.analysed:,} newly analysed, {len(self.problems):,} not searchable"
@@ -79,7 +79,7 @@ def begin(
 
 
 def start(catalogue: Catalogue, num_files: int, listing: int = 0) -> None:
-    """Note what `end` is to sum up: the files of one listing, or else all."""
+    """Record which files `end` will report on: those of one listing, or else all."""
     catalogue.set("adding", {"files": num_files, "listing": listing, "last_call": catalogue.last_call()})
 
 

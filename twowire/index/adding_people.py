@@ -71,7 +71,7 @@ def set_target(catalogue: Catalogue, sources: Sequence[Source], gender: str, for
 
 
 def _evidence(sources: Sequence[Source]) -> set[tuple[str, str]]:
-    """An `own` source of a folder search is one of its calls, with the side fixed."""
+    """In a folder search, an `own` source is one of the known calls, in which the target's side is already chosen."""
     return {(each.role.replace("own", "call"), each.digest) for each in sources if each.role != "confirmed"}
 
 
@@ -128,7 +128,7 @@ def _with_call(catalogue: Catalogue, name: str, source: Source, problem: str) ->
 
 
 def _store(catalogue: Catalogue, person: int, sources: Sequence[Source]) -> None:
-    """Audio that is given again replaces its earlier source, and tells the person's other sources where it now is."""
+    """Audio that is given again replaces its earlier source. Other sources of that audio get its new path."""
     by_digest, paths = {each.digest: each for each in sources}, {each.path for each in sources}
     for old in catalogue.sources(person):
         new = by_digest.get(old.digest)

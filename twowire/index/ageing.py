@@ -20,9 +20,7 @@ _CELLS_TRIED = 200  # of a column, to see whether it holds dates
 class DateOptions:
     date_column: Annotated[str, "the column of the metadata that has a call's date"] = ""
     day_first: Annotated[bool | None, "whether 01/02/2025 in the metadata begins with the day"] = None
-    file_times: Annotated[bool, "let calls with no date go by their files' times, whatever other dates they have"] = (
-        False
-    )
+    file_times: Annotated[bool, "date an undated call by its file's time, even if other columns hold dates"] = False
 
 
 class CallDates:
@@ -59,7 +57,7 @@ class _Calendar(CallDates):
             _require_no_other_dates(catalogue, samples)
 
     def are_before(self, audio: AudioFile, limit: float) -> list[bool]:
-        """Say it of each of a call's dates."""
+        """Return, for each of a call's dates, whether it is before the time."""
         if not (isinstance(audio, File) and (column := self.column(audio))):
             return [audio.modified < limit]
         shown = self._orders[column]

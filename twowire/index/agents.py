@@ -65,14 +65,17 @@ class KnownAgents:
         return self._named(self._catalogue.files_of_key(key))
 
     def names_of(self, path: Path) -> list[str]:
-        """Likewise for a file, if the index has its audio."""
+        """As `names_in`, for a file, if the index has its audio."""
         return self._named(self._catalogue.files_holding(file_digest(path)))
 
     def _named(self, files: Iterable[File]) -> list[str]:
         return [name for file in files for name in values_of(file.metadata.get(self.learnt.signs.column))]
 
     def clues(self, calls: Calls, names: Sequence[Sequence[str]] | None = None) -> Clues:
-        """Without the `names` of each call's agents, the calls must be the index's own."""
+        """Return what identifies the agents without listening.
+
+        For calls outside the index, give their agents' `names`.
+        """
         names, channel = names or [self.names_in(call[0].recording) for call in calls], self.learnt.signs.channel
         known = [side.channel is not None and side.channel == channel for call in calls for side in call]
         return Clues([[*map(agent_id, own)] for own in names], np.array(known, bool))

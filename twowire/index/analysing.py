@@ -32,7 +32,7 @@ BATCH_SIZE = 2000  # calls that are compared for greetings, and stored as one sh
 
 
 def next_batch(catalogue: Catalogue, size: int = BATCH_SIZE) -> list[AudioFile]:
-    """Return the next audio that waits and is still to be found. What is nowhere any more is given that reason."""
+    """Return the next audio that waits and is still to be found. Audio that has vanished is recorded as missing."""
     if size < 1:
         raise InputError(f"the batch size must be at least 1, not {size}")
     while waiting := heard_alike(catalogue.waiting(size)):

@@ -15,7 +15,7 @@ FITTED_CALLS = 20_000  # of a larger index, only about so many are read to draw 
 
 
 class Signs(NamedTuple):
-    """What shows a call's agent without listening: a `column` of the metadata, and the agents' own `channel`."""
+    """How to tell a call's agent without listening: a `column` of the metadata, and the agents' own `channel`."""
 
     column: str = ""
     channel: int | None = None
@@ -47,7 +47,10 @@ def searched(
 
 
 def sampled(catalogue: Catalogue) -> tuple[list[Subset], int]:
-    """Return the calls to fit the model to, and how many the index has. It is of all, whatever part is searched."""
+    """Return the calls to fit the model to, and how many the index has.
+
+    The model always covers the whole index, even if only a part is searched.
+    """
     calls = catalogue.count_searched_calls()
     subsets = list(searched(catalogue, every=max(calls // FITTED_CALLS, 1)))
     return subsets or list(searched(catalogue)), calls if calls > FITTED_CALLS else 0

@@ -1,8 +1,8 @@
 """The catalogue of an index: which audio, people and marks there are. All of twowire's SQL is in this module.
 
 The catalogue alone says what an index holds: a sides directory counts only once a transaction names it. One writer at
-a time holds the index's lock. A reader holds a transaction, which no commit can pass, so a directory that a commit has
-dropped can be deleted at once. The journal is SQLite's default one, which leaves no copy of a deleted row behind.
+a time holds the index's lock. A reader holds a transaction, which makes any commit wait, so a directory that a commit
+has dropped can be deleted at once. The journal is SQLite's default one, which leaves no copy of a deleted row behind.
 """
 
 import json
@@ -63,7 +63,8 @@ _TABLES = {
     "people": """(id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, gender TEXT NOT NULL, ignored INTEGER NOT NULL,
         enrollment TEXT NOT NULL, outdated INTEGER NOT NULL)""",
     "sources": f"(id INTEGER PRIMARY KEY, {_PERSON}, role TEXT NOT NULL, at REAL, {_AUDIO_TYPES})",
-    # A mark belongs to the audio, under any name. One is shelved while its person's name stands for another `voice`.
+    # A mark belongs to the audio, under any name. It is shelved, with its `voice`, while its person's name is used for
+    # someone else.
     "marks": f"({_MARK}, UNIQUE (person, digest))",
     "shelved_marks": f"({_MARK}, voice TEXT NOT NULL)",
     # One-way hashes: of forgotten audio, and of each row of a sheet with the audio that it was given to.
@@ -112,7 +113,7 @@ _TRIGGERS = _USE_TRIGGERS | {
     "person_changed": f"AFTER UPDATE ON people BEGIN {_UNLEARN_PERSON}; END",
     "person_gone": f"AFTER DELETE ON people BEGIN {_UNLEARN_PERSON}; END",
 }
-# Each of these tables is filled anew from its namesake of version 1.
+# Each of these tables is rebuilt from the table of the same name in version 1.
 _FROM_VERSION1 = {
     "shards": "id, name, v1_checksums(name, checksums)",
     "calls": "id, key, shard, starts, note, original, 0, ''",
@@ -276,7 +277,7 @@ class Catalogue:
         return int(self._value("SELECT count(*) FROM files WHERE call IS NULL AND added >= ?", since))
 
     def put_file(self, file: File) -> None:
-        """Store a new file, or one with the id of another that was deleted."""
+        """Store a new file. It may reuse the id of a file that was deleted."""
         own = file.added, json.dumps(file.metadata), file.day_first, file.listing, file.id, file.key
         self._run(f"INSERT INTO files ({_FILE}, key) VALUES ({', '.join('?' * 14)})", *_cells(file), *own)
 
@@ -326,7 +327,7 @@ class Catalogue:
         return list(self._files(condition, limit)) or list(self._sources(condition, limit))
 
     def settle(self, key: str, problem: str = "") -> None:
-        """Give all that lacks a call with this key the one that now has it, or else the reason why there is none."""
+        """Link the files and sources that wait under this key to their analysed call, or else record why it failed."""
         values = (call := self.find_call(key)), problem, key
         statement = "UPDATE files INDEXED BY files_by_key SET call = ?, problem = ? WHERE key = ? AND call IS NULL"
         self._run(statement, *values)
@@ -353,12 +354,12 @@ class Catalogue:
         self._run("DELETE FROM forgotten WHERE hash = ?", audio_hash(digest))
 
     def claim_row(self, file: File, cells: Mapping[str, str]) -> bool:
-        """Give a row of a sheet to a file's audio, unless it was given to other audio that had the file's path."""
+        """Assign a spreadsheet row to a file's audio, unless the row belongs to earlier audio at the same path."""
         statement = "INSERT INTO used_rows VALUES (?, ?) ON CONFLICT DO UPDATE SET audio = audio RETURNING audio"
         return bool(self._value(statement, row_hash(file.path, cells), own := audio_hash(file.digest)) == own)
 
     def hand_down(self, old: str, new: str) -> None:
-        """Give the marks and the rows of the audio with one digest to that with another."""
+        """Move the marks and spreadsheet rows from the audio with one digest to the audio with another."""
         for table in "marks", "shelved_marks", "shown":
             self._run(f"UPDATE OR IGNORE {table} SET digest = ? WHERE digest = ?", new, old)
         self._run("UPDATE used_rows SET audio = ? WHERE audio = ?", audio_hash(new), audio_hash(old))
@@ -426,7 +427,7 @@ class Catalogue:
         return [call for [call] in self._run(query, limit)]
 
     def count_searched_calls(self) -> int:
-        """It may count a few too many."""
+        """Return a quick count, which may be a little too high."""
         return int(self._value("SELECT min((SELECT count(call) FROM files), (SELECT count(*) FROM calls))"))
 
     def last_call(self) -> int:
@@ -572,7 +573,7 @@ class Catalogue:
         self._note("REPLACE INTO results VALUES (?, ?)", os.fsencode(folder.resolve()), time.time())
 
     def _note(self, statement: str, *values: object) -> None:
-        """A reader's own small change, which does not wait for a writer's analysis. A read-only index keeps none."""
+        """Store a reader's small record without waiting for the writer's lock. In a read-only index, do nothing."""
         if os.access(self.folder / layout.CATALOGUE, os.W_OK):
             with self._transaction("BEGIN EXCLUSIVE"):
                 self._run(statement, *values)
@@ -707,7 +708,8 @@ class Catalogue:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
             if not has_waited:
-                locks.require_support(self.folder / layout.LOCK, self.given)  # to SQLite, no locks look like busy ones
+                # SQLite reports a file system without locks as merely busy.
+                locks.require_support(self.folder / layout.LOCK, self.given)
                 locks.announce_wait(self.given)
                 has_waited = True
 

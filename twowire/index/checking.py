@@ -131,7 +131,7 @@ class Checker:
         return analysis
 
     def _answer(self, name: str, speakers: Speakers, agents: Sequence[str], is_over: bool) -> list[Checked]:
-        """Until the call is over, its evidence is shared among the looks that it will get, and it may yet be mended."""
+        """In a live call, scores are discounted for the repeated checks, and flaws such as brevity are ignored."""
         lines, discount = [], 0 if is_over else math.log(LOOKS)
         if self._people:
             blocks = {gender: Block.of([sides]) for gender, sides in speakers.items()}
@@ -152,7 +152,7 @@ class Checker:
         return lines
 
     def _as_holder(self, sides: Sequence[Side], agents: Sequence[str], discount: float) -> tuple[str, float, float]:
-        """The index may have this very call, which must not vouch for itself."""
+        """The index may have this very call, which must not be compared with itself."""
         others = [(call, names) for call, names in self._history if not find_copies({"one": call, "other": sides})]
         if not others:
             return ACCOUNT_ANSWERS[FIRST], math.nan, math.nan

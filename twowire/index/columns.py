@@ -8,7 +8,7 @@ from twowire.index.dates import orders_shown, readings
 from twowire.index.metadata import values_of
 from twowire.reports.review import Column
 
-STRAY_SHARE = 0.2  # of a column's values, those such as "n/a" that may be something else
+STRAY_SHARE = 0.2  # this share of a column's values may be of another type, such as "n/a"
 _AMOUNT = re.compile(
     r"([-\u2212(]?)\s*(?:[^\w\s]{1,2}|[A-Z]{3}\s)?\s*(-?)(\d[\d.,'\s]*?)\s*(?:[^\w\s)]|[A-Za-z]{1,3})?\)?"
 )
@@ -16,7 +16,7 @@ _DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})\D*$|\.\d{3},|\.\d{3}\.")
 
 
 def describe_column(title: str, cells: Collection[str], day_first: bool | None) -> Column:
-    """Take its distinct cells, and what the call log showed of dates such as 01/02/2025."""
+    """Describe a column, given its distinct cells and whether the call log's dates begin with the day."""
     firsts = {cell: values_of(cell)[0] for cell in cells if cell}
     has_decimal_comma = any(map(_DECIMAL_COMMA.search, firsts.values()))
     if keys := _read_all(firsts, partial(_amount, point="," if has_decimal_comma else ".")):

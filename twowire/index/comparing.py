@@ -47,7 +47,7 @@ def compare(
     catalogue: Catalogue | None = None,
     channel: str = "auto",
 ) -> Comparison:
-    """Every pair of a side from each is as likely beforehand, except that an index's agents are left out.
+    """Compare every side of one recording with every side of the other, with equal priors, leaving out known agents.
 
     The order of the two does not change the score.
     """

@@ -101,7 +101,7 @@ def enrol(catalogue: Catalogue, person: Listed, agents: KnownAgents) -> None:
 
 
 def pin(catalogue: Catalogue, person: Listed) -> None:
-    """Fix the sides of a sound enrolment as the person's, since what showed them to be so is about to change."""
+    """Fix the chosen sides of an `ok` enrolment, because the evidence that they were chosen from is about to change."""
     moments = {side.call: side.at for side in person.choice.sides} if person.choice.status == "ok" else {}
     for source in catalogue.sources(person.id):
         if source.role == "call" and source.call in moments:
@@ -118,7 +118,7 @@ def _copy_confirmations(catalogue: Catalogue, person: int) -> None:
 def _share_only_an_agent(
     catalogue: Catalogue, person: Listed, whole: Mapping[str, Sequence[Side]], callers: Mapping[str, Sequence[Side]]
 ) -> bool:
-    """Then it is the agent who is meant. Two calls could share one by chance."""
+    """Whether an agent is the only voice that the calls share, and so is the person meant. Two calls are too few."""
     if len(whole) < LEAST_CALLS or whole == callers:
         return False
     choose = partial(enroll, catalogue.system.verifiers[person.gender], options=EnrollOptions())

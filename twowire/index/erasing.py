@@ -82,7 +82,7 @@ def _erase_in(folder: Path, is_gone: IsGone, keys: set[str], dry_run: bool) -> I
         try:
             for path in () if dry_run else copies:
                 path.unlink()
-                ownership.remove(path)  # its mark
+                ownership.remove(path)  # removes the record that twowire wrote it
         except OSError as error:
             yield folder / playback.FOLDER, InputError(error.strerror)
         else:

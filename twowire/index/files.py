@@ -98,7 +98,7 @@ def plain_name(name: str) -> str:
 
 
 def _inspect(entry: Entry, old: File | None, options: AudioOptions, listing: int) -> File | None:
-    """Describe a file, unless it is known as it now is. One that failed is tried again."""
+    """Describe a file, unless the catalogue's row for it is up to date. One that failed is tried again."""
     now, content = state(entry.path), ""
     if old and old.state == now:
         if old.call and old.options.channel == options.channel and options.coding in ("unknown", old.options.coding):
@@ -143,7 +143,7 @@ def _note(catalogue: Catalogue, top: Path, files: Sequence[File]) -> list[str]:
 
 
 def _moved(catalogue: Catalogue, file: File, taken: Container[int | None]) -> File | None:
-    """Return the row of a file that held the same, or had the name if it is not audio, and is there no more."""
+    """Return the row of a vanished file that had the same content or, if it is not audio, the same name."""
     rows = catalogue.files_holding(file.digest, _COPIES_TRIED) if file.digest else []
     if namesake := catalogue.file_named(file.name):
         rows.insert(0, namesake)

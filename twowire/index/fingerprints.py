@@ -52,7 +52,7 @@ def of_calls(catalogue: Catalogue, calls: Iterable[StoredCall]) -> Iterator[tupl
 
 
 def fill_gaps(catalogue: Catalogue) -> None:
-    """Give a fingerprint to the calls that have none, as those of format version 1, if their sound can be had."""
+    """Give a fingerprint to the calls that have none, as those of format version 1, if their audio is still there."""
     recent = read_repeats(catalogue).recent
     for shard, calls in shards.by_shard(catalogue, catalogue.calls_without_fingerprint()):
         found = {}
@@ -85,7 +85,7 @@ def holders_of(catalogue: Catalogue, calls: Collection[StoredCall]) -> list[Hold
 
 
 def is_same_call(catalogue: Catalogue, old: int, new: AudioFile) -> bool:
-    """Whether a file holds sound of a call, as one does that has grown, or was saved again in another coding."""
+    """Whether a file contains a call's audio, as it does if the recording has grown or was re-encoded."""
     if (peaks := from_audio([new])) is None:
         return False
     originals = dict(of_calls(catalogue, catalogue.calls([old])))

@@ -125,7 +125,7 @@ def _named(catalogue: Catalogue, text: str, done: Collection[str]) -> Sequence[A
 
 
 def _with_copies(catalogue: Catalogue, asked: Sequence[_Going]) -> tuple[list[_Going], list[_Going]]:
-    """Return what was asked for with its true copies, and apart from those the other audio that holds some of it."""
+    """Return what was asked for with its complete copies and, separately, the audio that holds only part of it."""
     going = [*asked, *_identical(catalogue, asked)]
     by_call = {each.audio.call: each.audio for each in reversed(going) if each.audio.call}
     if not by_call:
@@ -195,7 +195,7 @@ def _apply(
 
 
 def _delete(catalogue: Catalogue, people: Sequence[Listed], audio: Sequence[AudioFile]) -> list[Listed]:
-    """Delete people and audio, and also, returning them, the people who cannot be enrolled without that audio."""
+    """Delete people and audio. Also delete, and return, the people who cannot be enrolled without that audio."""
     for shard, _ in shards.by_shard(catalogue, catalogue.calls({each.call for each in audio if each.call})):
         shards.require_whole(shard, shard.checksums)  # or the calls could not be taken out of it
     for person in people:

@@ -21,5 +21,5 @@ def row_hash(path: Path, cells: Mapping[str, str]) -> str:
 
 
 def name_hash(name: str) -> str:
-    """So short that it fits countless names, and only tells a repeated name from a mistyped one."""
+    """Too short to reveal a name. It only tells whether a name was forgotten before, or is mistyped."""
     return digest([os.fsencode(name)])[:4]

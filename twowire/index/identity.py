@@ -26,7 +26,7 @@ def voice_id(catalogue: Catalogue, person: Listed, voice: int = 0, most: int | N
 
 
 def has_voice(catalogue: Catalogue, person: Listed, wanted: str) -> bool:
-    """Whether one of a person's voices is the one with this id: most sides of the one are sides of the other."""
+    """Whether one of a person's voices is the one with this id: most sides of one are also sides of the other."""
     moments: dict[str, float] = {}
     for word in wanted.split():
         audio, _, at = word.removeprefix("v").partition("@")
@@ -40,7 +40,8 @@ def has_voice(catalogue: Catalogue, person: Listed, wanted: str) -> bool:
     voices = [{(call, side) for call, side, _ in sides} for _, sides in person.choice.voices]
     used = {call for voice in voices for call, _ in voice}
     if not any(source.role == "call" and source.call in used for source in catalogue.sources(person.id)):
-        # Marks have taken the place of calls that showed no clear voice, so any side of those will do.
+        # The known calls showed no clear voice, and confirmed calls replaced them. So accept any side of the known
+        # calls.
         unclear = {source.call for source in sources if source.role == "call"} - used
         voices = [voice | {place for place in named if place[0] in unclear} for voice in voices]
     return any(2 * len(named & voice) > min(len(moments), len(voice)) for voice in voices)

@@ -40,7 +40,7 @@ from twowire.threads import one_blas_thread
 
 
 class Index:
-    """The index in a folder, which is made if it is not there: with the `system` given, or with the best to be had."""
+    """The index in a folder. If it is not there, it is made with `system`, by default `neural` if that is available."""
 
     def __init__(self, folder: File, system: File = "", create: bool = True) -> None:
         self._catalogue = Catalogue(Path(folder), os.fspath(system), create)

@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 
 class _Fit(NamedTuple):
-    """How many of a row's last `folders` are a file's, and whether that is all of them."""
+    """How many `folders` at the end of a row's path match a file's path, and whether all of them do."""
 
     entry: Entry
     folders: int
@@ -99,13 +99,14 @@ def _folders(path: str) -> tuple[str, ...]:
 
 
 def _shared(folders: Sequence[str], entry: Entry) -> int:
-    """Count how many of the last folders are those that a file is in."""
+    """Count how many folders at the end of a path match a file's."""
     return sum(takewhile(bool, map(eq, reversed(folders), reversed(_folders(str(entry.path))))))
 
 
 def _names_of(entry: Entry) -> set[str]:
     name = PurePosixPath(_folded(entry.name))
-    return {name.name, name.stem, name.stem.lstrip("0"), _folded(entry.path.name)} - {""}  # sheets drop zeros
+    # Spreadsheets drop leading zeros.
+    return {name.name, name.stem, name.stem.lstrip("0"), _folded(entry.path.name)} - {""}
 
 
 def _names_for(text: str) -> Iterator[str]:

@@ -22,7 +22,7 @@ from twowire.storage.collections import pack_collections, unpack_collections
 from twowire.storage.enrollments import pack_enrollments, unpack_enrollments
 
 NAME, KIND = "archive", "summary of an index"
-AGENT_CALLS, CHANNEL_CALLS = 30, 2000  # the latest so many are learnt from: of each agent, and with separate channels
+AGENT_CALLS, CHANNEL_CALLS = 30, 2000  # how many of the latest calls are used: of each agent, and of those in stereo
 OUTGROWN = 1.1  # while calls are being added, what was learnt serves until they have grown by this factor
 
 
@@ -83,7 +83,7 @@ def _learn(catalogue: Catalogue, column: str) -> Learnt:
 
 
 def _named_agents(catalogue: Catalogue, model: Collection, column: str) -> dict[str, Sequence[Sequence[Side]]]:
-    """A call that names several agents shows none of them."""
+    """Learn the agents whom the call log names. A call that names several agents is not used."""
     numbers = {
         name: {x.call for x in catalogue.files_with(column, name, AGENT_CALLS) if x.call and x.metadata[column] == name}
         for name in catalogue.values_under(column, staff.LEAST_CALLS)

@@ -39,7 +39,7 @@ _VERDICTS = {
 class Mark(NamedTuple):
     """`confirmed` is None to take a mark back. Without a time `at`, the side most like the person is meant.
 
-    A report adds the ids of the `audio` and of the `voice`, which hold when a name has passed to another.
+    A report adds the ids of the `audio` and of the `voice`, which stay valid if a file's or a person's name is reused.
     """
 
     person: str
@@ -100,7 +100,10 @@ def _named(catalogue: Catalogue, name: str) -> Listed | None:
 
 
 def _still_there(catalogue: Catalogue, marks: Sequence[Mark]) -> list[Mark]:
-    """A report's marks cannot be mistyped. But if none fits, and none was forgotten, they are another index's."""
+    """Drop a report's marks whose call or person is gone.
+
+    If all are gone and none was forgotten, the report is another index's. They are kept, to be refused later.
+    """
     is_listed = cache(lambda name: _named(catalogue, name) is not None)
     gone = [x for x in marks if x.audio and not (is_listed(x.person) and catalogue.files_holding(x.audio, 1))]
     if not gone or (len(gone) == len(marks) and not any(catalogue.is_forgotten(mark.audio) for mark in gone)):

@@ -1,7 +1,6 @@
 """The people on an index's list.
 
-A person is a choice among the sides of stored calls, whose vectors the catalogue
-keeps at hand.
+A person is a choice among the sides of stored calls. The catalogue caches the vectors of those sides.
 """
 
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -25,7 +24,7 @@ _REJECTED = "rejected"
 
 
 class Person(NamedTuple):
-    """The enrolment is given as each gender's extractor hears it.
+    """A listed person, with an enrolment for each gender's extractor.
 
     `rejected` are sides that were taken for this person, and that the analyst said were not.
     """
@@ -75,7 +74,7 @@ def read_people(catalogue: Catalogue, wanted: Iterable[Listed] | None = None) ->
 
 
 def remember_people(catalogue: Catalogue) -> None:
-    """Keep at hand the voices of those who have changed. Call it while `writing`."""
+    """Cache the voices of the people who have changed. Call it while `writing`."""
     kept = catalogue.learnt_names()
     if people := from_shards(catalogue, [x for x in catalogue.people() if x.choice.voices and str(x.id) not in kept]):
         with catalogue.changing():
@@ -117,7 +116,7 @@ def _unpack(person: Listed, data: bytes) -> Person:
 
 
 def _voice(calls: Mapping[int, Call], pointed: Container[int | None], chance: float, own: Sequence[Chosen]) -> Voice:
-    """What little else a voicemail seems to hold may well be the person too, so it is no partner."""
+    """Build a voice from its chosen sides. A voicemail's minor second side may be the person too, so is no partner."""
     sides = [calls[call].sides[side] for call, side, _ in own]
     shared = [calls[call] for call, side, _ in own if not (call in pointed and is_lone(calls[call], side))]
     return Voice(sides, chance, [side for call in shared for side in call.sides if side not in sides])

@@ -40,7 +40,7 @@ class Wanted(NamedTuple):
 class Here:
     """Answers in this process. Use it while `reading`. Calls are named by the numbers of their files.
 
-    Linking and accounts know nobody's gender, and use the system's first.
+    Linking and account checks know nobody's gender, so they use the first gender that the system has.
     """
 
     def __init__(self, catalogue: Catalogue, agent_column: str = "") -> None:

@@ -1,7 +1,7 @@
 """Analysing an index's audio again: where its shards are damaged, or all of it for another system.
 
 People, marks, metadata and what was forgotten are in the catalogue, and refer to audio, not to its analysis. So they
-last. Each function here leaves files waiting; `analysing` and `adding.end` then do the rest.
+survive. Each function here leaves files waiting; `analysing` and `adding.end` then do the rest.
 """
 
 from pathlib import Path
@@ -70,7 +70,10 @@ def change_system(catalogue: Catalogue, system: str) -> None:
 
 
 def _lose(catalogue: Catalogue, lost: list[Shard]) -> None:
-    """Let the files of some shards wait, with all that failed before. People keep the voices that they had."""
+    """Queue the files of some shards for analysis, with all files that failed before.
+
+    People keep the voices that they had.
+    """
     calls = {call.id for shard in lost for call in catalogue.calls_in(shard.id)}
     for person in catalogue.people():
         if any(source.call in calls for source in catalogue.sources(person.id)):

@@ -41,7 +41,7 @@ class AudioOptions:
         return replace(self, coding=headerless.format_of(path))
 
     def key(self, content: str) -> str:
-        """Return the name of the call that audio with this digest is, when heard in this way."""
+        """Return the key of the call that results from analysing the audio with this digest, under these options."""
         return digest([f"{content} {self}".encode()])
 
 
@@ -116,7 +116,10 @@ class StoredCall(NamedTuple):
 
 
 class Chosen(NamedTuple):
-    """A side that was taken for a person. `at` is a second at which it speaks alone, and holds in any analysis."""
+    """A side that was taken for a person.
+
+    `at` is a second at which it speaks alone, which identifies it even after the call is analysed again.
+    """
 
     call: int
     side: int

@@ -31,7 +31,7 @@ class Scope(NamedTuple):
         return cls(added, {x.id or 0 for x in files_between(catalogue, start, end, dates) if x.added >= added})
 
     def has(self, number: int | None) -> bool:
-        """Take a file that was added late enough."""
+        """Whether a file is in the scope, given that it was added late enough."""
         return self.numbers is None or number in self.numbers
 
     def count(self, catalogue: Catalogue) -> int:

@@ -1,4 +1,4 @@
-"""How every writer ends, and so finishes for one that was killed."""
+"""The clean-up that ends every change to an index. It also completes that of a writer that was killed."""
 
 from contextlib import suppress
 
@@ -20,7 +20,7 @@ def tidy(catalogue: Catalogue, thoroughly: bool = False) -> None:
 
 
 def remember(catalogue: Catalogue) -> None:
-    """Keep at hand what questions need. If a shard is damaged, it is they that say so."""
+    """Cache what searches and checks need. A damaged shard is left for them to report."""
     with suppress(InputError):
         learning.remember(catalogue)
         remember_people(catalogue)

@@ -1,4 +1,4 @@
-"""What format version 1 of the catalogue stored otherwise. `Catalogue` applies these when it opens one.
+"""Conversions from format version 1 of the catalogue, which `Catalogue` applies when it opens one.
 
 Version 1 kept a second copy of each call's turns, its timeline, and named a person's side only by its number.
 """
@@ -40,7 +40,10 @@ def modified(state: str) -> float:
 
 
 def checksums(folder: Path, stored: str) -> str:
-    """Only the files that scoring reads had one. A file that is missing or has lost its end gets none that fits."""
+    """Only the files that scoring reads had one.
+
+    A file that is missing or has lost its end gets a checksum that cannot match.
+    """
 
     def whole(path: Path) -> bool:
         return os.path.isfile(path) and path.read_bytes()[-1:] in (b"", b"\n")

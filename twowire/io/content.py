@@ -29,7 +29,7 @@ def state(path: str | Path) -> str:
 
 
 def file_digest(path: str | Path) -> str:
-    """Return the digest of all of a file, or of the names in a folder. What cannot be read twice gets its state."""
+    """Return the digest of all of a file, or of the names in a folder. For a pipe or a device, return its `state`."""
     return _file_digest(os.fspath(path), state(path))
 
 

@@ -23,7 +23,10 @@ def is_ours(path: Path) -> bool:
 
 
 def mark(path: Path, digest: str) -> None:
-    """Own the file while it holds this. Earlier digests stay, since a kill may come before the file is replaced."""
+    """Record that the file is twowire's while it has this digest.
+
+    Earlier digests stay, since a kill may come before the file is replaced.
+    """
     _mark_of(path).parent.mkdir(exist_ok=True)
     with open(_mark_of(path), "a+") as digests:
         digests.seek(0)
@@ -32,7 +35,7 @@ def mark(path: Path, digest: str) -> None:
 
 
 def adopt(path: Path) -> None:
-    """Own a file that is known by other means to be twowire's."""
+    """Record that a file is twowire's, where that is known by other means."""
     if journal.active() and path.is_file() and not is_ours(path):
         mark(path, file_digest(path))
 

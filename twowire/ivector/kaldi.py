@@ -13,7 +13,7 @@ from twowire.ivector import packed
 from twowire.ivector.model import TotalVariability
 from twowire.types import Array
 
-# Kaldi stops refining where it does, short of the optimum, and its back ends were trained on the result.
+# Stop where Kaldi stops, short of the optimum, since back ends that were trained with Kaldi expect that result.
 WEIGHT_UPDATES, SETTLED = 4, 0.1
 
 

@@ -11,7 +11,7 @@ from twowire.ivector import packed
 from twowire.types import Array
 
 BATCH_SIZE = 128  # recordings whose statistics make the products run near the processor's peak
-LARGE_BATCH_SIZE = 512  # recordings beside which building the grams again costs little
+LARGE_BATCH_SIZE = 512  # enough recordings that rebuilding the Gram matrices for each batch costs little
 LARGE_GRAMS = 1 << 28  # numbers; a gigabyte
 _GRAMS_AT_ONCE = 128
 
@@ -29,7 +29,7 @@ class TotalVariability:
 
     means: Array  # (C, D): m, which minimum divergence moves away from the UBM's means
     variances: Array  # (C, D): Σ, the UBM's
-    loadings: Array  # (C, D, R): T, in units of each Gaussian's deviation
+    loadings: Array  # (C, D, R): T, in units of each Gaussian's standard deviation
 
     @property
     def rank(self) -> int:
@@ -56,7 +56,7 @@ class TotalVariability:
         return ivectors
 
     def _extract_without_grams(self, stats: Array) -> Array:
-        """Build the grams a few at a time, which spares a large model gigabytes."""
+        """Build the Gram matrices a few at a time, which spares a large model gigabytes."""
         precisions = np.zeros((len(stats), packed.packed_size(self.rank)), np.float32)
         grams = np.empty((_GRAMS_AT_ONCE, precisions.shape[1]), np.float32)
         for start in range(0, len(self.means), _GRAMS_AT_ONCE):

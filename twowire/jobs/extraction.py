@@ -30,7 +30,10 @@ from twowire.system import System
 
 
 def write_fingerprints(rate: int, sources: Iterable[Source], earlier: Path, archive: Path) -> None:
-    """Those in the `earlier` archive are copied. A call that cannot be read is left for the analysis to report."""
+    """Fingerprint the calls, reusing those in the `earlier` archive.
+
+    A call that cannot be read is left for the analysis to report.
+    """
     stored: Mapping[str, np.ndarray] = Fingerprints(earlier, by_key=True) if journal.exists(earlier) else {}
     driver = Driver(rate)
     with tables.write_arrays(f"ark:{archive}") as out:
@@ -52,7 +55,7 @@ def find_repeats(archive: Path, known: str, remember: bool, repeats_out: Path, r
 def extract(system: System, data: Path, folder: Path, options: SourceOptions, known: str, raw_format: str) -> None:
     """Do what steps/extract_sides.sh does with --remember true.
 
-    It is done in another process, so that a call which crashes it, or takes all the memory, costs only itself.
+    It is done in another process, so that a call which crashes it, or takes all the memory, is skipped and no more.
     """
     folder.mkdir(0o700, exist_ok=True)
     arguments = system.path, system.id, data, folder, options.channel, options.summed, known

@@ -56,7 +56,7 @@ def _records(lines: list[str]) -> Iterator[tuple[list[str], str]]:
 
 
 def _replace(path: Path, text: str) -> None:
-    """A file that a step may overwrite stays so."""
+    """Rewrite a file. If it was recorded as twowire's, it still is."""
     was_ours = ownership.is_ours(path)
     write_text(path, text)
     if was_ours:

@@ -26,7 +26,7 @@ FOLDER = "report_audio"
 
 
 class Recording(NamedTuple):
-    """An analysed file. `described` is its digest and its state then, and the call is named by its key."""
+    """An analysed file. `described` has its digest and state when it was analysed. The call is named by its key."""
 
     name: str
     path: Path
@@ -41,7 +41,7 @@ class Recording(NamedTuple):
         return self.described.partition(" ")[0]
 
     def read(self) -> Array:
-        """Return samples to `take` from, in the coding that it was indexed with, which a search is not told again."""
+        """Return samples to `take` from, in the coding that the user gave when it was indexed."""
         return audio.read_recording(self.path, RATE, self.channel, self.coding).samples
 
     def is_unchanged(self) -> bool:
@@ -94,7 +94,7 @@ class Playback:
         """Delete the copies that an earlier report left."""
         for path in filter(is_copy, set(self._folder.glob("*")) - self._copies):
             path.unlink()
-            ownership.remove(path)  # its mark
+            ownership.remove(path)  # removes the record that twowire wrote it
 
     def _copy(self, recording: Recording, copy: Path) -> bool:
         if (samples := self._samples(recording)) is None:

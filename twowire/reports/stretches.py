@@ -43,10 +43,10 @@ def start_times(call: Call, side: int) -> str:
 
 
 def with_sequels(starts: Sequence[str], side: int, alike: int) -> str:
-    """Return a side's start times, given every side's, with those of any side that is the same person's sequel.
+    """Return a side's start times, given every side's, with those of any side that continues the same person.
 
-    Someone who changes handset may become two sides. The other is `alike`, which has a bit for each side that resembles
-    the person, and speaks only before or only after this one.
+    Someone who changes handset may become two sides. The other side must be in `alike`, a bit mask of the sides that
+    resemble the person, and must speak only before or only after this one.
     """
     times = starts[side].split()
     for number, text in enumerate(starts):

@@ -72,7 +72,8 @@ def cut_clips(utterances: Iterable[Clip], seconds: float, across_sessions: bool,
             samples = np.concatenate([utterance.samples for utterance in run])
             if len(samples) >= SHORTEST_SECONDS * rate:
                 for number, part in enumerate(np.array_split(samples, max(round(len(samples) / rate / seconds), 1)), 1):
-                    yield Clip(f"{run[0].key}-{number}", run[0].session, part.copy())  # a view would keep the whole
+                    # A view would keep the whole recording in memory.
+                    yield Clip(f"{run[0].key}-{number}", run[0].session, part.copy())
 
 
 def augment(clips: Iterable[Clip], options: AugmentOptions, seed: int) -> Iterator[Copy]:

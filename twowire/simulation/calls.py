@@ -19,9 +19,9 @@ from twowire.types import Array
 
 HOP = RATE // FRAMES_PER_SECOND
 MARGIN = 2  # frames kept around a phrase, over which it fades in and out
-REPLY_SHARE = 0.25  # of turns, which are only a word or two
-ASSENT_SHARE = 0.15  # of long phrases in lively talk, during which a listener says a word
-BREATH_SHARE = 0.3  # of phrases in lively talk, which a breath precedes
+REPLY_SHARE = 0.25  # the share of turns that are only a word or two
+ASSENT_SHARE = 0.15  # in lively talk, the share of long phrases during which a listener says a word
+BREATH_SHARE = 0.3  # in lively talk, the share of phrases that follow a breath
 
 
 @dataclass(frozen=True)

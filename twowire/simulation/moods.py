@@ -14,9 +14,9 @@ from twowire.types import Array
 WINDOW, HOP = 256, 128
 TRAITS = 9
 ENVELOPE_ORDER = 20  # cepstra that describe the formants; a pitch under 400 Hz lies beyond them
-CHANGE_SHARE = 0.2  # of phrases, at which the mood is drawn again
+CHANGE_SHARE = 0.2  # the share of phrases at which the mood changes
 DRIFT = 0.75  # correlation of the tone from one piece of a phrase, of about a second, to the next
-LAUGH_SHARE = 0.05  # of phrases, which a laugh follows
+LAUGH_SHARE = 0.05  # the share of phrases that a laugh follows
 
 _HERTZ = np.fft.rfftfreq(WINDOW, 1 / RATE)
 

@@ -28,7 +28,9 @@ class Design:
     impostor_trials: Annotated[int, "false claims"] = 382
     snr_db: Annotated[float, "level of the speech over the babble"] = 18.0
     same_chapter: Annotated[bool, "test each target on the chapter that it enrolled with"] = True
-    num_speeds: Annotated[int, "voices made from each speaker, at speeds 2% apart, for a tree past the corpus"] = 1
+    num_speeds: Annotated[
+        int, "voices made from each speaker, at speeds 2% apart, for more voices than the corpus has"
+    ] = 1
 
     def __post_init__(self) -> None:
         counts = [value for value in vars(self).values() if type(value) is int]

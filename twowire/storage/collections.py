@@ -69,5 +69,5 @@ def _fit_to_sides(verifier: Verifier, vectors: Array) -> Collection:
 
 
 def _witness(verifier: Verifier, sample: Block) -> Array:
-    """Adapting a back end keeps the system's id, but changes its view of a side."""
+    """Return a value that shows whether the back ends have changed. The system's id does not, after adaptation."""
     return np.hstack(verifier.views(sample.vectors[:1]))

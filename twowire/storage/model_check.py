@@ -1,4 +1,4 @@
-"""A trial of an embedding model on a few seconds of speech whose speakers are known."""
+"""A test of an embedding model on a few seconds of speech whose speakers are known."""
 
 from pathlib import Path
 

@@ -40,7 +40,7 @@ def load_neural_diarizer(system: Path) -> NeuralDiarizer:
 
 
 def load_checked_embedder(path: Path, framework: Framework = "", check: bool = True) -> Embedder:
-    """Load a model that no system has vouched for yet: work out what features it takes, and try it on known voices."""
+    """Load a model that is not yet part of a system: work out what features it takes, and try it on known voices."""
     with blame(path):
         graph = _load_graph(path)
         embedder = Embedder(graph, framework or _guess_framework(path, graph))

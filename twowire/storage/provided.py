@@ -1,4 +1,4 @@
-"""The systems that twowire provides by name, and which of them serves when the user names none."""
+"""The systems that twowire provides by name, and which is the default."""
 
 import os
 import shutil
@@ -27,7 +27,7 @@ VARIABLE = "TWOWIRE_SYSTEM"
 
 
 class Default(NamedTuple):
-    """The name of the system that serves and, if it is not the best, what the user should know."""
+    """The name of the default system, with a warning for the user if that is not `neural`."""
 
     name: str
     caveat: str = ""

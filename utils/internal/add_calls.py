@@ -3,7 +3,7 @@
 
 `open` makes or checks the index, and `copy` makes it from the index <source>; both print its system's folder. `list`
 gives each file of the folder <source> a row, `repair` drops what is damaged, and `commit` stores <index>/batch/sides.
-Those three, and `next`, leave the next files to analyse in <index>/batch/data. `end` sums up.
+`list`, `repair`, `commit` and `next` all write the next files to analyse into <index>/batch/data. `end` sums up.
 
 Example:
   add_calls.py list exp/index calls/

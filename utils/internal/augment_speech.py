@@ -32,8 +32,8 @@ def main(
     *,
     options: AugmentOptions = AugmentOptions(),
     mfcc_config: Annotated[str, "options of compute-mfcc-feats.py, whose sample rate overrides --rate"] = "",
-    job: Annotated[int, "which share of the speakers to take, from 1"] = 1,
-    num_jobs: Annotated[int, "number of shares"] = 1,
+    job: Annotated[int, "number of this job, from 1; it takes its share of the speakers"] = 1,
+    num_jobs: Annotated[int, "number of jobs that share the work"] = 1,
     seed: Annotated[int, "random seed"] = 0,
 ) -> None:
     if not 1 <= job <= num_jobs:

@@ -22,7 +22,7 @@ def main(
     second: Path,
     *,
     index: Annotated[str, "an index of calls from the same source"] = "",
-    system: Annotated[str, "by default the index's, or else the best that can be had"] = "",
+    system: Annotated[str, "by default the index's, or else neural if it is available"] = "",
     channel: Annotated[str, CHANNEL_HELP] = "auto",
     costs: CostOptions = CostOptions(),
 ) -> None:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The two ends of steps/find_speaker.sh: `enroll` puts the target in <out>/work/index, and `report` searches it.
+"""Two parts of steps/find_speaker.sh: `enroll` puts the target in <out>/work/index, and `report` searches it.
 
 Example:
   find_speaker.py enroll known_calls/ all_calls/ exp/search
@@ -80,7 +80,7 @@ def main(
     searched: Path,
     out: Path,
     *,
-    system: Annotated[str, "by default <out>'s own, or else the best that can be had"] = "",
+    system: Annotated[str, "by default <out>'s own, or else neural if it is available"] = "",
     gender: Annotated[Literal["any", "f", "m"], "the target's"] = "any",
     target_sample: Annotated[str, "file or folder with the target alone"] = "",
     exclude_sample: Annotated[str, "file or folder with others, one to a file"] = "",

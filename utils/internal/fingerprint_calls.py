@@ -25,8 +25,8 @@ def main(
     archive_out: Path,
     *,
     channel: Annotated[str, CHANNEL_HELP] = SourceOptions.channel,
-    job: Annotated[int, "which share of the calls to take, from 1"] = 1,
-    num_jobs: Annotated[int, "number of shares"] = 1,
+    job: Annotated[int, "number of this job, from 1; it takes its share of the calls"] = 1,
+    num_jobs: Annotated[int, "number of jobs that share the work"] = 1,
 ) -> None:
     restart_after_crashes()
     rate = System(system_dir).rate

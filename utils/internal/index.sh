@@ -35,15 +35,15 @@ analyse() {
   supervise add_calls.py ${size:+"$size"} "${@:2}"
   while [[ -e $batch/data/wav.scp ]]; do
     [[ ! -e $1/repeats ]] || known=$1/repeats
-    # The index accounts for the files that fail.
+    # No share of failed files stops this step: `add_calls.py end` judges them.
     step steps/extract_sides.sh --max-skipped 2 --config "$batch/data/options.conf" --known-repeats "$known" \
       --remember true -- "$system" "$batch/data" "$batch/sides"
     supervise add_calls.py ${size:+"$size"} -- commit "$1"
   done
 }
 
-# delegate TOOL OPTIONS... -- INDEX OUT STEP: conclude with a tool that hands an index's tables to a step, and reads its
-# answer. The tool starts the step, so that it sees one state of the index throughout.
+# delegate TOOL OPTIONS... -- INDEX OUT STEP: as `conclude`, for a tool that writes an index out as Kaldi tables, runs
+# STEP on them and reads its output. The tool itself starts STEP, so that the index cannot change in between.
 delegate() {
   conclude env TWOWIRE_DEPTH=1 "${@:1:$#-1}" "$TWOWIRE_ROOT/${*: -1}" --nj "$nj" --cmd "$cmd"
 }

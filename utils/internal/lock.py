@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Lock the file that the calling shell holds open, which stands for a folder. utils/step.sh calls this.
+"""Lock the file that the calling shell holds open, to keep other runs out of a folder. utils/step.sh calls this.
 
 Example:
   lock.py --wait=true 100 exp/index 100>>exp/index/log/lock

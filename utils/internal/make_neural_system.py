@@ -18,7 +18,7 @@ def main(
     *,
     embedding: Annotated[str, "the embedding model, if not the pinned one"] = "",
     segmentation: Annotated[str, "the segmentation model, if not the pinned one"] = "",
-    companion: Annotated[str, "a trained system that hears each side too, or nothing"] = "starter",
+    companion: Annotated[str, "a trained system whose vectors are added to the networks', or nothing"] = "starter",
     framework: Annotated[Framework, "who trained the embedding model, if it does not say"] = "",
     check: Annotated[bool, "first try the embedding model on known voices"] = True,
 ) -> None:

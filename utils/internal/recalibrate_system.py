@@ -2,7 +2,7 @@
 """Copy a system, with its calibration corrected on your own trials marked target or nontarget.
 
 One slope and one offset are fitted for the chosen way of scoring, so the order of its scores stays as it was.
-The copy scores each trial independently by that way, since labels teach more than a collection does.
+With that way of scoring, the copy no longer learns from the searched calls, since labelled trials calibrate better.
 
 Example:
   recalibrate_system.py starter exp/enroll exp/verify/sides data/trials exp/recalibrated

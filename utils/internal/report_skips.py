@@ -27,7 +27,7 @@ def main(
     items: Annotated[str, "List with a line for each item that the step was given"] = "",
     max_skipped: Annotated[float, "Largest share of them that may be skipped; one alone always may"] = 0.1,
     keep_earlier: Annotated[bool, "Add to the existing list, because stages were left out"] = False,
-    outer_journal: Annotated[str, "Journal of the step that called this one, which then does the telling"] = "",
+    outer_journal: Annotated[str, "Journal of the step that called this one, which then shows the warnings"] = "",
 ) -> None:
     reasons: dict[str, str] = {}
     if keep_earlier and os.path.exists(skipped_out):

@@ -20,7 +20,7 @@ INTERVAL = 0.2
 
 
 def read_counts(folder: Path) -> list[tuple[int, int, str]]:
-    """Return one count for each job: that of its tool which has come least far."""
+    """Return one count for each job: that of the tool in it that is furthest behind."""
     jobs: dict[str, list[tuple[int, int, str]]] = {}
     for path in folder.glob("job.*"):
         done, total, noun = path.read_text().strip().split(maxsplit=2)

@@ -1,4 +1,4 @@
-"""What the decoders pass over without a word: a recording that is cut short, or longer than its header says."""
+"""Faults that the decoders do not report: a recording that is cut short, or longer than its header says."""
 
 import io
 import re

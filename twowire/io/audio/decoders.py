@@ -80,7 +80,7 @@ def libsndfile(part: Part) -> Iterator[Block]:
             require_within_limit(promised / sound.samplerate)
             sound._info.seekable = False  # or soundfile would seek after each block, which fails in FLAC
             size = min(_BLOCK // sound.channels, (promised or _BLOCK) + _SMALL_BLOCK)
-            # Converting, libsndfile would call back into Python for every 8 kB.
+            # If it converted to float itself, libsndfile would call back into Python for every 8 kB.
             dtype = "int16" if sound.subtype == "PCM_16" else "float32"
             while len(samples := sound.read(size, dtype=dtype, always_2d=True)):
                 found += len(samples)

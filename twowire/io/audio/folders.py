@@ -1,4 +1,4 @@
-"""Every file in a folder, each with a key and, unless it is to be heard, the reason why not."""
+"""Every file in a folder, each with a key and, if it cannot be used, the reason."""
 
 import json
 import os

@@ -72,7 +72,7 @@ def _find_all(file: BinaryFile, *patterns: re.Pattern[bytes], first: int = 0) ->
 
 
 def _find_openings(file: BinaryFile) -> list[tuple[int, str]]:
-    """Return, in order, where a recording would begin by each mark, and its kind."""
+    """Return the place and the kind of each header that could begin a recording, in order."""
     kinds, (marks, offsets) = list(_OPENINGS), zip(*_OPENINGS.values(), strict=True)
     return sorted((at - offsets[number], kinds[number]) for at, number in _find_all(file, *marks))
 
@@ -102,7 +102,7 @@ def _stands_alone(file: BinaryFile, place: int, kind: str) -> bool:
 
 
 def _split_off_frames(file: BinaryFile) -> list[BinaryFile]:
-    """Bare MP3 and AAC have no mark. They show as frames that run on to the end, from outside the sound before."""
+    """Split off bare MP3 or AAC, which has no file header: a run of frames that follows the first recording."""
     tail = max(size_of(file) - _TAIL, 0)
     last = next((at for at, _ in reversed([*_find_all(file, _SYNC, first=tail)]) if _has_frames_at(file, at)), 0)
     if not last:

@@ -82,7 +82,7 @@ class DataDir:
 
 
 def group(table: Table) -> dict[str, list[str]]:
-    """Turn a table such as utt2spk round."""
+    """Invert a table, as from utt2spk to spk2utt."""
     groups = defaultdict(list)
     for key in sorted(table):
         groups[table[key]].append(key)

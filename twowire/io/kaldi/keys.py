@@ -1,4 +1,4 @@
-"""The answers that output is measured against: labelled trials."""
+"""Trial keys: the true answers that scores are measured against."""
 
 from array import array
 from collections import defaultdict

@@ -12,7 +12,8 @@ def find_sessions(data: DataDir) -> Table | None:
     """Return each utterance's session, or None if nothing tells them apart.
 
     Without utt2session, a corpus in which some speaker's audio lies in several folders is taken to have a folder for
-    each session, as LibriSpeech and VoxCeleb do. Target trials within one session would calibrate too boldly.
+    each session, as LibriSpeech and VoxCeleb do. Target trials within one session would make the calibration
+    overconfident.
     """
     if "utt2session" in data.tables:
         if missing := data.utterances.keys() - data.tables["utt2session"].keys():

@@ -25,7 +25,7 @@ from twowire.turns import Turn
 from twowire.types import Array
 
 MAX_OVERSHOOT = 0.5  # seconds by which a segment may end late
-CHANNEL_HELP = "channel to hear, from 0; -1 sums them all; auto keeps apart those that carry a party each"
+CHANNEL_HELP = "channel to use, from 0; -1 sums them all; auto keeps apart those that carry a party each"
 RECORDED_HELP = "table of `call start end start end...`, which are recordings and are not heard"
 
 
@@ -40,16 +40,16 @@ class SourceOptions:
 
 @dataclass(frozen=True)
 class Hints:
-    """Everything but the audio and the system that decides how a call is analysed."""
+    """All that affects a call's analysis, besides its audio and the system."""
 
     channel: int = EACH_CHANNEL
     summed: bool = True
     num_speakers: int | None = None
-    regions: list[list[float]] | None = None  # seconds outside which nothing is heard
+    regions: list[list[float]] | None = None  # the only stretches of seconds to analyse
     turns: list[Turn] | None = None  # to use instead of diarizing
     start: float = 0.0
     end: float = TO_THE_END
-    recorded: Stretches = ()  # seconds that are recordings, and are not heard
+    recorded: Stretches = ()  # seconds that are repeated recordings, and are left out
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def share_of(sources: list[Source], job: int, num_jobs: int) -> Iterator[Source]
 
 
 def useful_rate(wanted: int, own: int) -> int:
-    """Return the rate that is `wanted`, or the telephone's if the audio's `own` holds no more."""
+    """Return the `wanted` sample rate, or 8 kHz if the audio's `own` rate is no higher than that."""
     return min(wanted, TELEPHONE_RATE) if own <= TELEPHONE_RATE else wanted
 
 

@@ -11,7 +11,7 @@ from twowire.io.places import Place, open_text_output
 _SPECIAL = re.compile(r'[",;\t\r\n]')
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?")
-# Split at semicolons, only a row's first cell is shielded by its quotes. In any other, a new cell begins here.
+# A spreadsheet that splits at semicolons respects only the first cell's quotes. In the others it starts a cell here.
 _NEW_CELL = re.compile(r'(?<=[;\t\r\n])(?=\s*(?:[=+\-@"]|\Z))')
 
 
