@@ -48,10 +48,9 @@ def from_mask(mask: Array, speaker: str) -> list[Turn]:
     return [Turn(start, end, speaker) for start, end in (runs(mask) / FRAMES_PER_SECOND).tolist()]
 
 
-def to_turns(masks: Array, audible: Array) -> list[Turn]:
-    """Return the turns in masks (S, T), named as they first appear, and joined across short `audible` pauses."""
-    joined = (mask | (bridge(mask, PAUSE_FRAMES) & ~masks.any(axis=0) & audible) for mask in masks if mask.any())
-    ordered = enumerate(sorted(joined, key=np.argmax), 1)
+def to_turns(masks: Iterable[Array]) -> list[Turn]:
+    """Return the turns in each speaker's mask (T,). Speakers are named "1", "2", ... as they first appear."""
+    ordered = enumerate(sorted(filter(np.any, masks), key=np.argmax), 1)
     return sorted(turn for number, mask in ordered for turn in from_mask(mask, str(number)))
 
 

@@ -50,10 +50,9 @@ def mfcc(samples, dither=1.0):
 
 @pytest.mark.parametrize("speakers", [1, 2, 3])
 def test_speakers_are_counted_and_followed(diarizer, calls, speakers):
-    pairs = [(call.turns, diarizer.diarize(mfcc(call.summed))) for call in calls(10, speakers)]
-    assert sum(voice_errors(*pair).extra_speakers == 0 for pair in pairs) >= 7
-    limit = 0.15 if speakers == 1 else 0.1  # the prior for two splits the odd monologue, which then is half wrong
-    assert add_errors(diarization_errors(*pair, 0.25, False) for pair in pairs).rate < limit
+    pairs = [(call.turns, diarizer.diarize(mfcc(call.summed))) for call in calls(40, speakers)]
+    assert sum(voice_errors(*pair).extra_speakers == 0 for pair in pairs) >= 28
+    assert add_errors(diarization_errors(*pair, 0.25, False) for pair in pairs).rate < 0.1
 
 
 def test_overlap_is_labelled(practised, calls):

@@ -1,4 +1,4 @@
-"""Who spoke when: speech detection, 1 s segments, variational Bayes, then Viterbi resegmentation."""
+"""Who spoke when: speech detection, 1 s segments, variational Bayes, then resegmentation."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from twowire.diarization.activity import VoiceCounter, centre
 from twowire.diarization.clustering import cluster
 from twowire.diarization.diarizer import check_count
 from twowire.diarization.frames import SEGMENT_FRAMES, AlignedFrames, subdivide
-from twowire.diarization.resegmentation import resegment
+from twowire.diarization.resegmentation import relative_to_speakers, resegment
 from twowire.diarization.variability import discount
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions, mfcc_of_call
@@ -56,7 +56,7 @@ class FrameDiarizer:
         active = self._assign(centre(cepstra, speech)[speech], overlap_odds[speech], phrases, num_speakers, usual)
         masks = np.zeros((active.shape[1], len(mfcc)), dtype=bool)
         masks[:, spoken] = active.T
-        return to_turns(masks, audible)
+        return to_turns(masks)
 
     def _assign(
         self, speech: Array, overlap_odds: Array, phrases: Array, num_speakers: int | None, usual: int
@@ -69,6 +69,7 @@ class FrameDiarizer:
         discount(segments, self.within)
         fit = cluster(segments, np.add.reduceat(alone, edges[:-1]) / FRAMES_PER_SECOND, num_speakers, usual)
         scores = np.column_stack([frames.scores(ivector) for ivector in fit.speakers.means])
+        overlap_odds = relative_to_speakers(overlap_odds, fit.responsibilities.argmax(axis=1).repeat(np.diff(edges)))
         steps = subdivide(phrases, STEP_FRAMES)
         return np.repeat(resegment(scores, overlap_odds, steps, np.isin(steps[:-1], phrases)), np.diff(steps), axis=0)
 

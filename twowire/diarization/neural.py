@@ -17,7 +17,7 @@ from twowire.features.resample import to_rate
 from twowire.features.sound import Embedded, Sound
 from twowire.features.vad import DECIBELS_PER_NEPER, tidy
 from twowire.features.waveform import log_energy, splice, to_frames
-from twowire.turns import FRAMES_PER_SECOND, Turn, region_mask, to_masks, to_turns
+from twowire.turns import FRAMES_PER_SECOND, PAUSE_FRAMES, Turn, bridge, region_mask, to_masks, to_turns
 from twowire.types import Array
 
 SILENCE_KEPT = FRAMES_PER_SECOND // 2  # on each side of a sound
@@ -59,7 +59,8 @@ class NeuralDiarizer:
             kept = heard < len(mfcc)
             refined = refine(self.partner.models, mfcc[heard[kept]], masks[:, heard[kept]].T, chances[kept])
             masks[:, heard[kept]] = refined.T
-        return to_turns(masks, audible)
+        pauses = audible & ~masks.any(axis=0)
+        return to_turns(mask | (bridge(mask, PAUSE_FRAMES) & pauses) for mask in masks)
 
     def _identify(
         self,

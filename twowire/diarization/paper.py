@@ -17,7 +17,7 @@ from twowire.features.sound import Sound
 from twowire.features.vad import detect_speech
 from twowire.gmm.model import DiagGmm
 from twowire.ivector.model import TotalVariability
-from twowire.turns import Turn, from_mask, region_mask
+from twowire.turns import Turn, region_mask, to_turns
 from twowire.types import Array
 
 # The paper gives none of these.
@@ -50,8 +50,7 @@ class PaperDiarizer:
         phrases = np.flatnonzero(np.diff(spoken, prepend=-2, append=spoken[-1] + 2) > 1)
         speakers = np.full(len(mfcc), -1)
         speakers[spoken] = self._assign(mfcc[spoken], phrases, num_speakers or usual)
-        in_order = dict.fromkeys(speakers[spoken].tolist())
-        return sorted(turn for name, own in enumerate(in_order, 1) for turn in from_mask(speakers == own, str(name)))
+        return to_turns(speakers == own for own in np.unique(speakers[spoken]))
 
     def _assign(self, speech: Array, phrases: Array, num_speakers: int) -> Array:
         """Return the speaker (T,) of each frame of speech (T, D). Pauses were cut out at `phrases`."""
