@@ -1,6 +1,8 @@
 """steps/train_system.sh, its augmentation, and the embedder that must repeat what training did."""
 
+import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -92,3 +94,9 @@ def test_a_data_directory_is_not_taken_for_the_output(run, few, synthetic):
     before = sorted(few.iterdir())
     assert "is a data directory" in run("steps/train_system.sh", synthetic / "train", few, ok=False).stderr
     assert sorted(few.iterdir()) == before
+
+
+@pytest.mark.parametrize("option", ["lda-dim", "plda-dim", "ridge"])
+def test_the_starter_s_back_ends_are_trained_with_the_defaults(run, option):
+    default = re.search(rf"--{option} .*\(default (\S+)\)", run("steps/train_system.sh", "--help").stdout)[1]
+    assert f"--{option} {default} " in (Path(__file__).parents[2] / "local/build_starter.sh").read_text()

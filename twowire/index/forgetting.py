@@ -41,7 +41,8 @@ class Request(NamedTuple):
 class Forgotten(NamedTuple):
     """How many `people` and `files` went, each of them by name, and what was `kept` though it holds such audio.
 
-    Results that lost something are `erased`, and those that may still hold it `unreached`.
+    If the calls went `from_results` too, those that lost something are `erased`, and those that may still hold it
+    `unreached`.
     """
 
     people: int
@@ -50,6 +51,7 @@ class Forgotten(NamedTuple):
     kept: Sequence[Item]
     erased: Sequence[Item] = ()
     unreached: Sequence[Item] = ()
+    from_results: bool = False
 
 
 class _Going(NamedTuple):
@@ -78,7 +80,7 @@ def forget(catalogue: Catalogue, request: Request, dry_run: bool = False) -> For
         found, gone = _apply(catalogue, request, list(people.values()), going, holders, dry_run)
         if where is not None if request.results is None else request.results:
             erased, unreached = erase(catalogue, gone, where, {item.name for item in found.kept}, dry_run)
-            found = found._replace(erased=erased, unreached=unreached)
+            found = found._replace(erased=erased, unreached=unreached, from_results=True)
         if not dry_run:
             clear_batch(catalogue.folder)
             clear_logs(catalogue.folder)

@@ -108,14 +108,19 @@ def record_call(
             through_a_codec(at_a_distance(samples.sum(axis=1), RATE, rng_for(seed, "room")), RATE, "GSM"), turns, ""
         )
     if kind == "damage" and rng.random() < DAMAGED_SHARE:
-        summed = samples.sum(axis=1)
-        spoilt = (
-            Recorded(np.clip(12 * summed, -FULL_SCALE, FULL_SCALE), turns, "clipped"),
-            Recorded(through_a_codec(summed, RATE, "MP3", 0.99), turns, "mp3"),
-            Recorded(summed, [Turn(start / 2, end / 2, who) for start, end, who in turns], "fast"),
-        )
-        return spoilt[rng.integers(len(spoilt))]
+        return _damaged(samples.sum(axis=1), turns, rng)
     return Recorded(samples if rng.random() < STEREO_SHARE else samples.sum(axis=1), turns, "")
+
+
+def _damaged(samples: Array, turns: list[Turn], rng: "np.random.Generator") -> Recorded:
+    damage = ("clipped", "mp3", "fast")[rng.integers(3)]
+    if damage == "clipped":
+        samples = np.clip(12 * samples, -FULL_SCALE, FULL_SCALE)
+    elif damage == "mp3":
+        samples = through_a_codec(samples, RATE, "MP3", 0.99)
+    else:
+        turns = [Turn(start / 2, end / 2, who) for start, end, who in turns]
+    return Recorded(samples, turns, damage)
 
 
 @cache

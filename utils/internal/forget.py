@@ -52,7 +52,7 @@ def main(
     sys.stdout.flush()
     what = f"{count(found.people, 'person', 'people')} and " * bool(found.people) + count(found.files, "file")
     rest = "The audio, and results already written, are as they were."
-    if bool(where) if results is None else results:
+    if found.from_results:
         left = "the results that were not reached" if found.unreached else "any copies that you made of results"
         rest = f"The audio, and {left}, are yours to delete."
     print(f"{forgot} {what}. {'Nothing was changed.' if dry_run else rest}", file=sys.stderr)
