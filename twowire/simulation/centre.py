@@ -113,14 +113,12 @@ def record_call(
 
 
 def _damaged(samples: Array, turns: list[Turn], rng: "np.random.Generator") -> Recorded:
-    damage = ("clipped", "mp3", "fast")[rng.integers(3)]
-    if damage == "clipped":
-        samples = np.clip(12 * samples, -FULL_SCALE, FULL_SCALE)
-    elif damage == "mp3":
-        samples = through_a_codec(samples, RATE, "MP3", 0.99)
-    else:
-        turns = [Turn(start / 2, end / 2, who) for start, end, who in turns]
-    return Recorded(samples, turns, damage)
+    match rng.integers(3):
+        case 0:
+            return Recorded(np.clip(12 * samples, -FULL_SCALE, FULL_SCALE), turns, "clipped")
+        case 1:
+            return Recorded(through_a_codec(samples, RATE, "MP3", 0.99), turns, "mp3")
+    return Recorded(samples, [Turn(start / 2, end / 2, who) for start, end, who in turns], "fast")
 
 
 @cache
