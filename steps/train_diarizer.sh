@@ -5,7 +5,7 @@
 #
 # Usage: steps/train_diarizer.sh [options] <data> <out>
 # Example, as a quick trial of the data:
-#   steps/train_diarizer.sh --num-calls 40 --num-updates 200 --num-gauss 32 --ivector-dim 16 data/train exp/diarizer
+#   steps/train_diarizer.sh --num-calls 10 --num-updates 20 --num-iters 1 --num-gauss 16 data/train exp/diarizer
 mfcc_config=conf/mfcc.conf # Options of compute-mfcc-feats.py
 music=                     # Data directory of recorded music without voices, to train on besides the synthetic music
 num_calls=1500             # Calls to simulate, each of about 40 s

@@ -60,16 +60,10 @@ merge_tables() {
 copy() { concatenate.py -- "$2" "$1"; }
 
 # remove PATH...: as rm -rf, but only what twowire wrote.
-remove() { outputs.py remove -- "$@"; }
+remove() { remove_outputs.py -- "$@"; }
 
 # copy_lists FROM TO NAME...: give the folder TO those of the lists that FROM has, and none of the others.
-copy_lists() {
-  local _list _absent=()
-  for _list in "${@:3}"; do
-    if [[ -e $1/$_list ]]; then copy "$1/$_list" "$2/$_list"; else _absent+=("$2/$_list"); fi
-  done
-  ((${#_absent[@]} == 0)) || outputs.py remove-stale -- "${_absent[@]}"
-}
+copy_lists() { copy_lists.py -- "$@"; }
 
 # copy_labels FROM TO [NAME...]: the same for the labels that a back end is trained with, and any further lists.
 copy_labels() { copy_lists "$1" "$2" utt2spk utt2session utt2uniq utt2speed spk2gender "${@:3}"; }

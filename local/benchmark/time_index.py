@@ -144,23 +144,24 @@ def main(
     linked: Annotated[int, "calls to link"] = 100_000,
     nj: Annotated[int, "cores to use"] = 2,
 ) -> None:
+    people = min(PEOPLE, 1 + calls // 20)
     with tempfile.TemporaryDirectory(dir=work_dir) as name:
         work, index = Path(name), Path(name, "index")
         catalogue = Catalogue(index, system, create=True)
-        voices = Voices(catalogue.system.verifiers["any"].dim or PLAIN_DIM, max(linked // 20, PEOPLE))
+        voices = Voices(catalogue.system.verifiers["any"].dim or PLAIN_DIM, max(linked // 20, people))
         callers = fill(catalogue, voices, range(linked))
         cost = time_step("link_voices.sh", "--nj", nj, index, work / "links")
         lines = [f"Linking {linked} calls: {cost}; {pairs_found(work / 'links/voices.csv', callers)}"]
         cost = time_step("check_accounts.sh", "--nj", nj, index, work / "accounts")
         lines.append(f"Checking the accounts of {linked} calls: {cost}")
         fill(catalogue, voices, range(linked, calls))
-        for person in range(PEOPLE):
+        for person in range(people):
             enrol(catalogue, voices, person)
         remember(catalogue)
         cost = time_step("check_call.sh", "--account", f"AC{AGENTS}", index, write_call(work / "call.wav"))
-        lines.append(f"Checking a call of a minute for {PEOPLE} people and its account, among {calls} calls: {cost}")
+        lines.append(f"Checking a call of a minute for {people} people and its account, among {calls} calls: {cost}")
         cost = time_step("search_index.sh", "--nj", nj, index, work / "results")
-        lines.append(f"Searching {calls} calls for {PEOPLE} people: {cost}")
+        lines.append(f"Searching {calls} calls for {people} people: {cost}")
         empty = Catalogue(work / "empty", str(catalogue.system.path), create=True)
         costs = (time_adding(each, voices, work / f"to_{each.folder.name}") for each in (empty, catalogue))
         lines.append("Adding {} calls, less their analysis: {} to an empty index, {} to that one".format(ADDED, *costs))

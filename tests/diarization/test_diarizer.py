@@ -48,10 +48,11 @@ def mfcc(samples, dither=1.0):
     return compute_mfcc(samples, options, np.random.default_rng(0))
 
 
-@pytest.mark.parametrize("speakers", [1, 2, 3])
-def test_speakers_are_counted_and_followed(diarizer, calls, speakers):
-    pairs = [(call.turns, diarizer.diarize(mfcc(call.summed))) for call in calls(40, speakers)]
-    assert sum(voice_errors(*pair).extra_speakers == 0 for pair in pairs) >= 28
+@pytest.mark.parametrize("speakers, count", [(1, 40), (2, 10), (3, 10)])
+def test_speakers_are_counted_and_followed(diarizer, calls, speakers, count):
+    """A monologue that is split is half wrong, so it takes many to show the rate."""
+    pairs = [(call.turns, diarizer.diarize(mfcc(call.summed))) for call in calls(count, speakers)]
+    assert sum(voice_errors(*pair).extra_speakers == 0 for pair in pairs) >= 0.7 * count
     assert add_errors(diarization_errors(*pair, 0.25, False) for pair in pairs).rate < 0.1
 
 

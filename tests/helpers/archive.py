@@ -26,7 +26,7 @@ def synthetic_speech(rng):
     return lambda speaker: cut_phrases(speak(voices[speaker], 25, 8000, rng))
 
 
-def real_speech(corpus):
+def real_speech(corpus, seconds=25):
     files = {}
     for utterance in list_utterances(corpus, "dev-clean"):
         files.setdefault(utterance.speaker, []).append(utterance.path)
@@ -34,7 +34,7 @@ def real_speech(corpus):
 
     def phrases(speaker):
         found = []
-        while sum(map(len, found)) < 25 * 8000:
+        while sum(map(len, found)) < seconds * 8000:
             found += cut_phrases(audio.read_audio(next(sources[speaker]), 8000))
         return found
 

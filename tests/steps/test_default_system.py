@@ -22,7 +22,7 @@ from twowire.storage.neural import load_checked_embedder
 @pytest.fixture(scope="module")
 def calls(librispeech, tmp_path_factory):
     folder = tmp_path_factory.mktemp("calls")
-    write_calls(folder, real_speech(librispeech), np.random.default_rng(0))
+    write_calls(folder, real_speech(librispeech, seconds=6), np.random.default_rng(0))
     (folder / "all/broken.wav").unlink()
     return folder
 

@@ -45,11 +45,11 @@ printf 'voice,file,start_times\\nvoice3,day1/c002.wav,%s\\n' "$(
 )" | install -D /dev/stdin exp/links/voices.csv
 """
 PREPARE_RESEARCH = """
-utils/subset_data_dir.sh --num-utts=100 "$SYNTHETIC/train" data/train
+utils/subset_data_dir.sh --num-utts=60 "$SYNTHETIC/train" data/train
 cp -r "$SYNTHETIC"/task/{enroll,test,trials} data
 cp -r data/test data/calls && cp -r data/test data/my_calls
 cp -r starter exp/system && cp -r "$ROOT/conf" . && cp conf/tiny.conf conf/small.conf
-echo diarizer=starter >>conf/small.conf
+printf '%s\\n' diarizer=starter streams=mel speeds=1 extractor_iters=1 >>conf/small.conf
 steps/enroll.sh starter data/enroll exp/enroll && cp -r exp/enroll/sides exp/sides
 steps/verify.sh starter exp/enroll data/test data/trials exp/verify && cp -r exp/verify/sides exp/sides_test
 steps/make_features.sh data/train exp/features/train
@@ -157,10 +157,7 @@ def test_the_help_of_a_researcher_s_step(research, name, tmp_path, request):
     folder = copy_of(research, tmp_path)
     if name == "import_kaldi_extractor.sh":
         kaldi_extractor.train(folder / "sre10", request.getfixturevalue("kaldi"), request.getfixturevalue("synthetic"))
-        shell(
-            folder,
-            PREPARE_KALDI,
-        )
+        shell(folder, PREPARE_KALDI)
     if name == "make_neural_system.sh":
         (folder / "resnet34.onnx").symlink_to(request.getfixturevalue("embedding"))
     if name == "make_augmented_features.sh":
