@@ -151,7 +151,8 @@ def _analyse(samples: Array, options: MfccOptions, rng: "np.random.Generator") -
         shaped *= window[: len(block)]
         measured = centred if options.raw_energy else shaped
         parts = scipy.fft.rfft(shaped).view(np.float32)
-        banks = np.square(parts, out=parts) @ filters
+        np.square(parts, out=parts)
+        banks = (parts[:, ::2] + parts[:, 1::2]) @ filters
         yield rows, np.log(np.maximum(banks, LOG_FLOOR)), np.vecdot(measured, measured)
 
 
@@ -180,7 +181,7 @@ def _cut_frames(samples: Array, options: MfccOptions, rng: "np.random.Generator"
 
 class _Matrices(NamedTuple):
     window: Array  # padded to the size of the FFT, and repeated for each frame of a block
-    filters: Array  # two equal rows for each frequency, which add up the squared real and imaginary parts
+    filters: Array
     dct: Array
 
 
@@ -191,7 +192,7 @@ def _matrices(options: MfccOptions) -> _Matrices:
         filters = np.hstack([filters, _triangles(options, LINEAR_BINS, np.asarray)])
         linear_dct = _dct(LINEAR_BINS, 1 + extra)[:, 1:]
         dct = np.block([[dct, np.zeros((len(dct), extra))], [np.zeros((LINEAR_BINS, options.num_ceps)), linear_dct]])
-    filters = np.pad(filters, ((0, 1), (0, 0))).repeat(2, axis=0)  # as in Kaldi, the highest frequency is not used
+    filters = np.pad(filters, ((0, 1), (0, 0)))  # as in Kaldi, the highest frequency is not used
     window = np.zeros((BLOCK_FRAMES, options.fft_size))
     window[:, : options.frame_samples] = _window(options.window_type, options.frame_samples)
     return _Matrices(*(matrix.astype(np.float32) for matrix in (window, filters, dct)))

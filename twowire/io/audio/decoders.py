@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MAX_HOURS = 12
 
-_BLOCK = 1 << 20  # samples, of all channels together
+_BLOCK = 1 << 17  # samples, of all channels together; few enough for the cache
 _FRAMES_IN_A_BLOCK = 128
 _UNKNOWN_LENGTH = 1 << 62
 _SUBTYPES = {
