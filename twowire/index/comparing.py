@@ -22,6 +22,7 @@ from twowire.io.kaldi.sources import Hints, Source, parse_channel
 from twowire.reports.stretches import start_times
 from twowire.reports.wording import call_note, joined
 from twowire.system import System
+from twowire.threads import one_blas_thread
 
 FEW_STRANGERS = (
     "nothing shows what strangers score on these lines; give an index with ten or more calls from the same source"
@@ -39,6 +40,7 @@ class Comparison(NamedTuple):
     probability: float
 
 
+@one_blas_thread()
 def compare(
     system: System,
     first: Path,

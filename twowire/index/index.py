@@ -226,7 +226,6 @@ class Index:
         with closing(rebuilding.begin_move(self._catalogue, Path(folder), os.fspath(system))) as new, new.writing():
             return _finish(new)
 
-    @one_blas_thread()
     def compare(self, first: File, second: File, costs: DecisionOptions | None = None) -> Comparison:
         """Say whether two recordings share a voice, with the index's calls as the strangers. Neither is added."""
         return compare(self._catalogue.system, Path(first), Path(second), costs, self._catalogue)
