@@ -1,12 +1,11 @@
 """Figures pooled over several centres, with 95% intervals from resampling the callers."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
 import numpy as np
 
-from local.summed.measurement import Meter
-from twowire.evaluation.bootstrap import Estimate, draw_speakers, resample_mean
+from local.summed.measurement import Meter, by_speaker, mean_percent
+from twowire.evaluation.bootstrap import Estimate
 from twowire.types import Array
 
 
@@ -30,21 +29,14 @@ class Figures:
 
     def as_table(self) -> str:
         """Return a Markdown table."""
-        rows = [_row(f"{name}, %", _resampled(own, _percent), len(own)) for name, own in sorted(self._shares.items())]
-        rows += [_row(name, _resampled(own, _median), len(own)) for name, own in self._medians.items()]
+        rows = [
+            _row(f"{name}, %", by_speaker(own, mean_percent), len(own)) for name, own in sorted(self._shares.items())
+        ]
+        rows += [_row(name, by_speaker(own, _median), len(own)) for name, own in self._medians.items()]
         meter = Meter({speaker: speaker for speaker, _ in self._scores})
         for result in meter.compare({"": self._scores}, self._answers).values():
             rows.append(_row("Search: equal error rate, %", result.eer, result.num_targets))
         return "\n".join(["| Figure | Value | 95% interval | Out of |", "|---|--:|--:|--:|", *rows])
-
-
-def _resampled(observations: list[tuple[str, float]], measure: Callable[[Array, Array, Array], Estimate]) -> Estimate:
-    speakers = np.unique([speaker for speaker, _ in observations], return_inverse=True)[1]
-    return measure(np.array([value for _, value in observations], float), speakers, draw_speakers(speakers.max() + 1))
-
-
-def _percent(values: Array, speakers: Array, picks: Array) -> Estimate:
-    return resample_mean(100 * values, speakers, picks)
 
 
 def _median(values: Array, speakers: Array, picks: Array) -> Estimate:

@@ -12,15 +12,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
-
 from local.summed.folders import FOLDERS, Folder, Stock
+from local.summed.measurement import by_speaker, mean_percent
 from twowire.backend.verifier import Verifier
 from twowire.cli import run
 from twowire.collection.enroll import Enrollment, EnrollOptions, enroll
 from twowire.collection.matches import match_calls
 from twowire.enrollment.sides import Side
-from twowire.evaluation.bootstrap import draw_speakers, resample_mean
 from twowire.io.kaldi.vectors import read_labelled
 from twowire.seeding import rng_for
 from twowire.system import System
@@ -33,9 +31,7 @@ def percent(outcomes: Sequence[tuple[str, bool]]) -> str:
     """Return the share of true outcomes, each of which belongs to a person, with its interval."""
     if not outcomes:
         return ""
-    names, values = zip(*outcomes, strict=True)
-    people = np.unique(names, return_inverse=True)[1]
-    share = resample_mean(100.0 * np.array(values), people, draw_speakers(people.max() + 1))
+    share = by_speaker(outcomes, mean_percent)
     value, low, high = (f"{x:.{0 if share.value >= 10 else 1}f}" for x in (share.value, *share.interval()))
     return value if low == high else f"{value} ({low}\N{EN DASH}{high})"
 

@@ -1,6 +1,6 @@
 """Error rates of several systems on the same trials, with intervals from the same resampled speakers."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -65,3 +65,15 @@ class Meter:
             int(is_target.sum()),
             int((~is_target).sum()),
         )
+
+
+def by_speaker(
+    observations: Sequence[tuple[str, float]], measure: Callable[[Array, Array, Array], Estimate]
+) -> Estimate:
+    """Measure some values, each of which belongs to a speaker, and again in each resampling of the speakers."""
+    speakers = np.unique([speaker for speaker, _ in observations], return_inverse=True)[1]
+    return measure(np.array([value for _, value in observations], float), speakers, draw_speakers(speakers.max() + 1))
+
+
+def mean_percent(values: Array, speakers: Array, picks: Array) -> Estimate:
+    return resample_mean(100 * values, speakers, picks)

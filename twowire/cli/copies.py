@@ -1,12 +1,11 @@
 """A copy of a system with other back ends, as adaptation and recalibration make it."""
 
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from twowire.backend.verifier import Verifier
 from twowire.errors import InputError
-from twowire.io.places import open_input, open_output
+from twowire.io.places import concatenate
 from twowire.storage.backends import save_verifier
 from twowire.storage.manifest import system_files
 from twowire.system import System
@@ -24,7 +23,6 @@ def copy_system(system: System, changed: Mapping[str, Verifier], out: Path) -> N
             name.suffix == ".backend" or name.name in ("calibration", "cohort")
         )
         if not replaced:
-            with open_input(system.path / name) as old, open_output(out / name) as new:
-                shutil.copyfileobj(old, new)
+            concatenate(out / name, system.path / name)
     for gender, verifier in changed.items():
         save_verifier(out / folders[gender], verifier)

@@ -111,11 +111,12 @@ def compute_mfcc(samples: Array, options: MfccOptions, rng: "np.random.Generator
     cepstra = np.empty((options.num_frames(len(samples)), options.dim), np.float32)
     if len(cepstra) == 0:
         return cepstra
-    for rows, banks, energies in _analyse(samples, options, rng):
+    dct = _matrices(options).dct
+    for rows, banks, measured in _analyse(samples, options, rng):
         out = cepstra[rows]
-        np.matmul(banks, _matrices(options).dct, out=out)
+        np.matmul(banks, dct, out=out)
         if options.use_energy:
-            out[:, 0] = np.log(np.maximum(energies, max(LOG_FLOOR, options.energy_floor)))
+            out[:, 0] = np.log(np.maximum(np.vecdot(measured, measured), max(LOG_FLOOR, options.energy_floor)))
     return cepstra
 
 
@@ -134,7 +135,7 @@ def mfcc_of_call(samples: Array, rate: int, options: MfccOptions) -> Array:
 
 
 def _analyse(samples: Array, options: MfccOptions, rng: "np.random.Generator") -> Iterator[tuple[slice, Array, Array]]:
-    """Yield, for each block of frames, its rows, the log energy in each filter, and the energy of each frame.
+    """Yield, for each block of frames, its rows, the log energy in each filter, and the samples that C0 measures.
 
     Frames are padded to the size of the FFT at once, since NumPy is twice as fast on arrays without gaps.
     """
@@ -149,11 +150,10 @@ def _analyse(samples: Array, options: MfccOptions, rng: "np.random.Generator") -
         np.subtract(block, offsets, out=centred[:, :size])
         _emphasise(centred, options.preemphasis_coefficient, shaped)
         shaped *= window[: len(block)]
-        measured = centred if options.raw_energy else shaped
         parts = scipy.fft.rfft(shaped).view(np.float32)
         np.square(parts, out=parts)
         banks = (parts[:, ::2] + parts[:, 1::2]) @ filters
-        yield rows, np.log(np.maximum(banks, LOG_FLOOR)), np.vecdot(measured, measured)
+        yield rows, np.log(np.maximum(banks, LOG_FLOOR)), centred if options.raw_energy else shaped
 
 
 def _emphasise(frames: Array, share: float, out: Array) -> None:

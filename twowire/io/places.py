@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -84,6 +85,14 @@ def open_text_output(place: Place) -> Iterator[TextIO]:
 def write_text(place: Place, text: str) -> None:
     with open_output(place) as stream:
         stream.write(text.encode())
+
+
+def concatenate(target: Path, *sources: Path) -> None:
+    """Copy one file, or join several, into a file that appears whole or not at all."""
+    with open_output(target) as out:
+        for source in sources:
+            with open_input(source) as stream:
+                shutil.copyfileobj(stream, out)
 
 
 def write_rows(place: Place, rows: Iterable[Iterable[object]]) -> None:

@@ -1,7 +1,6 @@
 """The systems that twowire provides by name, and which is the default."""
 
 import os
-import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from twowire.errors import InputError
 from twowire.features.embedder import Framework
 from twowire.io import journal, locks, ownership
 from twowire.io.log import warn
-from twowire.io.places import open_input, open_output
+from twowire.io.places import concatenate
 from twowire.storage import hub, neural
 from twowire.storage.backends import CALIBRATION
 from twowire.storage.manifest import (
@@ -83,6 +82,5 @@ def make_neural(
     for name in set(system_files(copy)) - wanted.keys():
         ownership.remove_stale(copy / name)
     for name, source in wanted.items():
-        with open_input(source) as old, open_output(copy / name) as new:
-            shutil.copyfileobj(old, new)
+        concatenate(copy / name, source)
     return seal(path, ("any",), "neural", "neural", [copy] if companion else [])

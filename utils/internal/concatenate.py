@@ -5,18 +5,14 @@ Example:
   concatenate.py feats.scp mfcc.1.scp mfcc.2.scp
 """
 
-import shutil
 from pathlib import Path
 
 from twowire.cli import run
-from twowire.io.places import open_input, open_output
+from twowire.io.places import concatenate
 
 
-def main(target: str, *sources: str) -> None:
-    with open_output(Path(target)) as out:
-        for source in sources:
-            with open_input(Path(source)) as stream:
-                shutil.copyfileobj(stream, out)
+def main(target: Path, *sources: Path) -> None:
+    concatenate(target, *sources)
 
 
 if __name__ == "__main__":

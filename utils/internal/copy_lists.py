@@ -5,19 +5,17 @@ Example:
   copy_lists.py data/train exp/vectors utt2spk spk2gender
 """
 
-import shutil
 from pathlib import Path
 
 from twowire.cli import run
 from twowire.io import journal, ownership
-from twowire.io.places import open_input, open_output
+from twowire.io.places import concatenate
 
 
 def main(source: Path, target: Path, *names: str) -> None:
     for name in names:
         if journal.exists(source / name):
-            with open_input(source / name) as stream, open_output(target / name) as out:
-                shutil.copyfileobj(stream, out)
+            concatenate(target / name, source / name)
         else:
             ownership.remove_stale(target / name)
 
