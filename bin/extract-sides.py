@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.analysis.crashes import restart_after_crashes
-from twowire.cli import Progress, log, run
-from twowire.io.kaldi import tables
+from twowire.analysis.driver import Driver
+from twowire.cli import run
 from twowire.io.kaldi.sources import SourceOptions, list_sources, share_of
-from twowire.jobs.parts import analyse_into_parts
-from twowire.system import System
+from twowire.jobs.extraction import write_parts
+from twowire.storage.system_dir import SystemDir
 from twowire.threads import one_blas_thread
 
 
@@ -31,11 +31,9 @@ def main(
     num_jobs: Annotated[int, "number of jobs that share the work"] = 1,
 ) -> None:
     restart_after_crashes()
-    system, sources = System(system_dir), list(share_of(list_sources(data_dir, options), job, num_jobs))
-    with one_blas_thread(), Progress("calls", len(sources)) as progress:
-        wanted, count = analyse_into_parts(system, progress.over(sources), sides_dir, progress.skip)
-        tables.write_tokens(keys_out, wanted)
-        log(f"Analysed {count} new calls")
+    system, sources = SystemDir(system_dir), list(share_of(list_sources(data_dir, options), job, num_jobs))
+    with one_blas_thread():
+        write_parts(system, Driver(system.rate), sources, sides_dir, keys_out)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ Example:
 from pathlib import Path
 
 from twowire.cli import log, run
-from twowire.cli.archive import Archive
+from twowire.cli.archive import SidesDirs
+from twowire.collection.archive import Archive
 from twowire.errors import InputError
 from twowire.storage.collections import save_collections
 
@@ -20,16 +21,16 @@ def main(
     collection_out: Path,
     *sides_dirs: Path,
 ) -> None:
-    archive, models = Archive(system_dir, sides_dirs), {}
-    for gender in archive.system.genders:
-        if not (model := archive.system.fit(gender, archive.subsets())):
+    calls, models = SidesDirs(system_dir, sides_dirs), {}
+    for gender, verifier in calls.system.verifiers.items():
+        if not (model := Archive.fit(verifier, calls.batches(gender))):
             raise InputError(f"{sides_dirs[0]}: there is no usable recording in it")
         models[gender] = model
         log(
             f"{len(model.sample.sizes)} of {model.calls} calls have about {model.voices} voices. Strangers' "
             f"likeness spreads by {model.spread:.3f}, and one person's is about {model.level:.2f}"
         )
-    save_collections(collection_out, models, archive.system.id)
+    save_collections(collection_out, models, calls.system.id)
 
 
 if __name__ == "__main__":

@@ -11,14 +11,14 @@ from typing import Annotated
 from twowire.cli import log, run
 from twowire.io.kaldi import tables
 from twowire.jobs.parts import join_parts
-from twowire.system import System
+from twowire.storage.system_dir import SystemDir
 
 
 def main(
     system_dir: str, sides_dir: Path, *keys: Path, copies: Annotated[str, "table of `call first-of-its-copies`"] = ""
 ) -> None:
     wanted = {name: rest for path in keys for name, rest in tables.read_tokens(path).items()}
-    count = join_parts(System(system_dir), wanted, tables.read_map(Path(copies)) if copies else {}, sides_dir)
+    count = join_parts(SystemDir(system_dir), wanted, tables.read_map(Path(copies)) if copies else {}, sides_dir)
     log(f"Done {count} of {len(wanted)} calls")
 
 

@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import run
-from twowire.cli.archive import Archive
+from twowire.cli.archive import SidesDirs
 from twowire.io.places import write_rows
-from twowire.storage.links import link_subsets
 
 
 def main(
@@ -26,11 +25,17 @@ def main(
     agents: Annotated[str, "enrolments of agents, whose voices are set apart from the callers'"] = "",
     listed: Annotated[str, "enrolments of people, to be named where a voice is theirs"] = "",
 ) -> None:
-    archive = Archive(system_dir, sides_dirs)
-    gender = archive.system.genders[0]
-    staff, people = (archive.staff(folder).get(gender, {}) for folder in (agents, listed))
-    model = archive.collections(collection, gender)[gender]
-    write_rows(links_out, link_subsets(model, gender, archive.subsets(), staff, people))
+    calls = SidesDirs(system_dir, sides_dirs)
+    gender = calls.system.genders[0]  # nobody's is known
+    voices = calls.archive(collection, agents, gender).link(calls.batches(gender), calls.staff(listed, gender))
+    sides = calls.side_names()
+    rows = (
+        (calls.names[call], sides[call][place], number, round(score, 4), kind, voice.agent or "-", voice.person or "-")
+        for number, voice in enumerate(voices, 1)
+        for kind in ["agent" if voice.is_agent else "caller"]
+        for call, place, score in zip(voice.calls, voice.places, voice.scores.tolist(), strict=True)
+    )
+    write_rows(links_out, rows)
 
 
 if __name__ == "__main__":

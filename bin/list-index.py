@@ -9,24 +9,24 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from twowire.cli import run
-from twowire.index import listing
-from twowire.index.catalogue import Catalogue
+from twowire.index.directory import IndexDir
+from twowire.index.results import listing
 from twowire.io.sheets.writing import file_text, plain_text, write_sheet
 from twowire.reports.wording import printable
 
 
-def main(index: Path, *, what: Annotated[Literal["summary", "files", "people"], "what to print"] = "summary") -> None:
-    catalogue = Catalogue(index)
-    with catalogue.reading():
+def main(
+    index_dir: Path, *, what: Annotated[Literal["summary", "files", "people"], "what to print"] = "summary"
+) -> None:
+    index = IndexDir(index_dir)
+    with index.reading():
         if what == "summary":
-            print(*listing.summary(catalogue), sep="\n")
+            print(*listing.summary(index), sep="\n")
         elif what == "people":
-            rows = (
-                [plain_text(name), *(str(x).lower() for x in rest)] for name, *rest in listing.list_people(catalogue)
-            )
+            rows = ([plain_text(name), *(str(x).lower() for x in rest)] for name, *rest in listing.list_people(index))
             write_sheet("-", listing.ListedPerson._fields, rows)
         else:
-            columns = catalogue.setting("columns", [])
+            columns = index.settings.get("columns", [])
             rows = (
                 [
                     file_text(name, first=True),
@@ -36,7 +36,7 @@ def main(index: Path, *, what: Annotated[Literal["summary", "files", "people"], 
                     str(speakers),
                 ]
                 + [plain_text(text) for text in (note, *(metadata.get(column, "") for column in columns))]
-                for name, path, added, searched, speakers, note, metadata in listing.list_files(catalogue)
+                for name, path, added, searched, speakers, note, metadata in listing.list_files(index)
             )
             write_sheet("-", [*listing.ListedFile._fields[:-1], *columns], rows)
 

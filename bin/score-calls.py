@@ -15,9 +15,8 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, run, warn
-from twowire.cli.call_trials import TrialScorer
+from twowire.cli.trials import TrialScorer
 from twowire.collection.decisions import ANSWERS, Answer
-from twowire.collection.matches import in_words
 from twowire.collection.scoring import ScoreOptions
 from twowire.errors import InputError
 from twowire.evaluation.detection import CostOptions
@@ -27,7 +26,7 @@ from twowire.io.kaldi.words import encode
 from twowire.io.places import open_output
 from twowire.storage.collections import load_collections, save_collections
 from twowire.storage.enrollments import load_enrollments
-from twowire.system import System
+from twowire.storage.system_dir import SystemDir
 
 
 def main(
@@ -48,18 +47,19 @@ def main(
 ) -> None:
     if voice < 2:
         raise InputError("--voice must be 2 or more")
-    system = System(system_dir, vectors=Path(sides_dir))
+    system = SystemDir(system_dir, vectors=Path(sides_dir))
     models = load_enrollments(Path(enroll_dir), *system.ids)
     for name, model in models.items() if alternative else ():
         models[name] = model._replace(enrollment=replace(model.enrollment, target=model.enrollment.voices[:voice][-1]))
     collections = load_collections(Path(collection), system.verifiers, *system.ids) if collection else {}
-    scorer = TrialScorer(system, models, system.read_sides(Path(sides_dir)), options, collections)
+    scorer = TrialScorer(system, models, Path(sides_dir), options, collections)
+    collections = {gender: each.model for gender, each in scorer.archives.items() if each.model}
     for name, (_, enrollment) in models.items():
         if doubt := enrollment.doubt():
             warn(f"{name}: {doubt}")
-    if any(each.has_few_voices for each in scorer.collections.values()):
+    if any(each.has_few_voices for each in collections.values()):
         warn(f"a match is only `unsure`: {Answer.FEW_VOICES.reason}")
-    words = encode(in_words(answer, own)[0] for _, own in models.values() for answer in range(len(ANSWERS)))
+    words = encode(own.in_words(answer)[0] for _, own in models.values() for answer in range(len(ANSWERS)))
     wants_probabilities = bool(write_probabilities and options.calibrate)
     with Progress("trials") as progress, ExitStack() as stack:
         out, decisions = (stack.enter_context(open_output(place)) for place in (scores_out, decisions_out))
@@ -71,9 +71,9 @@ def main(
             if chances:
                 chances.write(format_scores(block, probabilities))
             progress.add(len(scores))
-        if write_collection and scorer.collections:
-            save_collections(Path(write_collection), scorer.collections, system.id)
-        for place, is_written in (write_collection, scorer.collections), (write_probabilities, wants_probabilities):
+        if write_collection and collections:
+            save_collections(Path(write_collection), collections, system.id)
+        for place, is_written in (write_collection, collections), (write_probabilities, wants_probabilities):
             if place and not is_written:
                 ownership.remove(Path(place))
 

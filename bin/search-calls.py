@@ -11,23 +11,18 @@ Example:
   search-calls.py starter exp/collection exp/enroll exp/hits exp/sides_2025 exp/sides_2026
 """
 
-from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 
 from twowire.cli import run
-from twowire.cli.archive import Archive
-from twowire.collection.agents import Agents, Clues
-from twowire.collection.watchlist import Sought, Watchlist
-from twowire.enrollment.sides import Block
+from twowire.cli.archive import SidesDirs
+from twowire.collection.archive import Sought
 from twowire.io.kaldi.words import encode
 from twowire.io.text import read_keyed_lines
 from twowire.storage.enrollments import load_enrollments
 from twowire.storage.hits import write_hits
-from twowire.storage.subsets import read_batches
-from twowire.types import Array
 
 
 def main(
@@ -45,31 +40,23 @@ def main(
     job: Annotated[int, "number of this job, from 1; it searches its share of the directories"] = 1,
     num_jobs: Annotated[int, "number of jobs that share the work"] = 1,
 ) -> None:
-    archive = Archive(system_dir, sides_dirs)
-    system = archive.system
-    models, rivals = (load_enrollments(Path(x), system.id) if x else {} for x in (enroll_dir, rejected))
+    calls = SidesDirs(system_dir, sides_dirs, job, num_jobs)
+    models, rivals = (load_enrollments(Path(x), calls.system.id) if x else {} for x in (enroll_dir, rejected))
     kept, exempt = (
         {key for _, key, _ in read_keyed_lines(x, allow_bare=True)} if x else set() for x in (keep_calls, sought_agents)
     )
-    people = [
-        Sought(gender, own.voices, rivals[name].enrollment.target.sides if name in rivals else (), name in exempt)
-        for name, (gender, own) in models.items()
-    ]
-    collections = archive.collections(collection, *(each.gender for each in people))
-    staff = archive.staff(agents)
-    known = {gender: Agents(model, staff.get(gender, {})) for gender, model in collections.items()}
-    watchlist = Watchlist(system.verifiers, collections, people, known)
-    names, wanted = [encode([])], list[int]()
-
-    def batches() -> Iterator[tuple[Array, Mapping[str, Block], Clues]]:
-        count = 0
-        for calls, blocks, clues in read_batches(archive.subsets(job, num_jobs), system.dims(*watchlist.genders)):
-            names.append(encode(calls))
-            wanted.extend(number for number, call in enumerate(calls, count) if call in kept)
-            yield np.arange(count, count := count + len(calls)), blocks, clues
-
-    hits = watchlist.search(batches(), best, above, wanted)
-    write_hits(hits_out, hits, encode(models), np.concatenate(names))
+    wanted, names, parts = [number for number, call in enumerate(calls.names) if call in kept], list[str](), []
+    for gender in sorted({model.gender for model in models.values()}):
+        own = {name: model.enrollment for name, model in models.items() if model.gender == gender}
+        people = [
+            Sought(each.voices, rivals[name].enrollment.target.sides if name in rivals else (), name in exempt)
+            for name, each in own.items()
+        ]
+        hits = calls.archive(collection, agents, gender).search(people, calls.batches(gender), best, above, wanted)
+        hits["person"] += len(names)
+        names += own
+        parts.append(hits)
+    write_hits(hits_out, np.concatenate(parts), encode(names), encode(calls.names))
 
 
 if __name__ == "__main__":

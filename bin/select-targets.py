@@ -14,7 +14,7 @@ from twowire.cli.requests import RequestOptions, Requests
 from twowire.collection.enroll import EnrollOptions
 from twowire.errors import InputError
 from twowire.storage.enrollments import Enrolled, save_enrollments
-from twowire.system import System
+from twowire.system import System, enroll_and_warn
 
 
 def main(
@@ -35,7 +35,8 @@ def main(
             progress.add()
             try:
                 gender, calls, targets, excluded = requests.of(model)
-                models[model] = Enrolled(gender, system.enroll_sides(gender, calls, targets, excluded, options, model))
+                enrollment = enroll_and_warn(system.verifiers[gender], calls, targets, excluded, options, model)
+                models[model] = Enrolled(gender, enrollment)
             except InputError as error:
                 progress.skip(model, error)
                 refusals.append(f"{model}: {error}")

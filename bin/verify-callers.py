@@ -9,14 +9,19 @@ Example:
   verify-callers.py starter exp/collection data/account2reco exp/callers.txt exp/sides_2025 exp/sides_2026
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
+
 from twowire.cli import run
-from twowire.cli.archive import Archive
+from twowire.cli.archive import SidesDirs
+from twowire.collection.archive import Batch
+from twowire.collection.decisions import ACCOUNT_ANSWERS
+from twowire.errors import InputError
 from twowire.io.kaldi import tables
 from twowire.io.places import write_rows
-from twowire.storage.accounts import judge_subsets
 
 
 def main(
@@ -27,10 +32,28 @@ def main(
     *sides_dirs: Path,
     agents: Annotated[str, "enrolments of agents, whose sides are not compared"] = "",
 ) -> None:
-    archive = Archive(system_dir, sides_dirs)
-    gender = archive.system.genders[0]
-    model, staff = archive.collections(collection, gender)[gender], archive.staff(agents).get(gender, {})
-    write_rows(callers_out, judge_subsets(model, gender, archive.subsets, staff, tables.read_tokens(account2reco)))
+    calls, accounts = SidesDirs(system_dir, sides_dirs), tables.read_tokens(account2reco)
+    gender = calls.system.genders[0]  # nobody's is known
+    names = list(dict.fromkeys(call for own in accounts.values() for call in own))
+    numbers = {call: number for number, call in enumerate(names)}
+    compared = {call for own in accounts.values() if len(own) > 1 for call in own}
+
+    def read() -> Iterator[Batch]:
+        """Number the calls as the accounts do. Of two with one name, the first is taken."""
+        left = dict(numbers)
+        for batch in calls.batches(gender):
+            yield batch._replace(numbers=np.array([left.pop(calls.names[x], -1) for x in batch.numbers]))
+        if lacking := compared & left.keys():
+            raise InputError(f"{min(lacking)}: an account's call, but no usable recording of the sides directories")
+
+    archive, keys = calls.archive(collection, agents, gender), list(accounts)
+    judged = archive.check_accounts([[numbers[call] for call in own] for own in accounts.values()], read)
+    rows = (
+        (keys[account], names[call], ACCOUNT_ANSWERS[answer], round(chance, 4), round(score, 4), side, *heard)
+        for account, call, answer, chance, score, side, usual, usual_side in judged.tolist()
+        for heard in [(names[usual] if usual >= 0 else "-", usual_side)]
+    )
+    write_rows(callers_out, rows)
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ if [[ $rows != neural ]]; then
 fi
 if [[ $rows == *neural* ]]; then
   python3 -c 'import onnx, sherpa_onnx' 2>/dev/null || die "the row neural needs: pip install onnx sherpa-onnx"
-  system=$(system_info.py -- "$system" | sed 1d)
+  system=$(locate_system.py -- "$system")
 fi
 type -P time >/dev/null || die "GNU time is not installed"
 diarizer=${diarizer:-$TWOWIRE_ROOT/twowire/starter/diarizer}

@@ -12,10 +12,10 @@ corpus=$1 work=$2 design=${design:-$TWOWIRE_ROOT/conf/large_tree.conf}
 need "$corpus" "$design"
 begin "$work"
 
-# enrol PART: run the step as a user would, and note the CPU time of all its processes.
+# enrol PART: run the step as a user would, and note the CPU time of all its processes. A subshell has its own runner.
 enrol() {
   local TIMEFORMAT="steps/enroll_gmm.sh on the speakers in $1/: %U s user, %S s system"
-  { time step steps/enroll_gmm.sh -- "$work/data/$1" "$work/tree" 2>&3; } 3>&2 2>"$work/$1.time"
+  { time (step steps/enroll_gmm.sh -- "$work/data/$1" "$work/tree" 2>&3); } 3>&2 2>"$work/$1.time"
 }
 
 enrol_both() {
@@ -26,8 +26,9 @@ enrol_both() {
 }
 
 measure() {
-  "$TWOWIRE_ROOT/local/multi_env/time_cohort_tree.py" -- "$work/tree/cohort.tree" "scp:$work/test/feats.scp" |
-    concatenate.py -- "$work/results.txt" /dev/stdin "$work/first.time" "$work/added.time"
+  "$TWOWIRE_ROOT/local/multi_env/time_cohort_tree.py" -- "$work/tree/cohort.tree" "scp:$work/test/feats.scp" \
+    >"$work/search.time"
+  concatenate "$work/results.txt" "$work/search.time" "$work/first.time" "$work/added.time"
 }
 
 if stage 1 "Recording the voices"; then

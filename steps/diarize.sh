@@ -10,28 +10,20 @@ channel=auto        # Channel to use, from 0; -1 sums them; auto keeps them apar
 remove_repeats=true # Leave out greetings and other recordings that the calls repeat
 known_repeats=      # The file `repeats` of other calls, whose recordings are left out too
 . "$(dirname "$0")/../utils/step.sh"
-. "$TWOWIRE_ROOT/utils/internal/repeats.sh"
 (($# == 3)) || usage
-open_system "$1"
-data=$2 dir=$3
+system=$1 data=$2 dir=$3
 [[ $num_speakers =~ ^(1?[0-9]|20)$ ]] || die "--num-speakers: expected a whole number up to 20, found '$num_speakers'"
-need "$data"
+need "$data" ${known_repeats:+"$known_repeats"}
 [[ ! -e $dir/wav.scp ]] || die "$dir: holds a data directory whose segments and utt2spk would be overwritten"
 begin "$dir"
 
-diarize() { # JOB
-  diarize-calls.py --num-speakers="$num_speakers" --channel="$channel" --recorded="$recorded" \
-    --job="$1" --num-jobs="$nj" -- "$system" "$data" "$dir/split/$1.rttm"
-}
-
-merge() {
-  merge_tables "$dir/split/JOB.rttm" "$dir/rttm"
+diarize() {
+  python3 -P -m twowire.cli.extract --result=turns --num-speakers="$num_speakers" --channel="$channel" \
+    --remove-repeats="$remove_repeats" --known-repeats="$known_repeats" --nj="$nj" -- "$system" "$data" "$dir"
   rttm-to-segments.py -- "$dir/rttm" "$dir/segments" "$dir/utt2spk"
 }
 
 if stage 2 "Diarizing $data"; then
-  look_for_repeats "$remove_repeats"
-  parallel --mem "$memory" diarize diarize
-  once merge merge
+  once extract diarize
 fi
 finish "$data/wav.scp"

@@ -16,8 +16,7 @@ model2sample=      # Each model's recordings in --target-sample, if there are se
 exclude_sample=    # Data directory of recordings of people who are no model's target, one to a recording
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 3)) || usage
-open_system "$1"
-data=$2 dir=$3
+system=$1 data=$2 dir=$3
 [[ $objective =~ ^(cos|like|like-bar|post|post-bar)$ ]] ||
   die "--objective: expected cos, like, like-bar, post or post-bar, found '$objective'"
 need "$data" ${target_sample:+"$target_sample"} ${model2sample:+"$model2sample"} ${exclude_sample:+"$exclude_sample"}

@@ -12,31 +12,23 @@ channel=auto        # Channel to use, from 0; -1 sums them; auto keeps them apar
 remove_repeats=true # Leave out greetings and other recordings that the calls repeat
 known_repeats=      # The file `repeats` of other calls, whose recordings are left out too
 remember=false      # Also keep the latest calls' fingerprints in `repeats`, to find greetings in a later batch
+independent=false   # Compare no call with another: leave out only the known recordings, and those within a call
 . "$(dirname "$0")/../utils/step.sh"
-. "$TWOWIRE_ROOT/utils/internal/repeats.sh"
 (($# == 3)) || usage
-open_system "$1"
-data=$2 dir=$3
+system=$1 data=$2 dir=$3
 [[ $summed == true || -z $rttm ]] || die "--rttm gives the turns of summed calls; it cannot go with --summed false"
 [[ $num_speakers =~ ^(1?[0-9]|20)?$ ]] || die "--num-speakers: expected a whole number up to 20, found '$num_speakers'"
-need "$data"
+need "$data" ${known_repeats:+"$known_repeats"}
 begin "$dir"
 
-extract() { # JOB
-  extract-sides.py --summed="$summed" --rttm="$rttm" --num-speakers="${num_speakers:-0}" --channel="$channel" \
-    --recorded="$recorded" --job="$1" --num-jobs="$nj" -- "$system" "$data" "$dir" "$dir/split/keys.$1"
-}
-
-join() {
-  merge_tables "$dir/split/keys.JOB" "$dir/split/keys"
-  join-sides.py --copies="$copies" -- "$system" "$dir" "$dir/split/keys"
+extract() {
+  python3 -P -m twowire.cli.extract --summed="$summed" --rttm="$rttm" --num-speakers="${num_speakers:-0}" \
+    --channel="$channel" --remove-repeats="$remove_repeats" --known-repeats="$known_repeats" --remember="$remember" \
+    --independent="$independent" --nj="$nj" -- "$system" "$data" "$dir"
 }
 
 if stage 2 "Finding the sides of the calls in $data"; then
   [[ -z $rttm ]] || once check_rttm check_rttm.py --max-skipped="$max_skipped" -- "$data" "$rttm"
-  [[ $summed == true && -z $rttm ]] || remove_repeats=false
-  look_for_repeats "$remove_repeats"
-  parallel --mem "$memory" extract extract
-  once join join
+  once extract extract
 fi
 finish "$dir/split/keys"

@@ -21,6 +21,7 @@ group() {
 find_model
 
 if stage 1 "Linking"; then
-  parallel --jobs 1 --num-threads "$nj" link group
+  memory=$(archive_memory.py -- "${sides[@]}")
+  parallel --jobs 1 --mem "$memory" link group
 fi
 finish

@@ -5,8 +5,4 @@
 #
 # Usage: steps/mark.sh <index> <marks.csv>
 # Example: steps/mark.sh exp/index ~/Downloads/marks-results.csv
-force=false # Keep marks even if they seem to have been made for another voice
-. "$(dirname "$0")/../utils/step.sh"
-(($# == 2)) || usage
-
-exec mark.py --force="$force" -- "$@"
+. "$(dirname "$0")/../utils/internal/analyst.sh"

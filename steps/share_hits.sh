@@ -5,8 +5,4 @@
 #
 # Usage: steps/share_hits.sh [options] <index> <person> <page.html> [<call>...]
 # Example: steps/share_hits.sh --columns date exp/index "Caller A" hit.html day1/c000.wav
-columns= # Columns of the metadata to show for each call, separated by commas; by default none
-. "$(dirname "$0")/../utils/step.sh"
-(($# >= 3)) || usage
-
-exec share_hits.py --columns="$columns" -- "$@"
+. "$(dirname "$0")/../utils/internal/analyst.sh"

@@ -22,22 +22,21 @@ alternative=false # Where several voices recur in an enrolment, score one that w
 voice=2           # The voice that --alternative scores; 1 is the chosen target
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 5)) || usage
-open_system "$1"
-enrolled=$2 data=$3 trials=$4 dir=$5
+system=$1 enrolled=$2 data=$3 trials=$4 dir=$5
 [[ $backend =~ ^(lda|plda|htplda)$ ]] || die "--backend: expected lda, plda or htplda, found '$backend'"
 [[ $combine =~ ^(sum|max)$ ]] || die "--combine: expected sum or max, found '$combine'"
 need "$enrolled" "$data" "$trials"
 known=$enrolled/repeats
 [[ -e $known ]] || known=
-# Repeats are found by comparing the calls with each other.
-if $independent || ! $calibrate; then remove_repeats=false; fi
+$calibrate || remove_repeats=false # the paper's scores are of whole calls
 begin "$dir"
 
 check_trials.py --summed="$summed" --max-skipped="$max_skipped" -- "$system" "$enrolled" "$data" "$trials"
 
 if stage 1 "Finding the sides of each call"; then
   step steps/extract_sides.sh --summed "$summed" --rttm "$rttm" --num-speakers "$num_speakers" --channel "$channel" \
-    --remove-repeats "$remove_repeats" --known-repeats "$known" -- "$system" "$data" "$dir/sides"
+    --remove-repeats "$remove_repeats" --known-repeats "$known" --independent "$independent" \
+    -- "$system" "$data" "$dir/sides"
 fi
 
 if stage 2 "Scoring"; then

@@ -20,6 +20,7 @@ compare() {
 find_model
 
 if stage 1 "Comparing the callers"; then
-  parallel --jobs 1 --num-threads "$nj" compare compare
+  memory=$(archive_memory.py --accounts -- "${sides[@]}")
+  parallel --jobs 1 --mem "$memory" compare compare
 fi
 finish

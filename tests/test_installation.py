@@ -82,7 +82,7 @@ def test_a_missing_package_is_met_with_the_step_that_installs_it(run, tmp_path):
     said = run(
         "steps/compare.sh", "README.md", "README.md", ok=False, cwd=ROOT, env=os.environ | {"PYTHONPATH": str(tmp_path)}
     ).stderr
-    assert said == "ERROR (compare.py) the package a_newer_package is missing; run utils/install.sh again\n"
+    assert said == "ERROR (analyst.py) the package a_newer_package is missing; run utils/install.sh again\n"
 
 
 def test_the_version_is_that_of_the_changelog_and_the_citation():

@@ -6,7 +6,8 @@ from twowire.enrollment.sides import Call
 from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions
 from twowire.index.index import Index
+from twowire.jobs.launcher import Launcher
 from twowire.system import System
 from twowire.turns import Turn
 
-__all__ = ["Call", "DecisionOptions", "Enrollment", "Index", "InputError", "Match", "System", "Turn"]
+__all__ = ["Call", "DecisionOptions", "Enrollment", "Index", "InputError", "Launcher", "Match", "System", "Turn"]

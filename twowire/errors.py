@@ -1,4 +1,4 @@
-"""The one exception that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +6,15 @@ from contextlib import contextmanager
 
 class InputError(ValueError):
     """Input that cannot be used. The message is one line: the file, the key or line, and the cause."""
+
+
+class JobError(InputError):
+    """A job failed. The message is the error in its log, which names the tool that failed."""
+
+
+def in_one_line(error: Exception) -> str:
+    text = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else str(error)
+    return " ".join(text.splitlines())
 
 
 @contextmanager

@@ -8,7 +8,7 @@
 
 # log MESSAGE: say what is being done. Within a step it goes to the step's log, and beside the progress bar.
 log() {
-  if ((${TWOWIRE_DEPTH:-0})); then _doing=$*; else export TWOWIRE_DOING=$*; fi
+  if ((${TWOWIRE_DEPTH:-0})); then _inner_doing=$*; else export TWOWIRE_DOING=$*; fi
   if [[ ${TWOWIRE_LOG:-} ]]; then
     printf 'LOG (%s) %s\n' "${0##*/}" "$*" >>"$TWOWIRE_LOG"
   else

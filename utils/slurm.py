@@ -21,13 +21,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from twowire.errors import InputError
-from twowire.jobs.launcher import Request, launch
+from twowire.jobs.launcher import FILE_SERVER_DELAY
 from twowire.jobs.launcher_options import Option, QueueConfig
+from twowire.jobs.request import Request, launch
 
 DEFAULT_MEMORY = "2G"
 MEMORY_OPTIONS = ("--mem", "--mem-per-cpu", "--mem-per-gpu")  # sbatch refuses any two together
 MEMORY_VARIABLES = ("SBATCH_MEM_PER_NODE", "SBATCH_MEM_PER_CPU", "SBATCH_MEM_PER_GPU")
-FILE_SERVER_DELAY = 75  # seconds for which a finished job's status may stay invisible, as in Kaldi's slurm.pl
 KILLED = {"BOOT_FAIL", "CANCELLED", "DEADLINE", "NODE_FAIL", "OUT_OF_MEMORY", "TIMEOUT"}
 ENDED = KILLED | {"COMPLETED", "FAILED", "PREEMPTED"}
 

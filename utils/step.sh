@@ -14,39 +14,27 @@ _option_file=${BASH_SOURCE[0]}
 . "$(dirname "${BASH_SOURCE[0]}")/parse_options.sh"
 . "$(dirname "${BASH_SOURCE[0]}")/jobs.sh"
 cmd=${cmd:-$train_cmd}
-export TWOWIRE_RAW_FORMAT=$raw_format
+export TWOWIRE_CMD=$cmd TWOWIRE_RAW_FORMAT=$raw_format
 # TWOWIRE_DEVICE is passed on to the jobs. If they run on a cluster, this machine need not have a GPU.
 export TWOWIRE_JOB_DEVICE=${TWOWIRE_DEVICE:-${TWOWIRE_JOB_DEVICE:-}}
 [[ ${cmd%% *} =~ (^|/)run\.p[ly]$ ]] || unset TWOWIRE_DEVICE
 [[ $nj =~ ^[1-9][0-9]*$ ]] || die "--nj: expected a whole number above 0, found '$nj'"
 [[ $stage =~ ^-?[0-9]+$ ]] || die "--stage: expected a whole number, found '$stage'"
 
-# begin DIR: start the work whose outputs, and logs, go to DIR.
+# begin DIR: start the work whose outputs, and logs, go to DIR. Other runs are kept out of it until this one ends.
 begin() {
-  [[ ! $1 =~ ^[[:space:]]*[|] ]] || die "$1: Kaldi's conventions would take this name for a command; put ./ before it"
   _step_dir=$1
-  mkdir -p -- "$1/log"
-  log_dir=$(CDPATH='' cd -P -- "$1/log" && pwd)
-  lock "$log_dir/lock" "$1"
-  _outer_journal=${TWOWIRE_JOURNAL:-}
-  TWOWIRE_JOURNAL=$(mktemp -d "$log_dir/journal.XXXXXX")
-  export TWOWIRE_JOURNAL
-  trap _end EXIT
   unset TWOWIRE_ITEMS
-  if ((${TWOWIRE_DEPTH:-0} == 0)); then
-    export TWOWIRE_LOG=$log_dir/${0##*/}.log
-    : >"$TWOWIRE_LOG"
-    if [[ -t 2 ]]; then export TWOWIRE_BAR=$log_dir/bar; fi
-  fi
+  _ask begin "$1"
+  log_dir=${TWOWIRE_JOURNAL%/*}
+  trap _end EXIT
 }
 
 # The step that the user ran ends with a result: its own, or else where its outputs are.
 _end() {
   local status=$?
-  rm -rf "$TWOWIRE_JOURNAL"
-  ((${TWOWIRE_DEPTH:-0} == 0)) || return 0
-  rm -rf "$log_dir/bar"
-  [[ $status != 0 || ${_told:-} ]] || tell "Wrote $_step_dir in $SECONDS s"
+  _release
+  [[ $status != 0 || ${TWOWIRE_DEPTH:-} || ${_told:-} ]] || tell "Wrote $_step_dir in $SECONDS s"
 }
 
 # tell MESSAGE: give the user a short result. That of a step within a step goes to the log.
@@ -58,23 +46,17 @@ tell() {
 # tell_from LOG PATTERN: `tell` the messages in a log that match a regular expression, except `Done N...`.
 tell_from() { tell "$(grep -aE -- "$2" "$1" | sed -n '/) Done [0-9]/d; s/^LOG ([^)]*) //p')"; }
 
-# lock FILE DIR [--wait]: keep other runs out of DIR until this one and its jobs are gone. A step within it may enter.
-lock() {
-  local file held=100
-  file=$(CDPATH='' cd -P -- "$(dirname -- "$1")" && pwd)/${1##*/}
-  [[ ${TWOWIRE_LOCKS:-} != *"<$file>"* ]] || return 0
-  while [[ -e /dev/fd/$held ]]; do held=$((held + 1)); done
-  eval "exec $held>>\"\$file\""
-  supervise lock.py "${@:3}" -- "$held" "$2"
-  export TWOWIRE_LOCKS="${TWOWIRE_LOCKS:-}<$file>"
-}
+# lock FILE DIR: wait until no other run has the lock FILE, which stands for DIR, and hold it until this step ends.
+lock() { _ask lock "$@"; }
 
 # stage NUMBER MESSAGE: succeed, and log it, unless --stage starts later.
 stage() { ((stage <= $1)) && log "Stage $1: $2"; }
 
 # step SCRIPT ARGUMENTS...: run another step, named from the root, with the common options.
 step() {
-  TWOWIRE_DEPTH=$((${TWOWIRE_DEPTH:-0} + 1)) \
+  local shared=
+  [[ $_runner_subshell != "$BASH_SUBSHELL" ]] || shared=$_runner
+  TWOWIRE_DEPTH=$((${TWOWIRE_DEPTH:-0} + 1)) TWOWIRE_RUNNER=$shared \
     supervise "$TWOWIRE_ROOT/$1" --nj "$nj" --cmd "$cmd" --max-skipped "$max_skipped" "${@:2}"
 }
 
@@ -84,18 +66,9 @@ need() {
   for file; do [[ -e $file ]] || die "$file: no such file or directory"; done
 }
 
-# open_system DIR: check a system, or `starter`, and set `system` to its folder and `memory` to what a job needs.
-# A step within a step does not check the same system again.
+# open_system DIR: check a system, or `starter` or `neural`, and set `system` to its folder.
 # shellcheck disable=SC2034
-open_system() {
-  local info=${TWOWIRE_OPEN_SYSTEM:-}
-  [[ $info && $1 == "${info#*$'\n'}" ]] || info=$(system_info.py -- "$1")
-  export TWOWIRE_OPEN_SYSTEM=$info
-  memory=${info%%$'\n'*} system=${info#*$'\n'}
-}
+open_system() { system=$(locate_system.py -- "$1"); }
 
 # finish [LIST]: write DIR/skipped and show the warnings. Fail if too many of the items in LIST were skipped.
-finish() {
-  report_skips.py --step="${0##*/}" --max-skipped="$max_skipped" --items="${1:-}" --keep-earlier=$((stage > 0)) \
-    --outer-journal="$_outer_journal" -- "$TWOWIRE_JOURNAL" "$_step_dir/skipped"
-}
+finish() { _ask finish "${1:-}" "$max_skipped" "$stage"; }

@@ -19,17 +19,22 @@ from typing import Annotated
 
 import numpy as np
 
-from twowire.analysis.driver import Analysis
 from twowire.cli import run
 from twowire.embedding.quality import Quality
-from twowire.enrollment.sides import Call, Side
-from twowire.index import adding, adding_people, shards
-from twowire.index.analysing import BATCH_SIZE
-from twowire.index.catalogue import Catalogue
-from twowire.index.records import AudioOptions, File, Source
+from twowire.enrollment.sides import Call, Side, vectors_of
+from twowire.index.archive import IndexArchive
+from twowire.index.calls import adding, shards
+from twowire.index.calls.analysing import BATCH_SIZE
+from twowire.index.catalogue.records import AudioOptions, EnrollmentFile, SearchedFile
+from twowire.index.directory import IndexDir
+from twowire.index.index import Index
+from twowire.index.people import adding as adding_people
+from twowire.index.people.voices import read_people
+from twowire.index.results.search import MISSES_AMONG_MANY
 from twowire.index.tidying import remember
 from twowire.io.audio import write_wav
 from twowire.io.places import write_text
+from twowire.jobs.launcher import Launcher
 from twowire.simulation.calls import cut_phrases, simulate_call
 from twowire.simulation.voices import random_voice, speak
 from twowire.turns import Turn
@@ -56,54 +61,55 @@ class Voices:
         callers = np.where(self._rng.random(count) < 0.2, regulars, -1)
         return np.column_stack([self._rng.integers(AGENTS, size=count), callers])
 
-    def calls(self, speakers: Array) -> list[Analysis]:
+    def calls(self, speakers: Array) -> list[Call]:
         own = speakers.ravel()
         vectors = np.where(own[:, None] < 0, self._draw(len(own)), self._known[own]) + 0.8 * self._draw(len(own))
         sides = [Side("", "", vector, 24.0, TURNS[number % 2], quality=SOUND) for number, vector in enumerate(vectors)]
-        return [{"any": Call("", 60.0, sides[at : at + 2])} for at in range(0, len(sides), 2)]
+        return [Call("", 60.0, sides[at : at + 2]) for at in range(0, len(sides), 2)]
 
 
-def fill(catalogue: Catalogue, voices: Voices, numbers: range) -> dict[str, int]:
+def fill(stored: IndexDir, voices: Voices, numbers: range, added: float = 1) -> dict[str, int]:
     """Add calls as if they had been analysed, and return each file's caller."""
     callers = {}
     for start in range(0, len(numbers), BATCH_SIZE):
         names = [f"{number:07}.wav" for number in numbers[start : start + BATCH_SIZE]]
         speakers, keys = voices.speakers(len(names)), [OPTIONS.key(name) for name in names]
-        with catalogue.changing():
-            catalogue.set("columns", ["agent", "account"])
-            shards.add_shard(catalogue, dict(zip(keys, voices.calls(speakers), strict=True)), {})
+        with stored.changing():
+            stored.settings.set("columns", ["agent", "account"])
+            shards.add_shard(stored, dict(zip(keys, voices.calls(speakers), strict=True)), {})
             for name, key, (agent, callers[name]) in zip(names, keys, speakers.tolist(), strict=True):
-                audio = name, catalogue.folder / name, "", name, OPTIONS, 1, catalogue.find_call(key)
+                audio = name, stored.folder / name, "", name, OPTIONS, 1, stored.calls.find(key)
                 account = f"AC{callers[name]}" if callers[name] >= 0 else name
-                catalogue.put_file(File(*audio, added=1, metadata={"agent": f"a{agent}", "account": account}))
-    catalogue.clear_maybe_unused()
-    remember(catalogue)
+                stored.files.put(SearchedFile(*audio, added=added, metadata={"agent": f"a{agent}", "account": account}))
+    with stored.changing():
+        stored.calls.clear_maybe_unused()
+    remember(stored)
     return callers
 
 
-def enrol(catalogue: Catalogue, voices: Voices, person: int) -> None:
+def enrol(stored: IndexDir, voices: Voices, person: int) -> None:
     names = [f"known{person}-{number}" for number in range(3)]
     calls = voices.calls(np.array([[AGENTS + person, -1]] * len(names)))
-    with catalogue.changing():
-        shards.add_shard(catalogue, dict(zip(map(OPTIONS.key, names), calls, strict=True)), {})
-        sources = [Source(x, catalogue.folder / x, "", x, OPTIONS, 1, role="own", at=1.0) for x in names]
-        adding_people.add_person(catalogue, f"person{person}", sources, "any", ignore=False)
+    with stored.changing():
+        shards.add_shard(stored, dict(zip(map(OPTIONS.key, names), calls, strict=True)), {})
+        sources = [EnrollmentFile(x, stored.folder / x, "", x, OPTIONS, 1, role="own", at=1.0) for x in names]
+        adding_people.add_person(stored, f"person{person}", sources, "any", ignore=False)
 
 
-def time_adding(catalogue: Catalogue, voices: Voices, folder: Path) -> str:
+def time_adding(stored: IndexDir, voices: Voices, folder: Path) -> str:
     """Time all that adding does but the analysis, which never looks at the rest of the index."""
     folder.mkdir()
     for number in range(ADDED):
         (folder / f"{folder.name}{number}.wav").write_text(f"{folder.name} {number}")
     calls, start = voices.calls(voices.speakers(ADDED)), time.process_time()
-    with catalogue.writing():
-        adding.begin(catalogue, folder)
-        with catalogue.changing():
-            keys = [audio.key for audio in catalogue.waiting()]
-            shards.add_shard(catalogue, dict(zip(keys, calls, strict=True)), {})
+    with stored.writing():
+        listing = adding.list_folder(stored, folder)
+        with stored.changing():
+            keys = [audio.key for audio in stored.audio.waiting()]
+            shards.add_shard(stored, dict(zip(keys, calls, strict=True)), {})
             for key in keys:
-                catalogue.settle(key)
-        adding.end(catalogue)
+                stored.audio.settle(key)
+        adding.finish(stored, listing, Launcher())
     return f"{time.process_time() - start:.2f} CPU s"
 
 
@@ -124,6 +130,21 @@ def time_step(name: str, *arguments: object) -> str:
         raise ChildProcessError(f"{name} failed")
     cpu, peak = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
     return f"{time.monotonic() - start:.1f} s, {cpu:.1f} CPU s, {peak:.1f} GB"
+
+
+def time_faiss(stored: IndexDir) -> str:
+    """Find each person's nearest sides by inner product, as many as a search keeps."""
+    import faiss
+
+    archive = IndexArchive(stored)
+    known = [vectors_of(person.enrollment.target.sides).mean(axis=0, keepdims=True) for person in read_people(stored)]
+    people = np.hstack(archive.verifier.views(np.vstack(known)))
+    sides = faiss.IndexFlatIP(people.shape[1])
+    for batch in archive.batches():
+        sides.add(np.hstack(batch.views))
+    start = time.process_time()
+    sides.search(people, MISSES_AMONG_MANY)
+    return f"{time.process_time() - start:.1f} CPU s"
 
 
 def pairs_found(sheet: Path, callers: dict[str, int]) -> str:
@@ -147,23 +168,31 @@ def main(
     people = min(PEOPLE, 1 + calls // 20)
     with tempfile.TemporaryDirectory(dir=work_dir) as name:
         work, index = Path(name), Path(name, "index")
-        catalogue = Catalogue(index, system, create=True)
-        voices = Voices(catalogue.system.verifiers["any"].dim or PLAIN_DIM, max(linked // 20, people))
-        callers = fill(catalogue, voices, range(linked))
+        stored = IndexDir.make(index, system)
+        voices = Voices(stored.system.verifiers["any"].dim or PLAIN_DIM, max(linked // 20, people))
+        old = linked - linked // 100
+        callers = fill(stored, voices, range(old)) | fill(stored, voices, range(old, linked), time.time())
         cost = time_step("link_voices.sh", "--nj", nj, index, work / "links")
         lines = [f"Linking {linked} calls: {cost}; {pairs_found(work / 'links/voices.csv', callers)}"]
+        cost = time_step("link_voices.sh", "--nj", nj, "--since", "2001-01-01", index, work / "new_links")
+        lines.append(f"Linking the last {linked - old} of them: {cost}")
         cost = time_step("check_accounts.sh", "--nj", nj, index, work / "accounts")
         lines.append(f"Checking the accounts of {linked} calls: {cost}")
-        fill(catalogue, voices, range(linked, calls))
+        fill(stored, voices, range(linked, calls))
         for person in range(people):
-            enrol(catalogue, voices, person)
-        remember(catalogue)
+            enrol(stored, voices, person)
+        remember(stored)
         cost = time_step("check_call.sh", "--account", f"AC{AGENTS}", index, write_call(work / "call.wav"))
         lines.append(f"Checking a call of a minute for {people} people and its account, among {calls} calls: {cost}")
         cost = time_step("search_index.sh", "--nj", nj, index, work / "results")
         lines.append(f"Searching {calls} calls for {people} people: {cost}")
-        empty = Catalogue(work / "empty", str(catalogue.system.path), create=True)
-        costs = (time_adding(each, voices, work / f"to_{each.folder.name}") for each in (empty, catalogue))
+        start = time.process_time()
+        with Index(index) as opened:
+            opened.search()
+        lines.append(f"The same in Python, with no sheet or report: {time.process_time() - start:.1f} CPU s")
+        lines.append(f"Faiss's exact search of the same views, once they are in memory: {time_faiss(stored)}")
+        empty = IndexDir.make(work / "empty", str(stored.system.path))
+        costs = (time_adding(each, voices, work / f"to_{each.folder.name}") for each in (empty, stored))
         lines.append("Adding {} calls, less their analysis: {} to an empty index, {} to that one".format(ADDED, *costs))
     write_text(times_out, "".join(f"{line}\n" for line in lines))
 

@@ -11,8 +11,8 @@ import numpy as np
 from local.centre.figures import Figures
 from twowire.api import Index
 from twowire.evaluation.diarization import diarization_errors
-from twowire.index.catalogue import Catalogue
-from twowire.index.shards import read_calls
+from twowire.index.calls.shards import read_calls
+from twowire.index.directory import IndexDir
 from twowire.io.kaldi.rttm import read_rttm
 from twowire.io.sheets.reading import read_table
 
@@ -80,9 +80,9 @@ class Centre:
                 self._figures.share(f"Accounts: {who} who are {decision}", row["speaker"], caller.decision == decision)
 
     def diarization(self) -> None:
-        with closing(Catalogue(self._index_folder)) as catalogue:
-            files = [file for file in catalogue.files() if file.call]
-            calls = read_calls(catalogue, [file.call or 0 for file in files])
+        with closing(IndexDir(self._index_folder)) as stored:
+            files = [file for file in stored.files.all() if file.call]
+            calls = read_calls(stored, [file.call or 0 for file in files])
         for file in files:
             heard = [turn for side in calls[file.call or 0].sides for turn in side.turns]
             errors = diarization_errors(self._turns[Path(file.name).stem], heard, COLLAR, False)

@@ -28,7 +28,7 @@ def main(
         raise InputError(f"{system_dir}: a gender-dependent system cannot be measured this way")
     heard: dict[str, list[Side]] = {}
     for folder in calls_sides_dir, samples_sides_dir:
-        heard |= system.read_sides(folder, with_turns=True).by_gender["any"]
+        heard |= {name: call.sides for name, call in system.read_sides(folder, "any", True).calls.items()}
     if missing := reference.keys() - heard.keys():
         raise InputError(f"{min(missing)} has no sides, and leaving it out would flatter the system")
     cases: dict[str, dict[str, list[Side]]] = defaultdict(dict)

@@ -3,6 +3,8 @@ import pytest
 
 from twowire.backend.verifier import UNTRAINED
 from twowire.collection.accounts import Callers, UsualVoices
+from twowire.collection.agents import Agents, Clues
+from twowire.collection.batches import Batch
 from twowire.collection.decisions import ACCOUNT_ANSWERS
 from twowire.collection.fitting import fit
 from twowire.enrollment.sides import Block, Side
@@ -17,7 +19,7 @@ def test_each_call_is_scored_against_the_other_calls_of_its_account_s_commonest_
     block = Block.of([Side("", "", voices[n] + 0.4 * rng.normal(size=256), 20)] for n in speakers)
     model = fit(UNTRAINED, [block])
     sides = model.describe(block)
-    callers = Callers.of(block, sides, np.zeros(len(speakers), bool))
+    callers = Callers.find(model, Agents(model, {}), Batch(speakers, block, Clues.none(block), speakers))
     verdicts = UsualVoices(model, callers, speakers // 3).judge_own()
     for call, (speaker, verdict) in enumerate(zip(speakers, verdicts, strict=True)):
         own = accounts[speaker // 3]

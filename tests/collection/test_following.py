@@ -18,7 +18,7 @@ def listen(seconds, speaks):
 
     def analyse(window):
         work.append(len(window) / 2)
-        return {"any": Call("", work[-1], [])} if speaks else InputError("nobody speaks")
+        return Call("", work[-1], []) if speaks else InputError("nobody speaks")
 
     return list(looks([decoders.Block(np.zeros((4, 1)), 8)] * int(2 * seconds), analyse)), work
 
@@ -32,7 +32,7 @@ def test_neither_the_work_for_a_second_nor_the_audio_held_grows_with_the_call(sp
 def test_every_second_is_in_one_closed_window():
     found, _ = listen(100.5, True)
     assert found[0].seconds == 3 and found[-1].seconds == 100.5
-    assert sum(look.analysis["any"].seconds for look in found if look.closes) == 100.5
+    assert sum(look.call.seconds for look in found if look.closes) == 100.5
 
 
 def test_a_speaker_s_vector_is_the_mean_of_their_speech_and_few_speakers_are_kept():
@@ -44,9 +44,9 @@ def test_a_speaker_s_vector_is_the_mean_of_their_speech_and_few_speakers_are_kep
 
     model = fit(UNTRAINED, [Block.of([side(n), side(n + 1)] for n in range(20, 59))])
     first, second = [side(0), side(1)], [side(1, 30), side(2)]
-    found = follow(model, "any", {"any": first}, {"any": second})["any"]
+    found = follow(model, first, second)
     assert [each.seconds for each in found] == [10, 40, 10]
     assert found[1].vector == pytest.approx((first[1].vector + 3 * second[0].vector) / 4)
     for number in range(3, 15):
-        found = follow(model, "any", {"any": found}, {"any": [side(number, 5)]})["any"]
+        found = follow(model, found, [side(number, 5)])
     assert len(found) == MOST_SPEAKERS and [each.seconds for each in found[:3]] == [10, 40, 10]

@@ -45,7 +45,7 @@ def test_unrelated_voices_share_no_axis_to_speak_of():
 
 def test_a_ratio_is_that_of_the_two_densities_and_always_rises():
     model = replace(fit(UNTRAINED, [archive(np.arange(80))]), baseline=0.1, spread=0.08, level=0.5)
-    side, cosines = constants.Ends(*np.array([[1.0], [1], [1], [0]])), np.linspace(-0.5, 0.95, 200)
+    side, cosines = constants.VoiceStats(*np.array([[1.0], [1], [1], [0]])), np.linspace(-0.5, 0.95, 200)
     ratios, likeness = model.ratios(cosines, side, side), np.arctanh((cosines - 0.1) / 0.9)
     person = stats.norm(0.5, np.hypot(0.08, constants.DAY_SPREAD))
     stranger = stats.t(1 / (1 / constants.STRANGER_DOF + 1 / model.voices), scale=0.08)
@@ -92,7 +92,10 @@ def test_repeating_a_faint_likeness_does_not_make_it_sure():
 def test_the_sample_does_not_depend_on_the_order_or_the_batches():
     block = archive(np.arange(1200), dim=20)
     shuffled = block.take(np.random.default_rng(0).permutation(600))
-    (one, count), (other, _) = draw_sample([block]), draw_sample(shuffled.part(at, at + 70) for at in range(0, 600, 70))
+    (one, count), (other, _) = (
+        draw_sample([block]),
+        draw_sample(shuffled.take(np.arange(at, min(at + 70, 600))) for at in range(0, 600, 70)),
+    )
     assert (count, len(one.sizes)) == (600, 400)
     np.testing.assert_array_equal(one.vectors, other.vectors)
 

@@ -9,13 +9,11 @@ import numpy as np
 
 from twowire.diarization.repeats import Repeats
 from twowire.enrollment.sides import Call, Side
+from twowire.index.calls.analysing import Analysed
 from twowire.io import audio
 from twowire.io.corpora.librispeech import list_utterances
-from twowire.io.text import read_keyed_lines
 from twowire.simulation.calls import cut_phrases, simulate_call
 from twowire.simulation.voices import random_voice, speak
-from twowire.storage.repeats import save_repeats
-from twowire.storage.sides import write_sides
 from twowire.turns import Turn
 
 HOSTILE = '=1+1 <img src=x onerror=alert(1)> "é", $(touch x).wav'
@@ -105,16 +103,15 @@ class Sampled:
         turns = [[Turn(start, start + 4, str(n)) for start in (5.0 * n, 5.0 * n + 30)] for n in range(5)]
         sides = [Side("", "", vector, 20.0, own) for vector, own in zip(self.vectors(path), turns, strict=False)]
         sides = [replace(side, channel=n if "stereo" in path.name else None) for n, side in enumerate(sides)]
-        return {"any": Call(name, 60.0, sides).renamed(name)}
+        return Call(name, 60.0, sides).renamed(name)
 
-    def analyse_together(self, models, sources, known):
+    def analyse_together(self, system, extractor, sources, known, rate=0):
         """Do what `analysis.together.analyse_together` does."""
-        return [self.call(source.name, Path(source.place))["any"] for source in sources], known
+        return [self.call(source.name, Path(source.place)) for source in sources], known
 
-    def extract(self, system, data, folder, *_):
-        """Do what `jobs.extraction.extract` does."""
-        outcomes = {key: self.call(key, Path(place)) for _, key, place in read_keyed_lines(data / "wav.scp")}
-        write_sides(folder, system.label, system.genders, (x for x in outcomes.values() if not isinstance(x, str)))
-        (folder / "skipped").write_text("".join(f"{key}\t{x}\n" for key, x in outcomes.items() if isinstance(x, str)))
-        (folder / "fingerprints.ark").touch()
-        save_repeats(folder / "repeats", Repeats())
+    def run_jobs(self, index, batch, launcher):
+        """Do what `index.calls.analysing.run_jobs` does."""
+        outcomes = {audio.key: self.call(audio.key, audio.path) for audio in batch}
+        problems = {key: outcome for key, outcome in outcomes.items() if isinstance(outcome, str)}
+        calls = {key: outcome for key, outcome in outcomes.items() if key not in problems}
+        return Analysed(calls, problems, {}, Repeats() if batch[0].options.summed else None)

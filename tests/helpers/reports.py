@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 
 from twowire.enrollment.sides import Call, Side
-from twowire.index.columns import describe_column
+from twowire.index.results.columns import describe_column
 from twowire.io import journal
 from twowire.reports.playback import Recording
 from twowire.reports.review import About, Report, Shown, Speaking, Subject, write_report

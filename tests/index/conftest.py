@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 from helpers.archive import Sampled
 
-from twowire.analysis.driver import Models
-from twowire.api import Index, System
-from twowire.index import checking, comparing
-from twowire.jobs import extraction
+from twowire.api import Index
+from twowire.index.calls import analysing
+from twowire.index.results import checking, comparing
 from twowire.storage.manifest import seal
+from twowire.storage.system_dir import SystemDir
 
 
 @pytest.fixture
@@ -17,9 +17,8 @@ def sampled(monkeypatch, tmp_path):
     Speaker 0 is in the first three, 1 in the next two, and an agent, 9, in every other one of them all.
     """
     sampled = Sampled(128)
-    monkeypatch.setattr(extraction, "extract", sampled.extract)
-    monkeypatch.setattr(System, "models_for", lambda *_: Models(None, {}, 8000))
-    monkeypatch.setattr(System, "rate", 8000)
+    monkeypatch.setattr(analysing, "run_jobs", sampled.run_jobs)
+    monkeypatch.setattr(SystemDir, "extractors", {"any": None})
     for module in checking, comparing:
         monkeypatch.setattr(module, "analyse_together", sampled.analyse_together)
     monkeypatch.chdir(tmp_path)

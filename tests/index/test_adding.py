@@ -65,8 +65,8 @@ def test_a_folder_of_other_things_a_newer_format_and_another_system_are_refused(
         Index("calls")
     with pytest.raises(InputError, match="made with another system"):
         Index("index", "starter")
-    sqlite3.connect("index/catalogue.sqlite").execute("PRAGMA user_version = 4").connection.close()
-    with pytest.raises(InputError, match="format version 4 needs a newer"):
+    sqlite3.connect("index/catalogue.sqlite").execute("PRAGMA user_version = 5").connection.close()
+    with pytest.raises(InputError, match="format version 5 needs a newer"):
         Index("index")
 
 
@@ -75,8 +75,8 @@ def test_a_search_waits_for_a_commit_and_says_so_but_not_for_the_writer(index, c
         with Index("index", "system") as other:
             return matched(other.search(), "zero")
 
-    with ThreadPoolExecutor(1) as pool, index._catalogue.writing():
-        with index._catalogue.changing():
+    with ThreadPoolExecutor(1) as pool, index.directory.writing():
+        with index.directory.changing():
             found = pool.submit(search)
             wait_until(lambda: "Waiting for another run to finish with index" in caplog.text)
             assert not found.done()
@@ -130,7 +130,7 @@ def test_a_full_disk_loses_nothing_and_indexing_resumes(index, sampled, monkeypa
         write(*arguments)
         if full == "sides":
             raise OSError(28, "No space left on device")
-        index._catalogue._run("PRAGMA max_page_count = 1")  # no more pages than it has
+        index.directory._database.run("PRAGMA max_page_count = 1")  # no more pages than it has
 
     with monkeypatch.context() as patch, pytest.raises((OSError, InputError), match=r"full|No space"):
         patch.setattr(sides, "write_sides", fill)

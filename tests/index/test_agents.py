@@ -55,7 +55,7 @@ def test_a_caller_who_resembles_an_agent_is_not_found_on_that_agent_s_sides(cent
     monkeypatch.setattr(sampled, "vectors", lambda path: draw(path) + np.outer([0, 0.6], like))
     centre.add_person("cousin", sampled.write(Path("cousin.wav"), 10, 60), at=6)
     assert {row.decision for row in centre.search()} == {"no"}
-    centre._catalogue.set("columns", [])
+    centre.directory.settings.set("columns", [])
     assert "yes" in {row.decision for row in centre.search()}
 
 
@@ -70,7 +70,7 @@ def stereo(sampled, pairs):
 def test_a_channel_that_is_always_an_agent_s_is_found_and_teaches_their_voices(sampled):
     index = stereo(sampled, [(100 + n, 10 + n % 3) for n in range(30)] + [(0, 13), (0, 13)])
     index.add_calls(sampled.write(Path("mono.wav"), 11, 0))
-    assert learning.recall(index._catalogue).signs.channel == 1
+    assert learning.recall(index.directory).signs.channel == 1
     assert [[link.file for link in sorted(own, key=lambda x: x.file)] for own in callers(index)] == [
         ["mono.wav", "stereo30.wav", "stereo31.wav"]
     ]
@@ -85,7 +85,7 @@ def test_a_channel_that_is_always_an_agent_s_is_found_and_teaches_their_voices(s
     ids=["one person's own line", "agents who sometimes have the other channel"],
 )
 def test_no_other_channel_is_taken_for_the_agents(sampled, pairs):
-    assert learning.recall(stereo(sampled, pairs)._catalogue).signs.channel is None
+    assert learning.recall(stereo(sampled, pairs).directory).signs.channel is None
 
 
 def test_an_agent_with_one_customer_is_not_told_from_them(centre, sampled):
@@ -109,9 +109,9 @@ def test_the_column_may_have_any_heading(centre):
 
 def test_what_is_kept_at_hand_gives_the_answers_of_learning_afresh(centre):
     centre.add_person("thief", "thief1.wav")
-    assert len(centre._catalogue.learnt_names()) == 2
+    assert len(centre.directory.learnt.names()) == 2
     kept = centre.search(), centre.link()
-    centre._catalogue.unlearn()
+    centre.directory.learnt.clear()
     assert (centre.search(), centre.link()) == kept
 
 
@@ -121,4 +121,4 @@ def test_a_frequent_caller_does_not_fill_in_for_an_agent_who_was_not_recognised(
         sampled.write(Path(f"more/m{number:02}.wav"), *((13, 400 + number) if number < 17 else (500 + number, 70)))
     Path("more.csv").write_text("file,agent\n" + "".join(f"m{n:02},A13\n" for n in range(20)))
     centre.add_calls("more", "more.csv")
-    assert [len(voice) for voice in learning.recall(centre._catalogue).staff["any"]["A13"]] == [17]
+    assert [len(voice) for voice in learning.recall(centre.directory).staff["A13"]] == [17]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from twowire.index.columns import describe_column
+from twowire.index.results.columns import describe_column
 
 
 @pytest.mark.parametrize(

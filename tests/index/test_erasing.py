@@ -7,7 +7,7 @@ import pytest
 from helpers.archive import everything_in, read_csv
 
 from twowire.api import InputError
-from twowire.index.shards import read_calls
+from twowire.index.calls.shards import read_calls
 from twowire.reports.playback import FOLDER
 
 OWN = [f"own21-{n}.wav" for n in range(3)]
@@ -20,13 +20,13 @@ def results(centre):
     centre.search("out/search"), centre.link("out/links"), centre.check_accounts("out/accounts")
     for folder in Path("out").iterdir():
         (folder / FOLDER).mkdir(exist_ok=True)
-        for file in centre._catalogue.files():
+        for file in centre.directory.files.all():
             (folder / FOLDER / f"{file.key}.wav").write_text(file.name)
 
 
 def test_nothing_of_an_account_is_left_in_the_index_or_its_results(centre, results):
-    catalogue = centre._catalogue
-    calls = read_calls(catalogue, [catalogue.file_named(name).call for name in OWN]).values()
+    stored = centre.directory
+    calls = read_calls(stored, [stored.files.named(name).call for name in OWN]).values()
     traces = [b"AC21", b"own21", *(side.vector.tobytes() for call in calls for side in call.sides)]
     sheets = {path: read_csv(path) for path in Path("out").rglob("*.csv")}
     before = everything_in(Path("out"))

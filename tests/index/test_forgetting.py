@@ -7,7 +7,7 @@ from helpers.archive import everything_in, matched
 
 from twowire.api import Index, InputError
 from twowire.index import forgetting
-from twowire.index.records import AudioOptions
+from twowire.index.catalogue.records import AudioOptions
 from twowire.io.content import file_digest
 
 

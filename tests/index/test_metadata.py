@@ -7,7 +7,7 @@ import pytest
 from helpers.archive import read_csv
 
 from twowire.api import InputError
-from twowire.index.dates import readings
+from twowire.index.calls.dates import readings
 
 
 def add(index, text, folder="calls", **options):

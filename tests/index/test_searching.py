@@ -1,4 +1,3 @@
-import re
 import time
 from dataclasses import replace
 from datetime import datetime
@@ -10,6 +9,7 @@ from helpers.archive import matched, read_csv
 
 from twowire.api import Index, InputError, System
 from twowire.collection.matches import match_calls
+from twowire.system import enroll_and_warn
 
 ZERO, ONE = ["c00.wav", "c01.wav", "c02.wav"], ["c03.wav", "c04.wav"]
 
@@ -19,10 +19,8 @@ def test_scores_are_those_of_the_same_calls_outside_an_index_however_it_is_cut_u
     index.add_calls("calls", batch_size=7)
     index.add_person("zero", "known")
     index.add_person("one", "calls/c03.wav", at=6)
-    known, calls = (
-        {p.name: sampled.call(p.stem, p)["any"].sides for p in Path(x).iterdir()} for x in ("known", "calls")
-    )
-    matches = match_calls(system.verifiers["any"], system.enroll_sides("any", known), [*calls.values()])
+    known, calls = ({p.name: sampled.call(p.stem, p).sides for p in Path(x).iterdir()} for x in ("known", "calls"))
+    matches = match_calls(system.verifiers["any"], enroll_and_warn(system.verifiers["any"], known), [*calls.values()])
     expected = {name: own[0].score for name, own in zip(calls, matches, strict=True)}
     assert {row.file: row.score for row in index.search() if row.person == "zero"} == pytest.approx(expected, abs=1e-4)
 
@@ -159,33 +157,33 @@ def test_confirming_a_call_does_not_compare_it_with_itself(index):
     assert score() == pytest.approx(before, rel=0.05)
 
 
-def test_the_steps_give_the_rows_of_the_api_through_the_launcher_and_leave_no_voices(index, sampled, run, tmp_path):
+def test_the_steps_give_the_rows_of_the_api_and_leave_no_voices(index, sampled, run, tmp_path):
     index.add_calls(sampled.write(Path("more/new.wav"), 0, 9))
     index.add_person("agent", sampled.write(Path("agent.wav"), 9), ignore=True)
     index.mark([("zero", "c21.wav", False), ("zero", "c22.wav", True)])
-    launcher = tmp_path / "launch.py"
-    launcher.write_text(f'#!/bin/sh\necho "$*" >>{tmp_path}/launched\nexec run.py "$@"\n')
-    launcher.chmod(0o755)
     index.search("api", max_rows=6), index.link("api")
     for step, options in ("search_index", ["--max-rows", 6]), ("link_voices", []):
-        run(f"steps/{step}.sh", "--cmd", launcher, "--nj", 2, *options, tmp_path / "index", tmp_path / "steps")
+        run(f"steps/{step}.sh", "--nj", 2, *options, tmp_path / "index", tmp_path / "steps")
     for name in "matches.csv", "voices.csv":
         assert read_csv(f"steps/{name}") == read_csv(f"api/{name}") != []
-    assert re.findall(r"(\w+)\.JOB\.log", Path("launched").read_text()) == ["search", "link"]
-    assert [path.name for path in Path("steps/log/tables").iterdir()] == ["log"]
+    assert {path.name for path in Path("steps/log").glob("[!.]*")} == {
+        "lock",
+        "search_index.sh.log",
+        "link_voices.sh.log",
+    }
 
 
 def test_an_output_folder_s_name_is_never_run(index, run, tmp_path):
     name = "|touch ran #"
-    assert "put ./ before it" in run("steps/search_index.sh", "index", name, cwd=tmp_path, ok=False).stderr
-    run("steps/search_index.sh", "--nj", 1, "index", f"./{name}", cwd=tmp_path)
+    for given in name, f"./{name}":
+        run("steps/search_index.sh", "--nj", 1, "index", given, cwd=tmp_path)
     assert read_csv(f"{name}/matches.csv") and not Path("ran").exists()
 
 
 def test_a_voicemail_that_was_split_in_two_still_finds_its_speaker(index, sampled, monkeypatch):
     def split(name, path, whole=sampled.call):
-        call = whole(name, path)["any"]
-        return {"any": replace(call, sides=[call.sides[0], replace(call.sides[1], seconds=1.0)])}
+        call = whole(name, path)
+        return replace(call, sides=[call.sides[0], replace(call.sides[1], seconds=1.0)])
 
     monkeypatch.setattr(sampled, "call", split)
     index.add_person("one", sampled.write(Path("mail.wav"), 1, 1))

@@ -6,7 +6,7 @@ import shutil
 import signal
 import sys
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 
@@ -16,12 +16,16 @@ import soundfile
 from helpers.archive import everything_in
 
 from twowire.api import Index
-from twowire.index.catalogue import Catalogue
-from twowire.index.fingerprints import read_repeats
-from twowire.index.records import AudioOptions
+from twowire.cli import extract
+from twowire.index.calls import analysing
+from twowire.index.calls.fingerprints import read_repeats
+from twowire.index.catalogue.database import Database
+from twowire.index.catalogue.records import AudioOptions
 from twowire.io.content import file_digest
-from twowire.jobs import extraction
+from twowire.io.options import CommandLine
+from twowire.jobs.extraction import Extraction
 from twowire.simulation.voices import random_voice, speak
+from twowire.storage.system_dir import SystemDir
 
 
 @cache
@@ -68,13 +72,13 @@ def killed_at(moment, work):
     if child := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     try:
-        clock, run = count(), Catalogue._run
+        clock, run = count(), Database.run
 
         def tick():
             if next(clock) == moment:
                 signal.raise_signal(signal.SIGKILL)
 
-        Catalogue._run = lambda self, text, *values: (text.startswith("SELECT") or tick(), run(self, text, *values))[1]
+        Database.run = lambda self, text, *values: (text.startswith("SELECT") or tick(), run(self, text, *values))[1]
         sys.addaudithook(lambda event, _: event in ("os.rename", "os.remove", "os.rmdir") and tick())
         work()
         os._exit(0)
@@ -180,10 +184,13 @@ class Days:
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TWOWIRE_SEQUENCES", 4))))
 def test_the_index_holds_what_the_model_does(seed, tiny_system, tmp_path, monkeypatch):
-    def in_this_process(system, data, folder, options, known, _):
-        extraction._run_stages(system, data, folder, options, known)
+    def in_this_process(words, *_):
+        (system, data, out), given = CommandLine(extract.main).parse("extract", words)
+        extraction = Extraction(SystemDir(system), data, out, given["options"], 1)
+        extraction.run(partial(extraction.do_share, job=1))
+        return {}
 
-    monkeypatch.setattr(extraction, "extract", in_this_process)  # so that a kill can come in the middle of it
+    monkeypatch.setattr(analysing, "_extract", in_this_process)  # so that a kill can come in the middle of it
     monkeypatch.chdir(tmp_path)
     Path("calls").mkdir()
     Path("log.csv").write_text("file,account\n")
@@ -200,7 +207,7 @@ def test_the_index_holds_what_the_model_does(seed, tiny_system, tmp_path, monkey
     assert days.kills
 
     with Index("index") as index:
-        assert read_repeats(index._catalogue).recordings
+        assert read_repeats(index.directory).recordings
         index.forget(calls="calls", people="A")
-        known = read_repeats(index._catalogue)
+        known = read_repeats(index.directory)
     assert not known.recordings and not known.recent and not list(Path("index/sides").iterdir())

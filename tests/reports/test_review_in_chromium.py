@@ -9,7 +9,7 @@ from helpers.archive import read_csv
 from helpers.reports import HITS, HOSTILE, hosted, write_search
 from helpers.waiting import wait_until
 
-from twowire.index.marks import read_marks
+from twowire.index.people.marks import read_marks
 from twowire.io.sheets.writing import spellings
 from twowire.reports.erasing import erase_from_page
 from twowire.reports.review import Report, Shown, Speaking, Subject, write_report

@@ -4,7 +4,7 @@ import pytest
 from helpers.reports import hosted, write_search
 from helpers.waiting import wait_until
 
-from twowire.index.marks import read_marks
+from twowire.index.people.marks import read_marks
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from helpers.archive import HOSTILE, everything_in, read_csv, synthetic_speech, 
 from helpers.waiting import wait_until
 
 from twowire.api import DecisionOptions, Index
-from twowire.index.records import AudioOptions
+from twowire.index.catalogue.records import AudioOptions
 from twowire.io import audio
 from twowire.io.content import file_digest
 

@@ -34,7 +34,7 @@ def write_calls(folder, **calls):
 
 
 def analyse(system, inputs):
-    return analyse_together(system.models_for("any"), inputs)
+    return analyse_together(system, system.extractor, inputs)
 
 
 def given(name, audio, hints=Hints()):
@@ -51,16 +51,16 @@ def test_a_greeting_is_left_out_alike_by_the_steps_and_in_one_process(run, syste
         return (out / "log/extract.1.log").read_text()
 
     extract()
-    stored = system.read_sides(out, with_turns=True)
+    stored = system.read_sides(out, "any", with_turns=True)
     assert "only recordings" in stored.unusable["hung_up"]
-    assert find_copies(stored.by_gender["any"]) == {"short": "c1"}
+    assert find_copies({name: call.sides for name, call in stored.calls.items()}) == {"short": "c1"}
     inputs = [given(path.stem, path) for path in data.glob("*.wav")]
     singly = [analyse(system, [each])[0][0] for each in inputs]
     for batch in analyse(system, inputs)[0], analyse(system, singly)[0]:
         usable = {call.name: call for call in batch if not isinstance(call, Exception)}
         assert find_copies({name: call.sides for name, call in usable.items()}) == {"short": "c1"}
         for name in calls:
-            expected = stored.call(name)["any"]
+            expected = stored.calls[name]
             assert usable[name].recorded == expected.recorded and len(expected.sides) == 2
             assert expected.sides[0].turns[0].start > 6
             assert np.allclose([s.vector for s in usable[name].sides], [s.vector for s in expected.sides], atol=1e-4)

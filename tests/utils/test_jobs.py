@@ -164,6 +164,10 @@ def test_work_is_reused_by_content_not_by_date(step, tmp_path):
     assert step() == []
 
 
+def test_a_folder_s_name_is_never_taken_for_a_command(step, run):
+    assert "put ./ before it" in run(step.script, step.table, "|touch ran", ok=False, cwd=step.table.parent).stderr
+
+
 def test_a_second_run_in_one_folder_is_refused(step):
     step.out.mkdir()
     (step.out / "hang.2").touch()

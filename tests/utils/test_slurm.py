@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from twowire.errors import InputError
-from twowire.jobs.launcher import parse
+from twowire.jobs.request import parse
 
 CONFIG = """\ufeff# A cluster\r
 command sbatch --export=PATH  --ntasks-per-node=1\r

@@ -36,11 +36,11 @@ class Playing(NamedTuple):
 
 
 class Heard(NamedTuple):
-    """A call whose audio is no longer needed. `speech` is by gender, and `quality` and `channels` by speaker."""
+    """A call whose audio is no longer needed. `quality` and `channels` are by speaker."""
 
     name: str
     seconds: float
-    speech: Mapping[str, list[Speech]]
+    speech: list[Speech]
     quality: Mapping[str, Quality]
     channels: Mapping[str, int | None]
     note: str
@@ -61,15 +61,13 @@ def find_turns(diarizer: Diarizer, audio: Playing, hints: Hints) -> list[Turn]:
     return _in_the_file(turns, audio, hints)
 
 
-def hear(diarizer: Diarizer, extractors: Mapping[str, Extractor], name: str, audio: Playing, hints: Hints) -> Heard:
-    """Diarize a call, and let each gender's extractor take what it needs of every speaker's audio."""
+def hear(diarizer: Diarizer, extractor: Extractor, name: str, audio: Playing, hints: Hints) -> Heard:
+    """Diarize a call, and let the extractor take what it needs of every speaker's audio."""
     spoken = _spoken(diarizer, audio, hints)
     if hints.recorded and not any(each.turns for each in spoken):
         raise InputError(ONLY_RECORDINGS)
-    speech, quality = {}, dict[str, Quality]()
-    for gender, extractor in extractors.items():
-        sides = _listen(extractor, spoken, quality)
-        speech[gender] = [side._replace(turns=_in_the_file(side.turns, audio, hints)) for side in sides]
+    sides, quality = _listen(extractor, spoken)
+    speech = [side._replace(turns=_in_the_file(side.turns, audio, hints)) for side in sides]
     seconds = len(audio.samples) / audio.rate / audio.speed
     recorded = tuple((round(start / audio.speed, 2), round(end / audio.speed, 2)) for start, end in hints.recorded)
     channels = {turn.speaker: each.channel for each in spoken for turn in each.turns or ()}
@@ -85,12 +83,12 @@ def _in_the_file(turns: Iterable[Turn], audio: Playing, hints: Hints) -> list[Tu
     return [Turn(hints.start + a / audio.speed, hints.start + b / audio.speed, who) for a, b, who in turns]
 
 
-def _listen(extractor: Extractor, spoken: Iterable[Spoken], quality: dict[str, Quality]) -> list[Speech]:
-    """Return the speakers of all the tracks, in order of appearance, and add any that are missing to `quality`.
+def _listen(extractor: Extractor, spoken: Iterable[Spoken]) -> tuple[list[Speech], dict[str, Quality]]:
+    """Return the speakers of all the tracks, in order of appearance, and the quality of their audio.
 
     It fails only if no track has a usable speaker.
     """
-    sides, errors = [], []
+    sides, quality, errors = [], {}, []
     for sound, turns, seconds, _ in spoken:
         try:
             found = extractor.listen(sound, turns if seconds is None else None)
@@ -101,39 +99,31 @@ def _listen(extractor: Extractor, spoken: Iterable[Spoken], quality: dict[str, Q
         for side in found:
             alone = np.flatnonzero(masks[side.turns[0].speaker] & (sum(masks.values()) == 1))
             side = side if seconds is None else side._replace(turns=turns or [], seconds=seconds)
-            if side.turns[0].speaker not in quality:
-                quality[side.turns[0].speaker] = measure(load_speech_model(), sound, alone)
+            quality[side.turns[0].speaker] = measure(load_speech_model(), sound, alone)
             sides.append(side)
     if not sides:
         raise errors[0]
-    return sorted(sides, key=lambda side: side.turns[:1])
+    return sorted(sides, key=lambda side: side.turns[:1]), quality
 
 
-def embed(extractors: Mapping[str, Extractor], calls: Iterable[Heard]) -> Iterator[dict[str, Call]]:
-    """Yield each call as the extractor of each gender describes it, reading at most one batch ahead."""
-    size = max(extractor.batch_size for extractor in extractors.values())
+def embed(extractor: Extractor, calls: Iterable[Heard]) -> Iterator[Call]:
+    """Give every side its vector, reading at most one batch of calls ahead."""
     batch: list[Heard] = []
     for call in calls:
         batch.append(call)
-        if sum(max(map(len, each.speech.values())) for each in batch) >= size:
-            yield from _embed_batch(extractors, batch)
+        if sum(len(each.speech) for each in batch) >= extractor.batch_size:
+            yield from _embed_batch(extractor, batch)
             batch = []
     if batch:
-        yield from _embed_batch(extractors, batch)
+        yield from _embed_batch(extractor, batch)
 
 
-def _embed_batch(extractors: Mapping[str, Extractor], batch: list[Heard]) -> Iterator[dict[str, Call]]:
-    vectors = {
-        gender: iter(extractor.embed([side for call in batch for side in call.speech[gender]]))
-        for gender, extractor in extractors.items()
-    }
+def _embed_batch(extractor: Extractor, batch: list[Heard]) -> Iterator[Call]:
+    vectors = iter(extractor.embed([side for call in batch for side in call.speech]))
     for name, seconds, speech, quality, channels, note, recorded in batch:
-        calls = {}
-        for gender, own in vectors.items():
-            sides = [
-                Side("", "", next(own), side.seconds, side.turns, quality=quality[who], channel=channels.get(who))
-                for side in speech[gender]
-                for who in [side.turns[0].speaker]
-            ]
-            calls[gender] = Call(name, seconds, sides, note=note, recorded=recorded).renamed(name)
-        yield calls
+        sides = [
+            Side("", "", next(vectors), side.seconds, side.turns, quality=quality[who], channel=channels.get(who))
+            for side in speech
+            for who in [side.turns[0].speaker]
+        ]
+        yield Call(name, seconds, sides, note=note, recorded=recorded).renamed(name)

@@ -1,18 +1,17 @@
 """The one loop over calls, for the steps, the index and the API.
 
-Calls go through it twice. First each gets a fingerprint, and `diarization.repeats.survey` compares those. Then each is
-analysed, without the greetings and other repeated recordings that the survey found. A call that fails does not stop the
-others.
+Calls go through it twice, as `in_two_passes` says. A call that fails does not stop the others.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import TypeVar
 
 from twowire.analysis.call import Heard, Playing, embed, fingerprint_call, hear
 from twowire.analysis.crashes import attempt
 from twowire.analysis.speed import at_natural_speed
 from twowire.diarization.diarizer import Diarizer
+from twowire.diarization.repeats import Repeats, Survey, survey
 from twowire.embedding.extractor import Extractor
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
@@ -21,47 +20,67 @@ from twowire.io.kaldi.sources import Source, source_reader
 from twowire.types import Array
 
 T = TypeVar("T")
-
-Analysis = Mapping[str, Call]
-"""A call as the extractor of each gender describes it."""
+KEPT_BYTES = 1 << 28  # of audio, between the passes: over two hours of telephone calls
 
 
-class Models(NamedTuple):
-    """What analyses a call: a diarizer, an extractor for each gender, and the sample rate that serves them all."""
+def in_two_passes(
+    fingerprint: Callable[[], Mapping[str, Array]],
+    analyse: Callable[[Survey], T],
+    known: Repeats = Repeats(),
+    remember: bool = False,
+    independent: bool = False,
+) -> T:
+    """Fingerprint all the calls, and compare them with each other and with the `known` recordings.
 
-    diarizer: Diarizer
-    extractors: Mapping[str, Extractor]
-    rate: int
+    Only then analyse them, without the greetings and other repeated recordings that the comparison found.
+    `independent` calls are not compared with each other.
+    """
+    calls = fingerprint()
+    if not independent:
+        return analyse(survey(calls, known, remember))
+    recorded = {name: own for name in calls for own in survey({name: calls[name]}, known).recorded.values()}
+    return analyse(Survey(known, recorded, {}))
 
 
 class Driver:
-    """Reads calls at up to a sample rate. Every method yields each call with its result, or with why it has none."""
+    """Reads calls at up to a sample rate. It keeps the audio of the first pass for the second, while that fits."""
 
     def __init__(self, rate: int) -> None:
-        self._decode = source_reader(rate)
+        self.rate, self._decode, self._room = rate, source_reader(rate), KEPT_BYTES
+        self._kept: dict[Hashable, Playing] = {}
 
     def each(
         self, work: Callable[[Source, Playing], T], sources: Iterable[Source]
     ) -> Iterator[tuple[Source, T | InputError]]:
+        """Yield each call with the result of some work on its audio, or with why it has none."""
         for source in sources:
             outcome: T | InputError
             try:
                 with attempt(source.name):
-                    outcome = work(source, at_natural_speed(source, self._decode(source)))
+                    outcome = work(source, self._read(source))
             except InputError as error:
                 outcome = InputError(str(error))  # without the traceback, whose frames hold the audio
             yield source, outcome
 
-    def fingerprint(self, sources: Iterable[Source]) -> Iterator[tuple[Source, Array | InputError]]:
-        return self.each(lambda _, audio: fingerprint_call(audio.samples, audio.rate), sources)
+    def fingerprint(self, source: Source) -> Array | None:
+        """Return a call's fingerprint, or None if it cannot be read."""
 
-    def analyse(self, models: Models, sources: Iterable[Source]) -> Iterator[tuple[Source, Analysis | InputError]]:
+        def work(_: Source, audio: Playing) -> Array:
+            if audio.samples.nbytes <= self._room:
+                self._kept[_identity(source)], self._room = audio, self._room - audio.samples.nbytes
+            return fingerprint_call(audio.samples, audio.rate)
+
+        [(_, peaks)] = self.each(work, [source])
+        return None if isinstance(peaks, InputError) else peaks
+
+    def analyse(
+        self, diarizer: Diarizer, extractor: Extractor, sources: Iterable[Source]
+    ) -> Iterator[tuple[Source, Call | InputError]]:
         """The sides of several calls are embedded at once, so the calls come back a little late, but in order."""
         pending = deque[tuple[Source, InputError | None]]()
 
         def listen(source: Source, audio: Playing) -> Heard:
-            name = to_key(source.name)
-            return hear(models.diarizer, models.extractors, name, audio, source.hints)
+            return hear(diarizer, extractor, to_key(source.name), audio, source.hints)
 
         def heard() -> Iterator[Heard]:
             for source, outcome in self.each(listen, sources):
@@ -73,7 +92,15 @@ class Driver:
             while pending and (error := pending[0][1]):
                 yield pending.popleft()[0], error
 
-        for analysis in embed(models.extractors, heard()):
+        for call in embed(extractor, heard()):
             yield from failures()
-            yield pending.popleft()[0], analysis
+            yield pending.popleft()[0], call
         yield from failures()
+
+    def _read(self, source: Source) -> Playing:
+        return self._kept.pop(_identity(source), None) or at_natural_speed(source, self._decode(source))
+
+
+def _identity(source: Source) -> Hashable:
+    """Return what tells a call's audio from the others', and stays the same when its repeats are left out."""
+    return source.name, source.place, id(source.samples), source.hints.channel

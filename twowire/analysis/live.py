@@ -8,7 +8,7 @@ times as much as the last one.
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from twowire.analysis.driver import Analysis
+from twowire.enrollment.sides import Call
 from twowire.errors import InputError
 from twowire.io.audio.decoders import Block
 
@@ -25,11 +25,11 @@ class Look(NamedTuple):
     """
 
     seconds: float
-    analysis: Analysis
+    call: Call
     closes: bool
 
 
-def looks(blocks: Iterable[Block], analyse: Callable[[list[Block]], Analysis | InputError]) -> Iterator[Look]:
+def looks(blocks: Iterable[Block], analyse: Callable[[list[Block]], Call | InputError]) -> Iterator[Look]:
     """Yield every look that finds a speaker. They fall at the same seconds however fast the audio arrives."""
     window, now, due, step, is_seen = list[Block](), 0.0, float(FIRST_STEP), FIRST_STEP, True
     for block in blocks:
@@ -37,18 +37,18 @@ def looks(blocks: Iterable[Block], analyse: Callable[[list[Block]], Analysis | I
         now, is_seen = now + _seconds(block), False
         if now < due:
             continue
-        if isinstance(analysis := analyse(window), InputError):
+        if isinstance(call := analyse(window), InputError):
             window, due = _last(window, KEPT_SECONDS), now + step
             continue
-        call, is_seen = next(iter(analysis.values())), True
+        is_seen = True
         heard = call.seconds - sum(end - start for start, end in call.recorded)
         closes = heard + FIRST_STEP > WINDOW_SECONDS or call.seconds > 2 * WINDOW_SECONDS
-        yield Look(now, analysis, closes)
+        yield Look(now, call, closes)
         if closes:
             window, heard, step = [], 0, LATER_STEP
         due = now + max(step, min(GROWTH * heard, WINDOW_SECONDS - heard))
-    if not is_seen and not isinstance(analysis := analyse(window), InputError):
-        yield Look(now, analysis, True)
+    if not is_seen and not isinstance(call := analyse(window), InputError):
+        yield Look(now, call, True)
 
 
 def _seconds(block: Block) -> float:

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from twowire.analysis.call import ONLY_RECORDINGS
-from twowire.analysis.driver import Driver, Models
-from twowire.diarization.repeats import Repeats, Stretches, survey
+from twowire.analysis.driver import Driver, in_two_passes
+from twowire.diarization.repeats import Repeats, Stretches, Survey
+from twowire.embedding.extractor import Extractor
 from twowire.enrollment.sides import Call
 from twowire.errors import InputError
 from twowire.io.kaldi.ids import to_key
 from twowire.io.kaldi.sources import Source
+from twowire.storage.system_dir import SystemDir
 from twowire.turns import FRAMES_PER_SECOND, region_mask, runs
 from twowire.types import Array
 
@@ -26,54 +28,61 @@ class Analysed(Call):
 
 
 def analyse_together(
-    models: Models, inputs: Sequence[Source | Call], known: Repeats = Repeats()
+    system: SystemDir,
+    extractor: Extractor,
+    inputs: Sequence[Source | Call],
+    known: Repeats = Repeats(),
+    rate: int = 0,
+    independent: bool = False,
 ) -> tuple[list[Call | InputError], Repeats]:
-    """Return each call for the one gender of `models`, or why it cannot be used; and the recordings now known.
+    """Return each call, or why it cannot be used; and the recordings now known. Given samples are at `rate`.
 
     The recordings that are `known`, or that the calls repeat, are left out. A call that was analysed before is analysed
     again only if more must be left out of it.
     """
-    driver, calls = Driver(models.rate), dict[str, Source | Call]()
+    driver, calls, fingerprints = Driver(rate or system.rate), dict[str, Source | Call](), dict[str, Array]()
     for number, each in enumerate(inputs):
         calls[each.name if each.name not in calls else f"{each.name}~{number}"] = each
-    fingerprints = {name: peaks for name, each in calls.items() if (peaks := _fingerprint(driver, each)) is not None}
-    found = survey(fingerprints, known)
-    results: dict[str, Call | InputError] = {}
-    sources = {}
-    for name, each in calls.items():
-        recorded = found.recorded.get(name, ())
-        if isinstance(each, Call):
-            # Take the stretches from its source, whose times match the survey's even if the file plays at the wrong
-            # speed.
-            before = tuple(each.source.hints.recorded if isinstance(each, Analysed) and each.source else each.recorded)
-            if (recorded := _union(before, recorded)) == before:
-                results[name] = each
-                continue
-            if (source := _unchanged_source(driver, each)) is None:
-                results[name] = _without(each, recorded)
-                continue
-            each = source
-        sources[name] = replace(each, hints=replace(each.hints, recorded=recorded))
-    for name, (source, outcome) in zip(sources, driver.analyse(models, sources.values()), strict=True):
-        if isinstance(outcome, InputError):
-            results[name] = outcome
-            continue
-        [call] = outcome.values()
-        call = replace(call, name=source.name)
-        results[name] = Analysed(**vars(call), source=source, fingerprint=fingerprints.get(name))
-    for name, original in found.copies.items():
-        if isinstance(result := results[name], Call):
-            results[name] = result.as_copy_of(to_key(original))
-    return [results[name] for name in calls], found.repeats
+
+    def first_pass() -> dict[str, Array]:
+        fingerprints.update((name, x) for name, call in calls.items() if (x := _fingerprint(driver, call)) is not None)
+        return fingerprints
+
+    def second_pass(found: Survey) -> tuple[list[Call | InputError], Repeats]:
+        plans = {name: _without_repeats(driver, each, found.recorded.get(name, ())) for name, each in calls.items()}
+        outcomes = driver.analyse(system.diarizer, extractor, (x for x in plans.values() if isinstance(x, Source)))
+        results = []
+        for name, plan in plans.items():
+            result = next(outcomes)[1] if isinstance(plan, Source) else plan
+            if isinstance(plan, Source) and isinstance(result, Call):
+                result = Analysed(
+                    **vars(replace(result, name=plan.name)), source=plan, fingerprint=fingerprints.get(name)
+                )
+            if name in found.copies and isinstance(result, Call):
+                result = result.as_copy_of(to_key(found.copies[name]))
+            results.append(result)
+        return results, found.repeats
+
+    return in_two_passes(first_pass, second_pass, known, independent=independent)
 
 
 def _fingerprint(driver: Driver, call: Source | Call) -> Array | None:
     if isinstance(call, Call):
         return call.fingerprint if isinstance(call, Analysed) else None
-    if not call.hints.summed or call.hints.turns is not None:
-        return None
-    [(_, peaks)] = driver.fingerprint([call])
-    return None if isinstance(peaks, InputError) else peaks
+    return driver.fingerprint(call) if call.hints.summed and call.hints.turns is None else None
+
+
+def _without_repeats(driver: Driver, call: Source | Call, recorded: Stretches) -> Source | Call | InputError:
+    """Return the audio to analyse without the `recorded` stretches, or the result if nothing need or can be."""
+    if isinstance(call, Call):
+        # The times of its source match the survey's, even if the file plays at the wrong speed.
+        before = tuple(call.source.hints.recorded if isinstance(call, Analysed) and call.source else call.recorded)
+        if (recorded := _union(before, recorded)) == before:
+            return call
+        if (source := _unchanged_source(driver, call)) is None:
+            return _without_recorded_sides(call, recorded)
+        call = source
+    return replace(call, hints=replace(call.hints, recorded=recorded))
 
 
 def _union(one: Sequence[tuple[float, float]], other: Stretches) -> Stretches:
@@ -91,7 +100,7 @@ def _unchanged_source(driver: Driver, call: Call) -> Source | None:
     return call.source if now is not None and np.array_equal(now, call.fingerprint) else None
 
 
-def _without(call: Call, recorded: Stretches) -> Call | InputError:
+def _without_recorded_sides(call: Call, recorded: Stretches) -> Call | InputError:
     """Drop the sides that are mostly repeated recordings. This is all that can be done once the audio is gone."""
     frames = math.ceil(call.seconds * FRAMES_PER_SECOND)
     mask = region_mask(np.array(recorded), frames)

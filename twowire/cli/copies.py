@@ -8,14 +8,14 @@ from twowire.errors import InputError
 from twowire.io.places import concatenate
 from twowire.storage.backends import save_verifier
 from twowire.storage.manifest import system_files
-from twowire.system import System
+from twowire.storage.system_dir import SystemDir
 
 
-def copy_system(system: System, changed: Mapping[str, Verifier], out: Path) -> None:
+def copy_system(system: SystemDir, changed: Mapping[str, Verifier], out: Path) -> None:
     """Copy the system, less its intermediate files, with other back ends or calibrations for some genders."""
     if out.resolve().is_relative_to(system.path.resolve()):
         raise InputError(f"{out}: the new system must lie outside {system.path}, which stays as it is")
-    if (out / "system").exists() and System(out).id != system.id:
+    if (out / "system").exists() and SystemDir(out).id != system.id:
         raise InputError(f"{out}: holds another system, which would be lost")
     folders = {gender: system.folder(gender).relative_to(system.path) for gender in changed}
     for name in system_files(system.path):

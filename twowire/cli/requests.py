@@ -33,16 +33,15 @@ class Requests:
     def __init__(self, system: System, sides_dir: Path, model2reco: Path, options: RequestOptions) -> None:
         self._recordings = tables.read_tokens(model2reco)
         self.models = sorted(self._recordings)
-        self._calls = system.read_sides(sides_dir, with_turns=True)
+        self._calls = {gender: system.read_sides(sides_dir, gender, with_turns=True) for gender in system.genders}
         if "any" in system.verifiers:
             self._genders = dict.fromkeys(self.models, "any")
         elif options.model2gender:
             self._genders = read_genders(Path(options.model2gender))
         else:
             raise InputError(f"{system.path} is gender-dependent, so it needs model2gender: lines of `model f|m`")
-        none: dict[str, dict[str, Side]] = {gender: {} for gender in system.verifiers}
         self._targets, self._excluded = (
-            system.read_sides(Path(folder)).samples() if folder else none
+            {gender: system.read_sides(Path(folder), gender).samples() if folder else {} for gender in system.genders}
             for folder in (options.target_sample, options.exclude_sample)
         )
         self._samples = self._assign_samples(options)
@@ -66,10 +65,11 @@ class Requests:
         """Return what one model is enrolled from. A call that cannot be used is reported, and has no sides."""
         if (gender := self._genders.get(model)) is None:
             raise InputError("no line in model2gender")
-        if gender not in self._calls.by_gender:
+        if gender not in self._calls:
             raise InputError(f"the system has no models for the gender {gender}")
-        calls = {name: self._calls.by_gender[gender].get(name, []) for name in self._recordings[model]}
-        causes = [f"cannot use {name}: {self._calls.explain(name)}" for name in sorted(calls) if not calls[name]]
+        stored = self._calls[gender]
+        calls = {name: stored.calls[name].sides if name in stored.calls else [] for name in self._recordings[model]}
+        causes = [f"cannot use {name}: {stored.explain(name)}" for name in sorted(calls) if not calls[name]]
         if len(causes) == len(calls):
             raise InputError(causes[0])
         for cause in causes:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from twowire.backend.base import Scorer
-from twowire.cli.progress import Progress
 from twowire.io.kaldi.trials import format_scores, read_blocks
 from twowire.io.places import open_output
+from twowire.jobs.progress import Progress
 
 
 def score_trials(scorer: Scorer, models: Iterable[str], tests: Iterable[str], trials_in: str, scores_out: str) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from twowire.cohort_tree.tails import fit_tail, log_ratios
 from twowire.cohort_tree.tree import CohortTree
-from twowire.collection.decisions import ANSWERS, Decision, judge
+from twowire.collection.decisions import ANSWERS, Decision, Priors, decide
 from twowire.collection.model import ENOUGH_VOICES
 from twowire.evaluation.detection import DecisionOptions
 from twowire.types import Array
@@ -34,5 +34,6 @@ def claim_ratios(tree: CohortTree, frames: Array, claims: Array) -> Array:
 def decide_claims(tree: CohortTree, ratios: Array, costs: DecisionOptions | None) -> tuple[list[Decision], Array]:
     """Return the decision and the probability of each claim (n,). The share of true claims is learnt from them all."""
     everyone, count, is_small = np.zeros(len(ratios), int), np.array([len(ratios)]), len(tree.speakers) < LEAST_SPEAKERS
-    probabilities, answers = judge(everyone, ratios, count, ENOUGH_VOICES, costs, is_small)
+    priors = Priors.given(costs, 1) if costs else Priors.learn(everyone, ratios, count, ENOUGH_VOICES, is_small)
+    answers = decide(ratios, probabilities := priors.probabilities(everyone, ratios), costs, is_small)
     return [ANSWERS[answer].decision for answer in answers], probabilities

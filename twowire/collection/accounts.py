@@ -1,17 +1,23 @@
 """Whether the caller of a call is the usual voice of its account (eq. 11)."""
 
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from twowire.collection.decisions import judge_callers
+from twowire.collection.agents import Agents
+from twowire.collection.batches import Batch
+from twowire.collection.decisions import FIRST, judge_callers
 from twowire.collection.linking import link
-from twowire.collection.model import Collection, Voices
+from twowire.collection.model import Collection, VoiceSums
 from twowire.collection.scoring import flaws_of
 from twowire.enrollment.sides import Block, places
 from twowire.types import Array
 
 MOST_CALLS = 12  # of an account, that are judged together
+CALLS_IN_A_PASS = 40_000  # whose vectors are held at once
+_RUNS_AT_ONCE = 200
 
 VERDICT = np.dtype(
     [("answer", "i1"), ("probability", "f8"), ("score", "f8"), ("side", "i1"), ("usual", "i8"), ("usual_side", "i1")]
@@ -19,6 +25,10 @@ VERDICT = np.dtype(
 """A call's place in `ACCOUNT_ANSWERS`, and the log-likelihood ratio of its `side` against the usual voice. That voice
 can be heard in the side `usual_side` of another call, `usual`. With nothing to compare, that is -1 and the numbers NaN.
 """
+JUDGED = np.dtype([("account", "i8"), ("call", "i8"), *VERDICT.descr])
+"""A verdict with the place of its account. Both `call` and `usual` are the numbers that batches give calls."""
+
+Run = tuple[int, Sequence[int]]  # the place of an account, and some of its calls
 
 
 class Callers(NamedTuple):
@@ -27,14 +37,16 @@ class Callers(NamedTuple):
     `flaws` (T,) say why the voice of a call's caller may be hard to recognise.
     """
 
-    sides: Voices
+    sides: VoiceSums
     calls: Array
     places: Array
     flaws: Array
 
     @classmethod
-    def of(cls, calls: Block, sides: Voices, is_agent: Array) -> "Callers":
+    def find(cls, model: Collection, agents: Agents, batch: Batch) -> "Callers":
         """If a call seems to have only agents, its caller is mixed in with them, or says nothing."""
+        calls, sides = batch.block, model.describe(batch.block, batch.views)
+        is_agent = agents.find(sides, calls.sizes, batch.clues).is_agent
         numbers = np.repeat(np.arange(len(calls.sizes)), calls.sizes)
         is_mixed = np.bincount(numbers, ~is_agent) == 0
         kept = np.flatnonzero(~is_agent | is_mixed[numbers])
@@ -78,7 +90,7 @@ class UsualVoices:
         voices = self._usual[voices]
         examples = self._examples(voices, own_calls[sides])
         sides, voices, examples = (each[examples >= 0] for each in (sides, voices, examples))
-        own, whole = callers.sides.ends.take(sides), self._voices.ends.take(voices)
+        own, whole = callers.sides.stats.take(sides), self._voices.stats.take(voices)
         products = np.vecdot(callers.sides.vectors[sides], self._voices.vectors[voices])
         is_member = labels[sides] == voices
         ratios = self._model.ratios(products, whole, own).astype(np.float64)
@@ -108,6 +120,53 @@ class UsualVoices:
         at += self._callers.calls[order[at]] == barred_calls
         sides = order.take(at, mode="clip")
         return np.where((at < len(order)) & (self._labels[sides] == voices), sides, -1)
+
+
+def judge_accounts(
+    model: Collection, agents: Agents, accounts: Sequence[Sequence[int]], read: Callable[[], Iterable[Batch]]
+) -> Array:
+    """Take the calls of each account, the earliest first. One with many is judged in runs of consecutive calls."""
+    alone = [(n, own[0], FIRST, np.nan, np.nan, 0, -1, 0) for n, own in enumerate(accounts) if len(own) == 1]
+    parts = [np.array(alone, JUDGED)]
+    for runs in _passes(accounts):
+        wanted = np.unique([call for _, calls in runs for call in calls])
+        calls = Batch.join([x.take(np.flatnonzero(np.isin(x.numbers, wanted))) for x in read()])
+        rows = {number: row for row, number in enumerate(calls.numbers.tolist())}
+        for start in range(0, len(runs), _RUNS_AT_ONCE):
+            own = [(account, [rows[x] for x in numbers]) for account, numbers in runs[start : start + _RUNS_AT_ONCE]]
+            parts.append(_judge_runs(model, agents, calls, own))
+    return np.concatenate(parts)
+
+
+def _passes(accounts: Sequence[Sequence[int]]) -> Iterator[list[Run]]:
+    runs, size = list[Run](), 0
+    for account, calls in enumerate(accounts):
+        for run in np.array_split(calls, math.ceil(len(calls) / MOST_CALLS)) if len(calls) > 1 else ():
+            runs.append((account, run.tolist()))
+            if (size := size + len(run)) >= CALLS_IN_A_PASS:
+                yield runs
+                runs, size = [], 0
+    if runs:
+        yield runs
+
+
+def _judge_runs(model: Collection, agents: Agents, calls: Batch, runs: Sequence[Run]) -> Array:
+    """The runs give rows of `calls`. Of the copies of one call, only the first is judged, and all get its verdict."""
+    entries = np.array([(run, account, row) for run, (account, rows) in enumerate(runs) for row in rows])
+    of_run, accounts, rows = entries.T
+    seen: dict[tuple[int, int], int] = {}
+    copied = np.array([seen.setdefault(key, len(seen)) for key in zip(of_run, calls.originals[rows], strict=True)])
+    firsts = np.unique(copied, return_index=True)[1]
+    distinct = calls.take(rows[firsts])
+    verdicts = UsualVoices(model, Callers.find(model, agents, distinct), of_run[firsts]).judge_own()
+    verdicts["usual"] = np.where(verdicts["usual"] < 0, -1, distinct.numbers[verdicts["usual"]])
+    judged = np.empty(len(rows), JUDGED)
+    judged["account"], judged["call"], judged[list(VERDICT.names or ())] = (
+        accounts,
+        calls.numbers[rows],
+        verdicts[copied],
+    )
+    return judged
 
 
 def _same(first: Array, second: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twowire.collection.model import ENOUGH_VOICES, Collection, Voices
+from twowire.collection.model import ENOUGH_VOICES, Collection, VoiceSums
 from twowire.enrollment.sides import Block, Side
 from twowire.types import Array
 
@@ -25,6 +25,10 @@ class Clues(NamedTuple):
 
     names: Sequence[Sequence[str]]
     known: Array
+
+    @classmethod
+    def none(cls, calls: Block) -> "Clues":
+        return cls([()] * len(calls.sizes), np.zeros(len(calls.seconds), bool))
 
 
 class Found(NamedTuple):
@@ -51,7 +55,7 @@ class Agents:
             heard = self.among(model.sampled)
             self._shares = np.bincount(heard[heard != NOBODY], None, len(voices)) / len(model.sample.sizes)
 
-    def find(self, sides: Voices, sizes: Array, clues: Clues) -> Found:
+    def find(self, sides: VoiceSums, sizes: Array, clues: Clues) -> Found:
         """Judge the sides of calls that have `sizes` (T,) sides each.
 
         A call is expected to have one agent and a caller. The agent is the one whom the call log names. Without a name,
@@ -75,7 +79,7 @@ class Agents:
         is_expected = (first > np.maximum(further, 1)) | (clues.known & is_named)
         return Found(log_odds, np.where(is_expected, expected, np.where(further > 1, closest, NOBODY)))
 
-    def among(self, voices: Voices) -> Array:
+    def among(self, voices: VoiceSums) -> Array:
         """Return which agent (V,) each of some voices is, as linking would judge it, or NOBODY."""
         if not self.names:
             return np.full(len(voices.sides), NOBODY)
@@ -85,9 +89,9 @@ class Agents:
     def _first_known(self, names: Sequence[str]) -> int:
         return next((self._numbers[name] for name in names if name in self._numbers), NOBODY)
 
-    def _closest(self, sides: Voices, products: Array, barred: Array | bool = False) -> tuple[Array, Array]:
+    def _closest(self, sides: VoiceSums, products: Array, barred: Array | bool = False) -> tuple[Array, Array]:
         """Return the closest agent (N,) to each side, and its ratio (N,), leaving out the `barred` (N, V) voices."""
-        ends = self._voices.ends
-        voices = np.where(barred, -np.inf, products / np.sqrt(ends.squares)).argmax(axis=1)
-        ratios = self._model.ratios(products[np.arange(len(voices)), voices], ends.take(voices), sides.ends)
+        stats = self._voices.stats
+        voices = np.where(barred, -np.inf, products / np.sqrt(stats.squares)).argmax(axis=1)
+        ratios = self._model.ratios(products[np.arange(len(voices)), voices], stats.take(voices), sides.stats)
         return self._owners[voices], ratios

@@ -83,21 +83,6 @@ class Priors(NamedTuple):
         return (1 + np.tanh(np.minimum(ratios + self.in_a_call[people], self.in_the_archive[people]) / 2)) / 2
 
 
-def judge(
-    people: Array,
-    ratios: Array,
-    scored: Array,
-    calls: int,
-    costs: DecisionOptions | None,
-    few_voices: Array | bool,
-    flaws: Array | int = NO,
-) -> tuple[Array, Array]:
-    """Return the probabilities (n,) and answers (n,) of all a search's trials. See `Priors.learn` and `decide`."""
-    priors = Priors.given(costs, len(scored)) if costs else Priors.learn(people, ratios, scored, calls, few_voices)
-    probabilities, few_in_trial = priors.probabilities(people, ratios), np.broadcast_to(few_voices, len(scored))[people]
-    return probabilities, decide(ratios, probabilities, costs, few_in_trial, flaws)
-
-
 def decide(
     ratios: Array,
     probabilities: Array,

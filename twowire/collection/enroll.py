@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import numpy as np
 
 from twowire.backend.verifier import Verifier
+from twowire.collection.decisions import ANSWERS, NO, Decision
 from twowire.collection.fitting import fit
 from twowire.collection.posterior import TargetPosterior
 from twowire.diarization.repeats import Repeats
@@ -68,6 +69,12 @@ class Enrollment:
         if self.status == "doubtful":
             return "doubtful: no voice clearly recurs; more calls, or a recording of the person alone, would help"
         return ""
+
+    def in_words(self, answer: int) -> tuple[Decision, str]:
+        """Return the decision and the reason for one of the `ANSWERS`. Any doubt about the enrolment comes first."""
+        if answer != NO and self.status != "ok":
+            return self.status, self.doubt()
+        return ANSWERS[answer].decision, ANSWERS[answer].reason
 
     def warnings(self) -> list[str]:
         """Return everything that the user should be told."""

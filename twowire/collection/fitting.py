@@ -85,8 +85,8 @@ def _learn(prior: Collection, views: Sequence[Array], labels: Array, most_axes: 
         prior, labels=labels, shared=shared, usual_left=float(usual_left), baseline=min(float(baseline), MOST_BASELINE)
     )
 
-    ends = model.describe(prior.sample, views).ends
-    observed, _, expected = model.likeness(cosines, ends.take(np.s_[:, None]), ends)
+    stats = model.describe(prior.sample, views).stats
+    observed, _, expected = model.likeness(cosines, stats.take(np.s_[:, None]), stats)
     # Damage lowers similarity, so the spread of the undamaged sides would be underestimated.
     if not prior.sample.is_mostly_poor:
         strangers = strangers * np.outer(~prior.sample.is_poor, ~prior.sample.is_poor)

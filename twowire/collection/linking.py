@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twowire.collection.model import Collection, Voices
+from twowire.collection.model import Collection, VoiceSums
 from twowire.collection.neighbours import near_pairs
 from twowire.types import Array
 
@@ -24,7 +24,7 @@ class Groups(NamedTuple):
 
 
 def link(
-    model: Collection, sides: Voices, calls: Array, odds: float = 1.0, *, one_in: int = 0, pairs: Array | None = None
+    model: Collection, sides: VoiceSums, calls: Array, odds: float = 1.0, *, one_in: int = 0, pairs: Array | None = None
 ) -> Groups:
     """Group N sides, given each one's call (N,). `sides` is overwritten with each voice, in its label's row.
 
@@ -35,8 +35,8 @@ def link(
     pairs = _distinct(near_pairs(sides.vectors) if pairs is None else pairs, len(calls))[0]
     products = _products(sides.vectors, pairs)
     while pairs.size:
-        ends = sides.ends
-        one, other = ends.take(pairs[0]), ends.take(pairs[1])
+        stats = sides.stats
+        one, other = stats.take(pairs[0]), stats.take(pairs[1])
         ratios = model.ratios(products, one, other)
         voices = one_in or np.count_nonzero(groups.labels == np.arange(len(calls)))
         likely = np.flatnonzero(ratios > np.log(odds * voices))

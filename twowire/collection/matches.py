@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.backend.verifier import Verifier
-from twowire.collection.decisions import ANSWERS, NO, Decision, judge
+from twowire.collection.archive import Archive
+from twowire.collection.decisions import Decision
 from twowire.collection.enroll import Enrollment
-from twowire.collection.scoring import CallScorer, ScoreOptions
+from twowire.collection.scoring import ScoreOptions
 from twowire.enrollment.sides import Block, Side
-from twowire.evaluation.detection import SRE08, DecisionOptions
+from twowire.evaluation.detection import DecisionOptions
 
 
 class Match(NamedTuple):
@@ -28,13 +29,6 @@ class Match(NamedTuple):
     probability: float
 
 
-def in_words(answer: int, enrollment: Enrollment) -> tuple[Decision, str]:
-    """Return the decision and the reason for what `decide` gave. Any doubt about the enrolment takes precedence."""
-    if answer != NO and enrollment.status != "ok":
-        return enrollment.status, enrollment.doubt()
-    return ANSWERS[answer].decision, ANSWERS[answer].reason
-
-
 def match_calls(
     verifier: Verifier,
     enrollment: Enrollment,
@@ -46,17 +40,15 @@ def match_calls(
     if not calls:
         return []
     block, count = Block.of(calls), len(enrollment.voices)
-    scorer = CallScorer(verifier, enrollment.voices, block, options)
+    archive, scorer = Archive.for_trials(verifier, enrollment.voices, block, options, None)
     voices, numbers = np.indices((count, len(calls))).reshape(2, -1)
     scores, closest = scorer.score(voices, numbers)
-    model = scorer.collection
-    costs, few_voices = costs or (None if model else SRE08), bool(model and model.has_few_voices)
-    scored, flaws = np.full(count, len(calls)), scorer.flaws(voices, numbers)
-    probabilities, answers = judge(voices, scores, scored, 0, costs, few_voices, flaws)
+    priors = archive.priors(voices, scores, np.full(count, len(calls)), costs)
+    probabilities, answers = archive.answers(priors, voices, scores, scorer.flaws(voices, numbers), costs)
     matches: list[list[Match]] = [[] for _ in calls]
     for voice, call, score, side, probability, answer in zip(
         *(each.tolist() for each in (voices, numbers, scores, closest, probabilities, answers)), strict=True
     ):
-        decision, reason = in_words(answer, enrollment)
+        decision, reason = enrollment.in_words(answer)
         matches[call].append(Match(score, decision, calls[call][side], voice + 1, reason, probability))
     return [sorted(own, key=lambda match: -match.score) for own in matches]

@@ -21,7 +21,7 @@ DAY_SPREAD = 0.14  # by which a person's level varies from one day or line to an
 ENOUGH_VOICES = 10  # fewer cannot show what strangers are like
 
 
-class Voices(NamedTuple):
+class VoiceSums(NamedTuple):
     """All that the model needs of V voices, as sums over each one's sides.
 
     `vectors` (V, K) sums their unit vectors, and the rest are (V,). `Collection.describe` explains them.
@@ -32,40 +32,40 @@ class Voices(NamedTuple):
     reliability: Array
     foreignness: Array
 
-    def take(self, rows: Any) -> "Voices":
-        return Voices(*(column[rows] for column in self))
+    def take(self, rows: Any) -> "VoiceSums":
+        return VoiceSums(*(column[rows] for column in self))
 
-    def joined(self, sizes: Array) -> "Voices":
+    def joined(self, sizes: Array) -> "VoiceSums":
         """Make one voice of each run of `sizes` (G,) of these."""
-        return Voices(*(np.add.reduceat(column, np.cumsum(sizes) - sizes) for column in self))
+        return VoiceSums(*(np.add.reduceat(column, np.cumsum(sizes) - sizes) for column in self))
 
-    def mixed(self, members: Array) -> "Voices":
+    def mixed(self, members: Array) -> "VoiceSums":
         """Make one voice of those that each row of a matrix (G, V) marks with 1."""
-        return Voices(*(members @ column for column in self))
+        return VoiceSums(*(members @ column for column in self))
 
     @property
-    def ends(self) -> "Ends":
-        return Ends(np.vecdot(self.vectors, self.vectors), *self[1:])
+    def stats(self) -> "VoiceStats":
+        return VoiceStats(np.vecdot(self.vectors, self.vectors), *self[1:])
 
 
-class Ends(NamedTuple):
-    """The enrolled or the test voices of some trials, with each vector replaced by its squared length."""
+class VoiceStats(NamedTuple):
+    """As `VoiceSums`, with each vector replaced by its squared length: all that a trial needs but the product."""
 
     squares: Array
     sides: Array
     reliability: Array
     foreignness: Array
 
-    def take(self, rows: Any) -> "Ends":
-        return Ends(*(column[rows] for column in self))
+    def take(self, rows: Any) -> "VoiceStats":
+        return VoiceStats(*(column[rows] for column in self))
 
-    def without(self, side: "Ends", products: Array) -> tuple[Array, "Ends"]:
+    def without(self, side: "VoiceStats", products: Array) -> tuple[Array, "VoiceStats"]:
         """Take a side out of each voice.
 
         `products` are the inner products of voice and side; the updated ones are returned.
         """
         rest = (whole - own for whole, own in zip(self[1:], side[1:], strict=True))
-        return products - 1, Ends(self.squares - 2 * products + 1, *rest)
+        return products - 1, VoiceStats(self.squares - 2 * products + 1, *rest)
 
 
 class Likeness(NamedTuple):
@@ -105,10 +105,10 @@ class Collection:
         return self.voices < ENOUGH_VOICES
 
     @cached_property
-    def sampled(self) -> Voices:
+    def sampled(self) -> VoiceSums:
         return self.describe(self.sample.with_precision(np.float64))
 
-    def describe(self, block: Block, views: Sequence[Array] | None = None) -> Voices:
+    def describe(self, block: Block, views: Sequence[Array] = ()) -> VoiceSums:
         """Return each side of some calls as a voice of its own, given the verifier's `views` if they are at hand.
 
         A side is less reliable if it is short or poor. It is *foreign* to the degree that it lacks what most of the
@@ -120,11 +120,11 @@ class Collection:
         reliability = seconds / (seconds + HALF_SECONDS) * (1 + HALF_SECONDS / FULL_SECONDS) * (1 - damage)
         foreignness = np.maximum(1 - self.usual_left / left, damage)
         columns = np.ones(len(units)), np.sqrt(reliability), np.sqrt(foreignness)
-        return Voices(units, *(column.astype(units.dtype) for column in columns))
+        return VoiceSums(units, *(column.astype(units.dtype) for column in columns))
 
-    def likeness(self, products: Array, one: Ends, other: Ends) -> Likeness:
+    def likeness(self, products: Array, one: VoiceStats, other: VoiceStats) -> Likeness:
         """Take the inner products of the vectors of some voices. All the arrays broadcast."""
-        ours, theirs = (self._per_length(ends) for ends in (one, other))
+        ours, theirs = (self._per_length(stats) for stats in (one, other))
         scale, gain, reliability, foreignness = (first * second for first, second in zip(ours, theirs, strict=True))
         cosines = (products * scale - self.baseline * gain) / (1 - self.baseline)
         # Two foreign voices share anything from none to all of that part: a half on average, with a variance of 1/12.
@@ -132,7 +132,7 @@ class Collection:
         variance = self.spread**2 * (1 - VOICE_SHARE + VOICE_SHARE * gain**2) + foreignness**2 / 12
         return Likeness(observed, np.sqrt(variance), self.level * reliability)
 
-    def ratios(self, products: Array, one: Ends, other: Ends) -> Array:
+    def ratios(self, products: Array, one: VoiceStats, other: VoiceStats) -> Array:
         """Return the log-likelihood ratios that pairs of voices are one person.
 
         The fewer voices the model was fitted to, the heavier the tail of the strangers' density. That density is flat
@@ -146,11 +146,11 @@ class Collection:
         peak = math.lgamma((dof + 1) / 2) - math.lgamma(dof / 2) - math.log(dof / 2) / 2
         return as_person - peak + (dof + 1) / 2 * np.log1p(np.maximum(z, 0) ** 2 / dof)
 
-    def every_ratio(self, first: Voices, second: Voices) -> Array:
+    def every_ratio(self, first: VoiceSums, second: VoiceSums) -> Array:
         """Return the ratios (V, W) of each voice of the first against each of the second."""
-        return self.ratios(first.vectors @ second.vectors.T, first.ends.take(np.s_[:, None]), second.ends)
+        return self.ratios(first.vectors @ second.vectors.T, first.stats.take(np.s_[:, None]), second.stats)
 
-    def _per_length(self, ends: Ends) -> list[Array]:
-        """Return 1, and a voice's sums, over the length of its vector above the baseline. One side's length is 1."""
-        lengths = np.sqrt(np.maximum(ends.squares - self.baseline * ends.sides**2, 1e-6) / (1 - self.baseline))
-        return [1 / lengths, *(column / lengths for column in ends[1:])]
+    def _per_length(self, stats: VoiceStats) -> list[Array]:
+        """Return 1 / L, n / L, Σ√r / L and Σ√f / L for each voice: the factors of eq. 3."""
+        lengths = np.sqrt(np.maximum(stats.squares - self.baseline * stats.sides**2, 1e-6) / (1 - self.baseline))
+        return [1 / lengths, *(column / lengths for column in stats[1:])]

@@ -10,7 +10,7 @@ from twowire.backend.products import product_scorer
 from twowire.backend.verifier import USUAL_BASELINE
 from twowire.collection.enroll import Voice
 from twowire.collection.fitting import COPY_COSINE
-from twowire.collection.model import POOR_SHARE, Collection, Ends, Voices
+from twowire.collection.model import POOR_SHARE, Collection, VoiceStats, VoiceSums
 from twowire.enrollment.sides import Block, Side
 from twowire.errors import InputError
 from twowire.types import Array
@@ -49,8 +49,8 @@ class People:
                 is_theirs[person] &= ratios[person] > as_rivals.max(axis=0)
 
         taken_in = sampled.mixed(is_theirs.astype(float))
-        self._voices = Voices(*(own + more for own, more in zip(enrolled, taken_in, strict=True)))
-        self._single = Voices(*(column.astype(np.float32) for column in self._voices))
+        self._voices = VoiceSums(*(own + more for own, more in zip(enrolled, taken_in, strict=True)))
+        self._single = VoiceSums(*(column.astype(np.float32) for column in self._voices))
         by_voice = zip(np.split(sides.vectors, firsts[1:]), is_theirs, strict=True)
         self._members = [np.vstack([own, sampled.vectors[more]]) for own, more in by_voice]
 
@@ -58,10 +58,10 @@ class People:
         """Prepare to give the ratios of any people against any sides of some calls."""
         tests = self._model.describe(calls.with_precision(np.float64))
         multiply = product_scorer(self._voices.vectors, tests.vectors)
-        score = self._scorer(self._voices.ends, tests, calls.is_poor)
+        score = self._scorer(self._voices.stats, tests, calls.is_poor)
         return lambda rows, columns: score(rows, columns, multiply(rows, columns))
 
-    def score_all(self, calls: Block, tests: Voices | None = None) -> Array:
+    def score_all(self, calls: Block, tests: VoiceSums | None = None) -> Array:
         """Return the ratios (M, N) of every person against every side of some calls, in single precision for speed.
 
         `tests` are those sides as the model describes them, if they are at hand.
@@ -69,14 +69,14 @@ class People:
         tests = tests or self._model.describe(calls.with_precision(np.float32))
         rows, columns = np.arange(len(self._members))[:, None], np.arange(len(tests.sides))
         products = self._single.vectors @ tests.vectors.T
-        return self._scorer(self._single.ends, tests, calls.is_poor)(rows, columns, products)
+        return self._scorer(self._single.stats, tests, calls.is_poor)(rows, columns, products)
 
-    def _scorer(self, people: Ends, tests: Voices, is_poor: Array) -> Callable[[Array, Array, Array], Array]:
-        ends, whose = tests.ends, self._whose(tests)
+    def _scorer(self, people: VoiceStats, tests: VoiceSums, is_poor: Array) -> Callable[[Array, Array, Array], Array]:
+        stats, whose = tests.stats, self._whose(tests)
         may_be_wiped = is_poor & (not self._model.sample.is_mostly_poor)
 
         def score(rows: Array, columns: Array, products: Array) -> Array:
-            ratios = self._against_the_rest(people, ends, tests.vectors, rows, columns, products)
+            ratios = self._against_the_rest(people, stats, tests.vectors, rows, columns, products)
             ratios = self._with_whole(ratios, rows, whose[columns])
             if may_be_wiped.any() or self.may_be_everyone.any():
                 at = may_be_wiped[columns] | self.may_be_everyone[rows]
@@ -86,29 +86,29 @@ class People:
         return score
 
     def _against_the_rest(
-        self, ends: Ends, tests: Ends, units: Array, rows: Array, columns: Array, products: Array
+        self, stats: VoiceStats, tests: VoiceStats, units: Array, rows: Array, columns: Array, products: Array
     ) -> Array:
         """Return the ratios of some trials, leaving out of a person any side that is itself on trial."""
-        ratios = self._model.ratios(products, ends.take(rows), tests.take(columns))
+        ratios = self._model.ratios(products, stats.take(rows), tests.take(columns))
         # A side's product with itself is 1, so only trials with a product near 1 or above can involve a side of the
         # person's own.
-        at = np.nonzero((ratios > 0) & (products > COPY_COSINE) & (ends.sides[rows] > 1))
+        at = np.nonzero((ratios > 0) & (products > COPY_COSINE) & (stats.sides[rows] > 1))
         people, sides = (np.broadcast_to(each, ratios.shape)[at] for each in (rows, columns))
         is_member = np.zeros(len(people), bool)
         for person in np.unique(people):
             cosines = units[sides[people == person]] @ self._members[person].T
             is_member[people == person] = cosines.max(axis=1) > COPY_COSINE
         at, own = tuple(each[is_member] for each in at), tests.take(sides[is_member])
-        ratios[at] = self._model.ratios(*ends.take(people[is_member]).without(own, products[at]), own)
+        ratios[at] = self._model.ratios(*stats.take(people[is_member]).without(own, products[at]), own)
         return ratios
 
-    def _whose(self, sides: Voices) -> Array:
+    def _whose(self, sides: VoiceSums) -> Array:
         """Return the recurring voice (N,) that each side would be linked to, or -1."""
         if self._model.has_few_voices or not len(self._recurring.sides):
             return np.full(len(sides.sides), -1)
-        products, voices = sides.vectors @ self._recurring.vectors.T.astype(sides.vectors.dtype), self._recurring.ends
+        products, voices = sides.vectors @ self._recurring.vectors.T.astype(sides.vectors.dtype), self._recurring.stats
         closest = (products / np.sqrt(voices.squares)).argmax(axis=1)
-        ratios = self._model.ratios(products[np.arange(len(closest)), closest], voices.take(closest), sides.ends)
+        ratios = self._model.ratios(products[np.arange(len(closest)), closest], voices.take(closest), sides.stats)
         return np.where(ratios > math.log(self._model.voices), closest, -1)
 
     def _with_whole(self, ratios: Array, rows: Array, whose: Array) -> Array:
@@ -119,7 +119,7 @@ class People:
         return np.where((whose < 0) | np.isnan(whole), ratios, (ratios + 2 * whole) / 3)
 
 
-def _against_recurring(model: Collection, enrolled: Voices, is_enrolled: Array) -> tuple[Voices, Array]:
+def _against_recurring(model: Collection, enrolled: VoiceSums, is_enrolled: Array) -> tuple[VoiceSums, Array]:
     """Return the sample's V recurring voices, and the ratios (M, V) of the enrolled ones against them.
 
     A sampled side that a person `is_enrolled` from (M, N) is no evidence. If a voice has no other, the ratio is NaN.

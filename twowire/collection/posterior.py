@@ -9,7 +9,7 @@ import numpy as np
 
 from twowire.collection.beliefs import Beliefs
 from twowire.collection.choices import search
-from twowire.collection.model import Collection, Ends, Voices
+from twowire.collection.model import Collection, VoiceStats, VoiceSums
 from twowire.enrollment.candidates import ABSENT
 from twowire.enrollment.sides import Block
 from twowire.types import Array
@@ -33,7 +33,7 @@ class TargetPosterior:
     """Samples are voices of one side each: of the target, and of people who are not the target."""
 
     def __init__(
-        self, model: Collection, calls: Block, targets: Voices | None = None, excluded: Voices | None = None
+        self, model: Collection, calls: Block, targets: VoiceSums | None = None, excluded: VoiceSums | None = None
     ) -> None:
         self._model, self._sides, self._targets, self._excluded = model, model.describe(calls), targets, excluded
         self._sizes, self._starts = calls.sizes, np.cumsum(calls.sizes) - calls.sizes
@@ -47,8 +47,8 @@ class TargetPosterior:
         rows, calls = np.nonzero((choices != ABSENT) & ((choices != ABSENT).sum(axis=1, keepdims=True) > 1))
         sides, members = self._starts[calls] + choices[rows, calls], self._members(choices)
         with_all = members @ self._cosines
-        own = self._sides.ends.take(sides)
-        whole = Ends(np.vecdot(with_all, members), *(members @ column for column in self._sides[1:])).take(rows)
+        own = self._sides.stats.take(sides)
+        whole = VoiceStats(np.vecdot(with_all, members), *(members @ column for column in self._sides[1:])).take(rows)
         products, rest = whole.without(own, with_all[rows, sides])
         return np.bincount(rows, self._model.ratios(products, own, rest) * rest.sides / whole.sides, len(choices))
 
@@ -129,7 +129,7 @@ class TargetPosterior:
         ratios = self._match(choices, self._targets)
         return ratios.sum(axis=1) / max(ratios.shape[1], 1)
 
-    def _match(self, choices: Array, samples: Voices | None) -> Array:
+    def _match(self, choices: Array, samples: VoiceSums | None) -> Array:
         """Return the log-likelihood ratio (B, n) that each of n samples has the voice of each choice (B, R)."""
         ratios = np.zeros((len(choices), len(samples.sides) if samples else 0))
         if samples:

@@ -1,57 +1,83 @@
 """The voices that recur in an archive, with the agents' set apart from the callers'."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from twowire.collection.agents import NOBODY, Agents, Found
+from twowire.collection.agents import NOBODY, Agents
+from twowire.collection.batches import Batch
 from twowire.collection.decisions import YES_ODDS
 from twowire.collection.linking import link
-from twowire.collection.model import Collection, Voices
+from twowire.collection.model import Collection, VoiceSums
+from twowire.enrollment.sides import places
 from twowire.types import Array
 
 AGENT_SHARE = 1 / 3  # a voice is an agent's if at least this share of its sides are
 
 
 class Recurring(NamedTuple):
-    """The numbers of a voice's `sides` and the `scores` at which they joined it; and whose it is, if that is known.
+    """A voice's n sides: the numbers of their `calls`, their `places` in them, and the `scores` at which they joined.
 
-    `person` is a place among the listed people.
+    The names of its `agent` and of its listed `person` are empty unless they are known.
     """
 
-    sides: Array
+    calls: Array
+    places: Array
     scores: Array
     is_agent: bool
     agent: str
-    person: int
+    person: str
 
 
-def find_recurring(
-    model: Collection, sides: Voices, calls: Array, agents: Agents, found: Found, named: Sequence[str], listed: Agents
-) -> list[Recurring]:
-    """Link N sides, given the number (N,) of each one's call, what was `found` of the `agents`, and the agent whom each
-    one's call has `named`. `sides` is overwritten.
-    """
-    labels, scores = link(model, sides, calls, YES_ODDS)
+class _Sides(NamedTuple):
+    """For N sides: their `calls`, `places` and `originals`, the agent whom the call has `named`, and as in `Found`."""
+
+    calls: Array
+    places: Array
+    originals: Array
+    named: Array
+    is_agent: Array
+    agent: Array
+
+
+def find_recurring(model: Collection, agents: Agents, listed: Agents, batches: Iterable[Batch]) -> list[Recurring]:
+    """Link the sides of some calls. A copy of a call in another coding is no second call."""
+    if not (parts := [_describe(model, agents, batch) for batch in batches]):
+        return []
+    voices = VoiceSums(*map(np.concatenate, zip(*(own for own, _ in parts), strict=True)))
+    sides = _Sides(*map(np.concatenate, zip(*(own for _, own in parts), strict=True)))
+    parts.clear()
+    calls = np.unique(sides.originals, return_inverse=True)[1]
+    labels, scores = link(model, voices, calls, YES_ODDS)
     order = np.argsort(labels, kind="stable")
     groups = [group for group in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(group) > 1]
-    people = listed.among(sides.take([labels[group[0]] for group in groups]))
-    is_agent, voices = found.is_agent, []
-    stand_ins = _stand_ins(groups, calls, named, np.bincount(calls, is_agent) == 0)
+    people = listed.among(voices.take([labels[group[0]] for group in groups]))
+    stand_ins, found = _stand_ins(groups, calls, sides.named, np.bincount(calls, sides.is_agent) == 0), []
     for number, (group, person) in enumerate(zip(groups, people.tolist(), strict=True)):
-        if is_agent[group].mean() >= AGENT_SHARE:
-            names = Counter(agents.names[each] for each in found.agent[group] if each != NOBODY)
-            voices.append(Recurring(group, scores[group], True, max(names, key=names.__getitem__, default=""), person))
+        if sides.is_agent[group].mean() >= AGENT_SHARE:
+            names = Counter(agents.names[each] for each in sides.agent[group] if each != NOBODY)
+            whose = True, max(names, key=names.__getitem__, default="")
         elif number in stand_ins:
-            voices.append(Recurring(group, scores[group], True, stand_ins[number], person))
-        elif len(own := group[~is_agent[group]]) > 1:
-            voices.append(Recurring(own, scores[own], False, "", person))
-    return voices
+            whose = True, stand_ins[number]
+        else:
+            whose, group = (False, ""), group[~sides.is_agent[group]]
+        if len(group) > 1:
+            name = "" if person == NOBODY else listed.names[person]
+            found.append(Recurring(sides.calls[group], sides.places[group], scores[group], *whose, name))
+    return found
 
 
-def _stand_ins(groups: Sequence[Array], calls: Array, named: Sequence[str], lacks_agent: Array) -> dict[int, str]:
+def _describe(model: Collection, agents: Agents, batch: Batch) -> tuple[VoiceSums, _Sides]:
+    voices, sizes = model.describe(batch.block, batch.views), batch.block.sizes
+    found = agents.find(voices, sizes, batch.clues)
+    named = np.array([next(iter(names), "") for names in batch.clues.names], object)
+    numbers, originals, named = (each.repeat(sizes) for each in (batch.numbers, batch.originals, named))
+    return voices, _Sides(numbers, places(sizes), originals, named, found.is_agent, found.agent)
+
+
+def _stand_ins(groups: Sequence[Array], calls: Array, named: Array, lacks_agent: Array) -> dict[int, str]:
     """Return the groups that are an agent who was not recognised, with that agent's name.
 
     Most of such a group's calls name one agent, and have nobody else who could be that agent.

@@ -13,8 +13,7 @@ from twowire.backend.preprocessing import unit_length
 from twowire.backend.verifier import Method, Verifier
 from twowire.collection.decisions import CROWD, NO, POOR, SHORT
 from twowire.collection.enroll import Voice
-from twowire.collection.fitting import fit
-from twowire.collection.model import HALF_SECONDS, Collection, Voices
+from twowire.collection.model import HALF_SECONDS, Collection, VoiceSums
 from twowire.collection.people import People
 from twowire.enrollment.sides import Block, Side, places, vectors_of
 from twowire.errors import InputError
@@ -75,7 +74,7 @@ class SideScorer:
         make = _calibrated_scorer if self._options.calibrate else _raw_scorer
         return make(self._verifier, self._options.method, self._voices, calls)
 
-    def score_all(self, calls: Block, described: Voices | None = None) -> Array:
+    def score_all(self, calls: Block, described: VoiceSums | None = None) -> Array:
         """Return the scores (M, N) of every voice against every side."""
         if self._people:
             return self._people.score_all(calls, described)
@@ -104,10 +103,7 @@ class SideScorer:
 
 
 class CallScorer:
-    """Scores any of M voices against any of T calls.
-
-    Unless the options forbid learning, `collection` is the model that was given, or else that of these calls.
-    """
+    """Scores any of M voices against any of T calls. If the options ask for learning, it needs the `collection`."""
 
     def __init__(
         self,
@@ -117,14 +113,8 @@ class CallScorer:
         options: ScoreOptions,
         collection: Collection | None = None,
     ) -> None:
-        dims = {len(side.vector) for voice in voices for side in voice.sides}
-        if (own := verifier.for_dimension(min(dims))) is not verifier:
-            verifier, calls = own, calls._replace(vectors=calls.vectors[:, : min(dims)])
-        if dims != {dim := calls.vectors.shape[1]}:
-            raise InputError(f"the calls' vectors have {dim} dimensions, and the enrolled ones have not")
-        self.collection = (collection or fit(verifier, [calls])) if options.learns(verifier) else None
         self._sizes, self._starts = calls.sizes, np.cumsum(calls.sizes) - calls.sizes
-        self._sides = SideScorer(verifier, voices, options, self.collection)
+        self._sides = SideScorer(verifier, voices, options, collection)
         self._score, self._flaws = self._sides.scorer(calls), flaws_of(calls)
 
     def flaws(self, voices: Array, calls: Array) -> Array:

@@ -1,7 +1,7 @@
 """Learning the agents' voices: from the calls that name one agent, or from a channel that is always an agent's."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -11,6 +11,7 @@ from twowire.collection.linking import SHARED_CALLS, link
 from twowire.collection.model import Collection
 from twowire.enrollment.sides import Block, Side
 
+AGENT_CALLS = 30  # of each agent, that are used
 LEAST_CALLS = 3  # that a voice must be in, to be an agent's
 ONE_IN = 4  # two calls of one agent give four pairs of sides, and one pair is the agent twice
 LEAST_SIDES = 12  # agents' sides that are needed to detect their channel
@@ -19,6 +20,24 @@ LEAST_FILLED = 1 / 3  # together, an agent's voices must be in this share of the
 STRAY_SHARE = 0.05  # the share of the agents' sides that may seem to be on the wrong channel
 
 Calls = Sequence[Sequence[Side]]
+
+
+def learn_staff(
+    model: Collection, named: Mapping[str, Calls], stereo: Calls, channel: int | None
+) -> tuple[Staff, int | None]:
+    """Return the agents' voices, and the channel that is always theirs if there is one.
+
+    `named` has the calls of each agent whom the call log names. The `stereo` calls show the `channel`, unless it is
+    given, and the voices on it that have no name.
+    """
+    agents = {name: voices for name, calls in named.items() if (voices := voices_of_one_agent(model, calls))}
+    channel = agents_channel(model, stereo, agents) if channel is None else channel
+    if channel is not None and (voices := _frequent(_voices(model, _on(stereo, channel)))):
+        block = Block.of(voices)
+        is_new = Agents(model, agents).among(model.describe(block).joined(block.sizes)) == NOBODY
+        unnamed = (voice[:AGENT_CALLS] for voice, new in zip(voices, is_new, strict=True) if new)
+        agents |= {f"voice {number} on channel {channel}": [voice] for number, voice in enumerate(unnamed, 1)}
+    return agents, channel
 
 
 def voices_of_one_agent(model: Collection, calls: Calls) -> list[list[Side]]:
@@ -38,11 +57,6 @@ def voices_of_one_agent(model: Collection, calls: Calls) -> list[list[Side]]:
             found.append(_core(model, voice))
             filled |= own
     return found if len(filled) >= LEAST_FILLED * len(calls) else []
-
-
-def voices_on_channel(model: Collection, calls: Calls, channel: int) -> list[list[Side]]:
-    """Return the voices that are in several calls on one channel."""
-    return _frequent(_voices(model, _on(calls, channel)))
 
 
 def agents_channel(model: Collection, calls: Calls, named: Staff) -> int | None:
@@ -77,7 +91,7 @@ def _core(model: Collection, voice: list[Side]) -> list[Side]:
     """
     sides = model.describe(Block.of([voice]))
     whole = sides.joined(np.array([len(voice)]))
-    ratios = model.ratios(*whole.ends.without(sides.ends, sides.vectors @ whole.vectors[0]), sides.ends)
+    ratios = model.ratios(*whole.stats.without(sides.stats, sides.vectors @ whole.vectors[0]), sides.stats)
     least = min(np.log(model.voices), np.median(ratios))
     return [side for side, ratio in zip(voice, ratios, strict=True) if ratio >= least]
 

@@ -69,14 +69,13 @@ class Block(NamedTuple):
     def with_precision(self, kind: type[np.floating]) -> "Block":
         return self._replace(vectors=self.vectors.astype(kind, copy=False))
 
-    def part(self, start: int, stop: int) -> "Block":
-        """Return a run of the calls, without copying."""
-        sides = slice(self.sizes[:start].sum(), self.sizes[:stop].sum())
-        return Block(self.sizes[start:stop], *(column[sides] for column in self[1:]))
+    def sides_of(self, calls: Array) -> Array:
+        """Return the rows of the sides of the calls that have these numbers (n,)."""
+        return np.repeat((np.cumsum(self.sizes) - self.sizes)[calls], self.sizes[calls]) + places(self.sizes[calls])
 
     def take(self, calls: Array) -> "Block":
         """Return the calls that have these numbers (n,), in that order."""
-        sides = np.repeat((np.cumsum(self.sizes) - self.sizes)[calls], self.sizes[calls]) + places(self.sizes[calls])
+        sides = self.sides_of(calls)
         return Block(self.sizes[calls], *(column[sides] for column in self[1:]))
 
 

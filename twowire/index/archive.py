@@ -1,60 +1,93 @@
-"""An index's calls as subsets of its sides directories."""
+"""An index as an `Archive`: with its calls, the agents whom it has learnt, and the people whom it is to ignore."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from pathlib import Path
 
-from twowire.index.catalogue import Catalogue
-from twowire.index.metadata import values_of
-from twowire.index.scope import Scope
-from twowire.index.shards import require_searchable
-from twowire.io.content import digest
-from twowire.storage.subsets import Subset
+import numpy as np
 
-FITTED_CALLS = 20_000  # of a larger index, only about so many are read to draw the model's sample
+from twowire.collection.archive import MOST_CALLS, Archive, Batch, Clues, Sought
+from twowire.enrollment.sides import Side
+from twowire.index.calls import batches
+from twowire.index.calls.metadata import values_of
+from twowire.index.calls.scope import Scope
+from twowire.index.catalogue.records import SearchedFile
+from twowire.index.directory import IndexDir
+from twowire.index.learning import recall
+from twowire.index.people.voices import Person, read_people
+from twowire.io.content import file_digest
 
+__all__ = ["MOST_CALLS", "Archives", "IndexArchive"]
 
-class Signs(NamedTuple):
-    """How to tell a call's agent without listening: a `column` of the metadata, and the agents' own `channel`."""
-
-    column: str = ""
-    channel: int | None = None
-
-
-@lru_cache(maxsize=1 << 14)
-def agent_id(name: str) -> str:
-    """Return what stands for an agent's name in Kaldi's tables."""
-    return digest([name.encode()])[:12]
+Calls = Sequence[Sequence[Side]]
+Names = Sequence[Sequence[str]]  # of each call's agents
 
 
-def searched(
-    catalogue: Catalogue, scope: Scope = Scope(), signs: Signs = Signs(), copies: bool = True, every: int = 1
-) -> Iterator[Subset]:
-    """Yield the calls of one shard in `every`. Each is named by its file's number.
+class IndexArchive(Archive):
+    """What the models of one `gender` make of an index. Use it while `reading` or `writing`.
 
-    Without `copies`, a call that is in several files comes once.
+    A question that concerns nobody in particular, such as linking, takes the first gender that the system has.
     """
-    for shard in catalogue.shards()[::every]:
-        if rows := [row for row in catalogue.searched_in(shard.id, scope.since, signs.column) if scope.has(row[0])]:
-            require_searchable(catalogue, shard)
-            rows = rows if copies else list({row[1]: row for row in reversed(rows)}.values())[::-1]
-            reco2side, reco2agent = {}, {}
-            for file, key, size, channels, cell in rows:
-                reco2side[str(file)] = sides = [f"{key}-{n + 1}" for n in range(size)]
-                if words := [*map(agent_id, values_of(cell)), *_on_channel(sides, channels.split(), signs.channel)]:
-                    reco2agent[str(file)] = words
-            yield Subset(shard.folder, reco2side, reco2agent)
+
+    def __init__(self, index: IndexDir, gender: str = "", agent_column: str = "") -> None:
+        self.index, self.gender = index, gender or index.system.genders[0]
+        model, learnt, self.signs = recall(index, self.gender, agent_column)
+        staff = dict(learnt)
+        for person in read_people(index, [each for each in index.people.all() if each.ignored], self.gender):
+            staff[person.name] = [*staff.get(person.name, ()), person.enrollment.target.sides]
+        super().__init__(index.system.verifiers[self.gender], model, staff)
+
+    @property
+    def knows_agents(self) -> bool:
+        return bool(self.staff) or self.signs.channel is not None
+
+    def batches(self, scope: Scope = Scope(), by_call: bool = False) -> Iterator[Batch]:
+        """Yield a call for each searched file, with the file's number; or each call once, `by_call`, with its own."""
+        return batches.searched(self.index, self.gender, not self.learns, self.signs, scope, by_call)
+
+    def batch_of(self, calls: Calls, agents: Names | None = None) -> Batch:
+        """Take some stored calls, or else calls outside the index with the names of their `agents`."""
+        return Batch.of(calls, self.clues(calls, agents))
+
+    def clues(self, calls: Calls, agents: Names | None = None) -> Clues:
+        names = agents or [self.agents_in(call[0].recording) for call in calls]
+        known = [side.channel is not None and side.channel == self.signs.channel for call in calls for side in call]
+        return Clues(names, np.array(known, bool))
+
+    def agents_in(self, key: str) -> list[str]:
+        """Return the agents whom the metadata gives for a call."""
+        return self._named(self.index.files.of_key(key))
+
+    def agents_of(self, path: Path) -> list[str]:
+        """As `agents_in`, for a file, if the index has its audio."""
+        return self._named(self.index.files.holding(file_digest(path)))
+
+    def without_agents(self, calls: Calls, agents: Names | None = None) -> list[list[Side]]:
+        return self.callers(calls, self.clues(calls, agents)) if calls else []
+
+    def agent_behind(self, person: Person) -> str | None:
+        """Return the name of the agent from whose sides a person was enrolled: "" if unnamed, None if of no agent."""
+        voice = person.enrollment.target
+        calls = [[side, *(x for x in voice.partners if x.recording == side.recording)] for side in voice.sides]
+        return self.agent_in(calls, self.clues(calls)) if self.knows_agents else None
+
+    def sought(self, people: Iterable[Person]) -> list[Sought]:
+        return [Sought(x.enrollment.voices, x.rejected, self.agent_behind(x) is not None) for x in people]
+
+    def _named(self, files: Iterable[SearchedFile]) -> list[str]:
+        return [name for file in files for name in values_of(file.metadata.get(self.signs.column))]
 
 
-def sampled(catalogue: Catalogue) -> tuple[list[Subset], int]:
-    """Return the calls to fit the model to, and how many the index has.
+class Archives(dict[str, IndexArchive]):
+    """An index's archives by gender. Each is read when it is first asked for."""
 
-    The model always covers the whole index, even if only a part is searched.
-    """
-    calls = catalogue.count_searched_calls()
-    subsets = list(searched(catalogue, every=max(calls // FITTED_CALLS, 1)))
-    return subsets or list(searched(catalogue)), calls if calls > FITTED_CALLS else 0
+    def __init__(self, index: IndexDir) -> None:
+        self._index = index
 
+    def __missing__(self, gender: str) -> IndexArchive:
+        self[gender] = IndexArchive(self._index, gender)
+        return self[gender]
 
-def _on_channel(sides: Sequence[str], channels: Sequence[str], wanted: int | None) -> Iterable[str]:
-    return [side for side, channel in zip(sides, channels, strict=False) if int(channel) == wanted]
+    def of_people(self, people: Sequence[Person]) -> Iterator[tuple[IndexArchive, list[int]]]:
+        """Yield each archive that some people need, with their places in the list."""
+        for gender in sorted({person.gender for person in people}):
+            yield self[gender], [place for place, person in enumerate(people) if person.gender == gender]

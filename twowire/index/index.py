@@ -1,77 +1,95 @@
-"""The call index as the API offers it. The steps are made of the same functions."""
+"""The call index: the one front door, for Python and for the analyst's steps.
+
+A parameter that is annotated with a help text is also an option of the step that calls its method.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from datetime import date
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self, TypeVar
 
 from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions
-from twowire.index import adding, adding_people, analysing, forgetting, listing, rebuilding, results
-from twowire.index.account_results import write_accounts
-from twowire.index.accounts import Accounts, Caller
-from twowire.index.adding import Added
-from twowire.index.ageing import DateOptions
-from twowire.index.analysing import BATCH_SIZE
-from twowire.index.catalogue import Catalogue
-from twowire.index.checking import About, Checked, Checker, add_checked
-from twowire.index.comparing import Comparison, compare
-from twowire.index.dates import parse_moment
+from twowire.index import forgetting, options
+from twowire.index.archive import IndexArchive
+from twowire.index.calls import adding, rebuilding
+from twowire.index.calls.adding import Added, Listing
+from twowire.index.calls.ageing import DateOptions
+from twowire.index.calls.analysing import BATCH_SIZE
+from twowire.index.calls.dates import parse_moment
+from twowire.index.calls.metadata import Sheet
+from twowire.index.calls.scope import Scope
+from twowire.index.catalogue.records import AudioOptions
+from twowire.index.directory import IndexDir
 from twowire.index.forgetting import Forgotten, IfListed
-from twowire.index.link_results import write_links
-from twowire.index.linking import Link, Links
-from twowire.index.listing import ListedFile, ListedPerson
-from twowire.index.marks import Mark, read_marks, store_marks
-from twowire.index.metadata import Sheet
-from twowire.index.questions import Here
-from twowire.index.records import AudioOptions
-from twowire.index.scope import Day, Scope
-from twowire.index.search import MAX_ROWS, Row, Search
-from twowire.index.search_results import write_search
-from twowire.index.sharing import share_hits
-from twowire.index.sources import from_files, from_group
+from twowire.index.options import Day
+from twowire.index.people.adding import add_person
+from twowire.index.people.marks import Mark, read_marks, store_marks
+from twowire.index.people.sources import from_files, from_group
+from twowire.index.results import listing, writing
+from twowire.index.results.accounts import Accounts, Caller
+from twowire.index.results.accounts_report import write_accounts
+from twowire.index.results.checking import About, Checked, Checker, add_checked
+from twowire.index.results.comparing import Comparison, compare
+from twowire.index.results.links import Link, Links
+from twowire.index.results.links_report import write_links
+from twowire.index.results.listing import ListedFile, ListedPerson
+from twowire.index.results.search import MAX_ROWS, Row, Search
+from twowire.index.results.search_report import report_search, write_matches
+from twowire.index.results.sharing import share_hits
 from twowire.index.tidying import tidy
 from twowire.io.places import BinaryFile
+from twowire.jobs.launcher import Launcher
 from twowire.reports.review import AUDIO_HOURS
 from twowire.system import File
 from twowire.threads import one_blas_thread
 
+T = TypeVar("T")
+
+
+class Rows(list[T]):
+    """The rows of a sheet. If a report was written too, they have its `headline`."""
+
+    headline = ""
+
 
 class Index:
-    """The index in a folder. If it is not there, it is made with `system`, by default `neural` if that is available."""
+    """The index in a folder. If it is not there, it is made with `system`, by default `neural` if that is available.
 
-    def __init__(self, folder: File, system: File = "", create: bool = True) -> None:
-        self._catalogue = Catalogue(Path(folder), os.fspath(system), create)
+    The `launcher` shares out the analysis of a folder's calls. By default that is one job, on this machine.
+    """
+
+    def __init__(self, folder: File, system: File = "", create: bool = True, launcher: Launcher = Launcher()) -> None:
+        self.directory = (IndexDir.make if create else IndexDir)(Path(folder), os.fspath(system))
+        self._launcher = launcher
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._catalogue.close()
+        self.directory.close()
 
     def add_calls(
         self,
         folder: File,
-        metadata: File | None = None,
-        channel: int | str = "auto",
-        forgotten: bool = False,
+        metadata: Annotated[File | None, "CSV file with a row for each call; its columns go into every result"] = None,
+        channel: options.Channel = "auto",
+        forgotten: options.AlsoForgotten = False,
         *,
-        file_column: str = "",
-        date_column: str = "",
-        agent_column: str = "",
-        account_column: str = "",
-        agent_channel: int | str = "",
-        batch_size: int = BATCH_SIZE,
+        file_column: Annotated[str, "the column of the metadata that names the files, if it has no usual heading"] = "",
+        date_column: options.DateColumn = "",
+        agent_column: options.AgentColumn = "",
+        account_column: options.AccountColumn = "",
+        agent_channel: Annotated[int | str, "the agents' stereo channel, from 0, or none, or auto (the default)"] = "",
+        batch_size: Annotated[int, "calls that are compared for greetings, and stored, at a time"] = BATCH_SIZE,
     ) -> Added:
-        """Analyse what is new in a folder, on this machine."""
+        """Analyse what is new in a folder. The columns and the agents' channel are remembered for later runs."""
+        index = self.directory
         sheet = Sheet(Path(metadata), file_column, date_column, agent_column, account_column) if metadata else None
-        with self._catalogue.writing():
-            adding.begin(
-                self._catalogue, Path(folder), sheet, str(channel), forgotten, agent_channel=str(agent_channel)
-            )
-            return _finish(self._catalogue, batch_size)
+        with index.writing():
+            listed = adding.list_folder(index, Path(folder), sheet, str(channel), forgotten, False, str(agent_channel))
+            return adding.finish(index, listed, self._launcher, batch_size)
 
     @one_blas_thread()
     def add_person(
@@ -79,174 +97,186 @@ class Index:
         name: str,
         recordings: File | Iterable[File],
         *,
-        at: float | str | None = None,
-        voice: str = "",
-        summed: bool = True,
-        ignore: bool = False,
-        gender: str = "any",
-        channel: int | str = "auto",
-        forgotten: bool = False,
+        at: Annotated[float | str | None, "a time in the first file, such as 0:12, at which the person speaks"] = None,
+        voice: Annotated[str, "enrol this numbered voice of link_voices.sh; give its voices.csv as the file"] = "",
+        summed: Annotated[bool, "false: the person speaks alone in every file"] = True,
+        ignore: Annotated[bool, "leave this person, such as an agent, out of all hits and links"] = False,
+        gender: options.Gender = "any",
+        channel: options.Channel = "auto",
+        forgotten: options.AlsoForgotten = False,
     ) -> ListedPerson:
         """Enrol from files, folders and indexed calls, or add them. With `voice`, the one file is a voices.csv."""
-        catalogue, paths = self._catalogue, [os.fspath(path) for path in _many(recordings)]
+        index, paths = self.directory, _many(recordings)
         if not paths or (voice and (len(paths) > 1 or at is not None)):
             raise InputError("give at least one recording; or, with a voice, its voices.csv and nothing else")
-        with catalogue.writing():
+        with index.writing():
             if voice:
-                sources = from_group(catalogue, Path(paths[0]), voice)
+                sources = from_group(index, Path(paths[0]), voice)
             else:
-                sources = from_files(catalogue, paths, AudioOptions(str(channel), summed), at)
-            person = adding_people.add_person(catalogue, name, sources, gender, ignore, forgotten)
-            tidy(catalogue)
-            return listing.list_person(catalogue, person)
+                sources = from_files(index, paths, AudioOptions(str(channel), summed), at)
+            person = add_person(index, name, sources, gender, ignore, forgotten)
+            tidy(index)
+            return listing.list_person(index, person)
 
     def search(
         self,
         out: File | None = None,
-        since: date | str | None = None,
+        since: options.Since = None,
         costs: DecisionOptions | None = None,
-        max_rows: int = MAX_ROWS,
+        max_rows: Annotated[int, "rows beyond which the lowest rows of `no` are left out; 0 keeps all"] = MAX_ROWS,
         *,
-        new: bool = False,
-        from_date: Day = None,
-        to_date: Day = None,
-        date_column: str = "",
-        day_first: bool | None = None,
-        file_times: bool = False,
-    ) -> list[Row]:
+        new: Annotated[bool, "only the hits that no earlier search showed, or showed as less than a `yes`"] = False,
+        from_date: Annotated[Day, "only the calls made on or after this date, by the call log", "from"] = None,
+        to_date: Annotated[Day, "only the calls made on or before this date", "to"] = None,
+        date_column: options.DateColumn = "",
+        day_first: options.DayFirst = None,
+        file_times: options.FileTimes = False,
+        audio_hours: options.AudioHours = AUDIO_HOURS,
+    ) -> Rows[Row]:
         """Return the rows of matches.csv. With `out`, write it and the report there."""
-        with results.answering(self._catalogue, folder := _path(out)):
-            scope = Scope.of(
-                self._catalogue, since, from_date, to_date, DateOptions(date_column, day_first, file_times)
-            )
-            search = Search(Here(self._catalogue), costs, scope, max_rows, only_new=new)
+        with writing.answering(index := self.directory, folder := _path(out)):
+            scope = Scope.of(index, since, from_date, to_date, DateOptions(date_column, day_first, file_times))
+            search = Search(index, costs, scope, max_rows, only_new=new)
+            rows = Rows(search.rows())
             if folder:
-                write_search(folder, search, AUDIO_HOURS)
-            rows = list(search.rows())
+                write_matches(folder / writing.MATCHES, index, rows)
+                rows.headline = report_search(folder, search, audio_hours)
         search.note_shown()
         return rows
 
     def link(
-        self, out: File | None = None, since: Day = None, agent_column: str = "", account_column: str = ""
-    ) -> list[Link]:
+        self,
+        out: File | None = None,
+        since: options.Since = None,
+        agent_column: options.AgentColumn = "",
+        account_column: options.AccountColumn = "",
+        *,
+        audio_hours: options.AudioHours = AUDIO_HOURS,
+    ) -> Rows[Link]:
         """Return the rows of voices.csv and agent_voices.csv. With `out`, write them and the report there."""
-        with results.answering(self._catalogue, folder := _path(out)):
-            links = Links(Here(self._catalogue, agent_column), parse_moment(since), account_column)
-            if folder:
-                write_links(folder, links, AUDIO_HOURS)
-            return [row for _, row in links.rows()]
+        with writing.answering(self.directory, folder := _path(out)):
+            archive = IndexArchive(self.directory, agent_column=agent_column)
+            links = Links(archive, parse_moment(since), account_column)
+            placed = list(links.rows())
+            rows = Rows(row for _, row in placed)
+            rows.headline = write_links(folder, links, placed, audio_hours) if folder else ""
+            return rows
 
-    def check_accounts(self, out: File | None = None, since: Day = None, account_column: str = "") -> list[Caller]:
+    def check_accounts(
+        self,
+        out: File | None = None,
+        since: options.Since = None,
+        account_column: options.AccountColumn = "",
+        *,
+        audio_hours: options.AudioHours = AUDIO_HOURS,
+    ) -> Rows[Caller]:
         """Return the rows of accounts.csv. With `out`, write it and the report there."""
-        with results.answering(self._catalogue, folder := _path(out)):
-            accounts = Accounts(Here(self._catalogue), parse_moment(since), account_column)
-            if folder:
-                write_accounts(folder, accounts, AUDIO_HOURS)
-            return list(accounts.rows())
+        with writing.answering(self.directory, folder := _path(out)):
+            accounts = Accounts(IndexArchive(self.directory), parse_moment(since), account_column)
+            rows = Rows(accounts.rows())
+            rows.headline = write_accounts(folder, accounts, rows, audio_hours) if folder else ""
+            return rows
 
     @one_blas_thread()
     def check_call(
         self,
         file: File,
-        account: str = "",
+        account: options.Account = "",
         *,
-        agent: str = "",
-        add: bool = False,
-        channel: int | str = "auto",
-        account_column: str = "",
+        agent: options.Agent = "",
+        add: Annotated[bool, "also add the files to the index, with that account and agent"] = False,
+        channel: options.Channel = "auto",
+        account_column: options.AccountColumn = "",
         costs: DecisionOptions | None = None,
     ) -> list[Checked]:
         """Check a call against the list, and against the usual voice of an `account`. Only with `add` is it indexed."""
         about = About(account, agent, str(channel), account_column)
-        lines = Checker(self._catalogue, about, costs).check(Path(file))
+        lines = Checker(self.directory, about, costs).check(Path(file))
         if add:
-            add_checked(self._catalogue, [Path(file)], about)
+            add_checked(self.directory, [Path(file)], about)
         return lines
 
     def check_stream(
         self,
         stream: BinaryFile,
-        account: str = "",
+        account: options.Account = "",
         *,
         raw_format: str = "",
-        agent: str = "",
-        channel: int | str = "auto",
-        account_column: str = "",
+        agent: options.Agent = "",
+        channel: options.Channel = "auto",
+        account_column: options.AccountColumn = "",
         costs: DecisionOptions | None = None,
     ) -> Iterator[Checked]:
         """Listen to a call as it arrives, as WAV or in a `raw_format`, and yield a line whenever an answer changes."""
-        return Checker(self._catalogue, About(account, agent, str(channel), account_column), costs).listen(
-            stream, raw_format
-        )
+        about = About(account, agent, str(channel), account_column)
+        return Checker(self.directory, about, costs).listen(stream, raw_format)
 
     def share_hits(
         self, person: str, page: File, calls: File | Iterable[File] = (), columns: Iterable[str] = ()
     ) -> int:
         """Write one page with a person's hits in some calls, or else their confirmed ones. Return how many it has."""
-        return share_hits(
-            self._catalogue, person, Path(page), [os.fspath(each) for each in _many(calls)], [*map(str, _many(columns))]
-        )
+        return share_hits(self.directory, person, Path(page), _many(calls), _many(columns))
 
     @one_blas_thread()
-    def mark(self, marks: File | Iterable[tuple[str, str, bool | None]], force: bool = False) -> int:
+    def mark(
+        self,
+        marks: File | Iterable[tuple[str, str, bool | None]],
+        force: Annotated[bool, "keep marks even if they seem to have been made for another voice"] = False,
+    ) -> int:
         """Keep the marks of a CSV file, or (person, file, confirmed) triples, in which None takes a mark back."""
         if isinstance(marks, str | os.PathLike):
-            return store_marks(self._catalogue, list(read_marks(Path(marks))), force)
-        return store_marks(self._catalogue, [Mark(*mark) for mark in marks])
+            return store_marks(self.directory, list(read_marks(Path(marks))), force)
+        return store_marks(self.directory, [Mark(*mark) for mark in marks])
 
     def forget(
         self,
         *,
         people: str | Iterable[str] = (),
         calls: File | Iterable[File] = (),
-        before: date | str | None = None,
-        day_first: bool | None = None,
-        date_column: str = "",
-        file_times: bool = False,
-        listed: IfListed = "stop",
-        dry_run: bool = False,
-        where: str = "",
-        results: bool | None = None,
+        before: Annotated[Day, "remove the calls and enrolment recordings that are older than this"] = None,
+        day_first: options.DayFirst = None,
+        date_column: options.DateColumn = "",
+        file_times: options.FileTimes = False,
+        listed: Annotated[IfListed, "if someone is enrolled from the calls: stop, keep them, or forget both"] = "stop",
+        dry_run: Annotated[bool, "only say what would go"] = False,
+        where: Annotated[str, "remove the calls that have a value in a column of the metadata: account=AC123"] = "",
+        results: Annotated[bool | None, "also erase the calls from earlier results; by default with --where"] = None,
     ) -> Forgotten:
         """Remove people, calls (by name, path or folder), those before a date, or those `where` "account=AC123"."""
-        names, paths = ([os.fspath(each) for each in _many(given)] for given in (people, calls))
-        request = forgetting.Request(
-            names, paths, before, DateOptions(date_column, day_first, file_times), listed, where, results
-        )
-        return forgetting.forget(self._catalogue, request, dry_run)
+        dates = DateOptions(date_column, day_first, file_times)
+        request = forgetting.Request(_many(people), _many(calls), before, dates, listed, where, results)
+        return forgetting.forget(self.directory, request, dry_run)
 
     def repair(self) -> Added:
         """Analyse again the calls whose stored analysis is missing or damaged."""
-        with self._catalogue.writing():
-            rebuilding.begin_repair(self._catalogue)
-            return _finish(self._catalogue)
+        with self.directory.writing():
+            rebuilding.begin_repair(self.directory)
+            return self._analyse_all(self.directory)
 
     def change_system(self, system: File, folder: File) -> Added:
         """Make an index in another folder with all that this one holds, analysed by another system."""
-        with closing(rebuilding.begin_move(self._catalogue, Path(folder), os.fspath(system))) as new, new.writing():
-            return _finish(new)
+        with closing(rebuilding.begin_move(self.directory, Path(folder), os.fspath(system))) as new, new.writing():
+            return self._analyse_all(new)
 
     def compare(self, first: File, second: File, costs: DecisionOptions | None = None) -> Comparison:
         """Say whether two recordings share a voice, with the index's calls as the strangers. Neither is added."""
-        return compare(self._catalogue.system, Path(first), Path(second), costs, self._catalogue)
+        return compare(self.directory.system, Path(first), Path(second), costs, self.directory)
 
     def files(self) -> list[ListedFile]:
-        with self._catalogue.reading():
-            return list(listing.list_files(self._catalogue))
+        with self.directory.reading():
+            return list(listing.list_files(self.directory))
 
     def people(self) -> list[ListedPerson]:
-        with self._catalogue.reading():
-            return list(listing.list_people(self._catalogue))
+        with self.directory.reading():
+            return list(listing.list_people(self.directory))
 
-
-def _finish(catalogue: Catalogue, batch_size: int = BATCH_SIZE) -> Added:
-    analysing.analyse_waiting(catalogue, batch_size)
-    return adding.end(catalogue)
+    def _analyse_all(self, index: IndexDir) -> Added:
+        return adding.finish(index, Listing(index.files.totals().files), self._launcher)
 
 
 def _path(out: File | None) -> Path | None:
     return None if out is None else Path(out)
 
 
-def _many(given: File | Iterable[File]) -> list[File]:
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
+def _many(given: File | Iterable[File]) -> list[str]:
+    return [os.fspath(each) for each in ([given] if isinstance(given, str | os.PathLike) else given)]

@@ -3,24 +3,29 @@
 from contextlib import suppress
 
 from twowire.errors import InputError
-from twowire.index import fingerprints, learning, shards
-from twowire.index.catalogue import Catalogue
-from twowire.index.people import remember_people
+from twowire.index import learning
+from twowire.index.calls import fingerprints, shards
+from twowire.index.calls.batches import store_views
+from twowire.index.directory import IndexDir
+from twowire.index.people.voices import remember_people
 
 
-def tidy(catalogue: Catalogue, thoroughly: bool = False) -> None:
+def tidy(index: IndexDir, thoroughly: bool = False) -> None:
     """Delete the calls that no file or person has. If done `thoroughly`, every greeting is checked too."""
-    shards.sweep(catalogue)
-    unused = catalogue.unused_calls()
-    fingerprints.forget_repeats(catalogue, unused, thoroughly)
-    for shard, calls in shards.by_shard(catalogue, unused):
-        shards.rewrite(catalogue, shard, dropped={call.id for call in calls})
-    catalogue.clear_maybe_unused()
-    remember(catalogue)
+    shards.sweep(index)
+    unused = index.calls.unused()
+    fingerprints.forget_repeats(index, unused, thoroughly)
+    for shard, calls in shards.by_shard(index, unused):
+        shards.rewrite(index, shard, dropped={call.id for call in calls})
+    if index.calls.may_have_unused():
+        with index.changing():
+            index.calls.clear_maybe_unused()
+    remember(index)
 
 
-def remember(catalogue: Catalogue) -> None:
+def remember(index: IndexDir) -> None:
     """Cache what searches and checks need. A damaged shard is left for them to report."""
     with suppress(InputError):
-        learning.remember(catalogue)
-        remember_people(catalogue)
+        learning.remember(index)
+        remember_people(index)
+        store_views(index)

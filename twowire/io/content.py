@@ -19,6 +19,11 @@ def digest(pieces: Iterable[bytes | memoryview]) -> str:
     return total.hexdigest()
 
 
+def number_of(name: str) -> int:
+    """Return a negative 64-bit number that stands for a name."""
+    return -1 - (xxhash.xxh3_64_intdigest(os.fsencode(name)) >> 1)
+
+
 def state(path: str | Path) -> str:
     """Describe a file without reading it. While the description stays the same, so does the content."""
     try:

@@ -8,6 +8,7 @@ import functools
 import json
 import os
 import shlex
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,7 +48,7 @@ def in_parallel_job() -> bool:
     return bool(os.environ.get("TWOWIRE_JOB"))
 
 
-@functools.cache
+@functools.lru_cache(maxsize=8)
 def _own_file(folder: str) -> TextIO:
     return open(Path(folder, f"{time.time():.6f}.{os.urandom(4).hex()}"), "a", encoding="ascii", buffering=1)
 
@@ -69,10 +70,21 @@ def is_unchanged(path: str, description: str) -> bool:
 
 def note_file(event: Event, path: str | Path) -> None:
     if active():
-        _note_once(event, os.path.abspath(path), describe(path) if event == "read" else "")
+        _note_once(
+            os.environ["TWOWIRE_JOURNAL"], event, os.path.abspath(path), describe(path) if event == "read" else ""
+        )
 
 
-_note_once = functools.lru_cache(maxsize=64)(record)  # a script opens its archive for every entry
+@functools.lru_cache(maxsize=64)  # a script opens its archive for every entry
+def _note_once(_journal: str, event: Event, path: str, description: str) -> None:
+    record(event, path, description)
+
+
+def note_code() -> None:
+    """Record the code that this process has loaded, so that its work is done again if that code changes."""
+    for name, module in list(sys.modules.items()) if active() else ():
+        if name.partition(".")[0] in ("__main__", "local", "twowire") and getattr(module, "__file__", None):
+            note_file("read", str(module.__file__))
 
 
 def exists(path: str | Path) -> bool:

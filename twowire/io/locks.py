@@ -16,26 +16,25 @@ from twowire.io.log import logger
 _UNSUPPORTED = errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP
 
 
-def acquire(descriptor: int, guarded: Path, wait: bool) -> None:
-    """Lock an open file that stands for `guarded`. If another run has it, say so and `wait`, or else refuse."""
-    if _try(descriptor, guarded):
-        return
-    if not wait:
-        raise InputError(f"{guarded}: another run is writing there; wait for it, or name another output folder")
-    announce_wait(guarded)
-    fcntl.flock(descriptor, fcntl.LOCK_EX)
-
-
 @contextmanager
-def holding(lock: Path, guarded: Path) -> Iterator[None]:
-    """Wait for a lock, unless the step that runs this process already has it."""
-    if f"<{lock.parent.resolve() / lock.name}>" in os.environ.get("TWOWIRE_LOCKS", ""):
+def holding(lock: Path, guarded: Path, wait: bool = True) -> Iterator[None]:
+    """Hold the lock that stands for `guarded`. If another run has it, say so and `wait`, or else refuse."""
+    if name_of(lock) in os.environ.get("TWOWIRE_LOCKS", ""):
         yield
         return
     with open(lock, "a") as file:
         os.set_inheritable(file.fileno(), True)
-        acquire(file.fileno(), guarded, wait=True)
+        if not _try(file.fileno(), guarded):
+            if not wait:
+                raise InputError(f"{guarded}: another run is writing there; wait for it, or name another output folder")
+            announce_wait(guarded)
+            fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+def name_of(lock: Path) -> str:
+    """Return what stands for a lock in TWOWIRE_LOCKS."""
+    return f"<{lock.parent.resolve() / lock.name}>"
 
 
 def announce_wait(guarded: Path) -> None:

@@ -1,6 +1,7 @@
 """Messages to the user, and the count of items left out."""
 
 import logging
+import os
 
 from twowire.io import journal
 
@@ -8,6 +9,17 @@ logger = logging.getLogger("twowire")
 log = logger.info
 
 _skipped = 0
+
+
+def start_logging(program: str) -> None:
+    """Log to standard error. A tool that a step calls outside any job sends its LOG lines to the step's log instead."""
+    handlers: list[logging.Handler] = [logging.StreamHandler()]
+    if step_log := os.environ.get("TWOWIRE_LOG"):
+        handlers[0].setLevel(logging.WARNING)
+        handlers.append(logging.FileHandler(step_log, encoding="utf-8", errors="backslashreplace", delay=True))
+    logging.addLevelName(logging.INFO, "LOG")
+    logging.basicConfig(format=f"%(levelname)s ({program}) %(message)s", handlers=handlers, force=True)
+    logger.setLevel(logging.INFO)
 
 
 def warn(message: str) -> None:

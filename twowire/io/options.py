@@ -8,10 +8,11 @@ import dataclasses
 import inspect
 import math
 import textwrap
+import types
 import typing
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from twowire.errors import InputError
@@ -30,10 +31,11 @@ class Option(NamedTuple):
     kind: Any
     default: Any
     help: str
+    alias: str = ""  # what the command line calls it, if that is not its name
 
     @property
     def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
+        return "--" + (self.alias or self.name).replace("_", "-")
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -44,8 +46,6 @@ class Option(NamedTuple):
         return "|".join(self.choices) or str(self.kind.__name__)
 
     def convert(self, text: str) -> Any:
-        if not text and self.default is None and self.kind is float:
-            return None  # a step hands on its own empty default
         try:
             if self.choices:
                 return self.choices[self.choices.index(text)]
@@ -68,10 +68,14 @@ def _options(name: str, annotation: Any, default: Any) -> Iterator[Option]:
         for field in dataclasses.fields(default):
             yield from _options(field.name, hints[field.name], getattr(default, field.name))
         return
-    kind, text = typing.get_args(annotation) if typing.get_origin(annotation) is typing.Annotated else (annotation, "")
-    if type(None) in typing.get_args(kind):
-        kind = typing.get_args(kind)[0]
-    yield Option(name, kind, default, text)
+    kind, *texts = typing.get_args(annotation) if _has_help(annotation) else (annotation, "")
+    if typing.get_origin(kind) in (typing.Union, types.UnionType):  # one that takes text is given it as it is
+        kind = str if str in typing.get_args(kind) else typing.get_args(kind)[0]
+    yield Option(name, kind, default, *texts)
+
+
+def _has_help(annotation: Any) -> bool:
+    return typing.get_origin(annotation) is typing.Annotated
 
 
 def _build(name: str, default: Any, values: Mapping[str, Any]) -> Any:
@@ -93,18 +97,27 @@ def _convert(options: Mapping[str, Option], name: str, text: str | None) -> dict
         raise InputError(f"unknown option --{name.replace('_', '-')}")
     if text is None and options[name].kind is not bool:
         raise InputError(f"{options[name].flag} needs a value")
-    return {name: options[name].convert(text or "")}
+    is_unset = text == "" and options[name].default is None  # a step hands on its own empty default
+    return {options[name].name: None if is_unset else options[name].convert(text or "")}
 
 
-def _read_config(place: Place, options: Mapping[str, Option]) -> dict[str, Any]:
+def _split_setting(line: str) -> tuple[str, str | None]:
+    """Return the name and the value in a line of a configuration file, as Kaldi's programs read it."""
+    if not line.startswith("--"):
+        raise InputError("expected --name=value")
+    name, text = _split(line.partition("#")[0])
+    return name, text and text.strip()
+
+
+def _read_config(
+    place: Place, options: Mapping[str, Option], split: Callable[[str], tuple[str, str | None]] = _split_setting
+) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for number, line in read_lines(place):
-        if line := line.partition("#")[0].strip():
+        if not line.startswith("#"):
             try:
-                if not line.startswith("--"):
-                    raise InputError("expected --name=value")
-                name, text = _split(line)
-                values |= _convert(options, name, text and text.strip())
+                name, text = split(line)
+                values |= _convert(options, name.replace("-", "_"), text)
             except InputError as error:
                 raise InputError(f"{place}, line {number}: {error}") from error
     return values
@@ -117,13 +130,14 @@ def read_config(place: Place, defaults: T) -> T:
 
 
 class CommandLine:
-    """The arguments and options that one function takes."""
+    """The arguments and options that one function takes. It may take the annotated parameters of `others` too."""
 
-    def __init__(self, function: Callable[..., object]) -> None:
-        parameters = inspect.signature(function, eval_str=True).parameters.values()
-        self.arguments = [p for p in parameters if p.kind is not p.KEYWORD_ONLY]
-        self.keywords = [p for p in parameters if p.kind is p.KEYWORD_ONLY]
-        self.options = {o.name: o for p in self.keywords for o in _options(p.name, p.annotation, p.default)}
+    def __init__(self, function: Callable[..., object], *others: Callable[..., object]) -> None:
+        own, *borrowed = (inspect.signature(each, eval_str=True).parameters.values() for each in (function, *others))
+        self.arguments = [p for p in own if p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]
+        self.keywords = [p for p in own if p.kind is p.KEYWORD_ONLY]
+        self.keywords += [p for p in chain(*borrowed) if _has_help(p.annotation) or dataclasses.is_dataclass(p.default)]
+        self.options = {o.alias or o.name: o for p in self.keywords for o in _options(p.name, p.annotation, p.default)}
         self._least = len(list(takewhile(lambda p: p.default is p.empty, self.arguments)))
 
     def synopsis(self, program: str) -> str:
@@ -134,9 +148,14 @@ class CommandLine:
         return " ".join(words)
 
     def usage(self, program: str, description: str) -> str:
+        return f"Usage: {self.synopsis(program)}\n\n{description.strip()}\n\nOptions:\n{self.describe_options()}\n"
+
+    def describe_options(self) -> str:
         config = Option("config", str, "", "File of --name=value lines; the command line overrides it")
-        options = "\n".join(option.describe() for option in (*self.options.values(), config))
-        return f"Usage: {self.synopsis(program)}\n\n{description.strip()}\n\nOptions:\n{options}\n"
+        return "\n".join(option.describe() for option in (*self.options.values(), config))
+
+    def split_setting(self, line: str) -> tuple[str, str | None]:
+        return _split_setting(line)
 
     def parse(self, program: str, words: Sequence[str]) -> tuple[list[Any], dict[str, Any]]:
         """Return the positional and keyword arguments with which to call the function."""
@@ -160,14 +179,14 @@ class CommandLine:
             elif text is None:
                 raise InputError("--config needs a value")
             elif text:
-                from_files |= _read_config(text, self.options)
+                from_files |= _read_config(text, self.options, self.split_setting)
         keywords = {p.name: _build(p.name, p.default, from_files | given) for p in self.keywords}
         return self._bind(program, positional), keywords
 
     def _takes(self, name: str, word: str) -> bool:
         """Whether the word after `--name` is its value. A switch may stand alone."""
         is_switch = self.options[name].kind is bool if name in self.options else name in _IGNORED and name != "verbose"
-        return word.lower() in ("true", "false") if is_switch else not word.startswith("--")
+        return word.lower() in ("true", "false", "") if is_switch else not word.startswith("--")
 
     def _bind(self, program: str, words: list[str]) -> list[Any]:
         variadic = any(p.kind is p.VAR_POSITIONAL for p in self.arguments)

@@ -1,107 +1,146 @@
-"""From a data directory to a sides directory, in stages that reuse finished work.
+"""From a data directory to its turns or its sides, shared among jobs, and reusing the calls that are done.
 
-steps/extract_sides.sh runs the stages as parallel jobs. `extract` runs the same stages as one job, for Python.
+The steps and the index both run this as `python -m twowire.cli.extract`. With one job on this machine, it all happens
+in that process, which decodes each call once. Otherwise each pass is launched as jobs, of the same command.
 """
 
-import os
-import subprocess
-import sys
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Annotated, Literal
 
 import numpy as np
 
-import twowire
-from twowire.analysis.crashes import restart_after_crashes
-from twowire.analysis.driver import Driver
-from twowire.diarization.repeats import Repeats, Survey, survey
+from twowire.analysis.call import find_turns
+from twowire.analysis.driver import Driver, in_two_passes
+from twowire.diarization.repeats import Repeats, Survey
 from twowire.errors import InputError
-from twowire.io import journal
-from twowire.io.audio import headerless
+from twowire.io import journal, ownership
 from twowire.io.kaldi import tables
-from twowire.io.kaldi.sources import Source, SourceOptions, format_regions, list_sources
-from twowire.io.places import write_text
-from twowire.jobs.parts import analyse_into_parts, join_parts, key_of_audio
+from twowire.io.kaldi.rttm import format_rttm
+from twowire.io.kaldi.sources import Source, SourceOptions, format_regions, list_sources, share_of
+from twowire.io.log import log, warn
+from twowire.io.places import Place, concatenate, open_text_output
+from twowire.jobs.keys import analysis_key
+from twowire.jobs.parts import analyse_into_parts, join_parts
+from twowire.jobs.progress import Progress
 from twowire.storage import fingerprints, repeats
 from twowire.storage.fingerprints import Fingerprints, entry_name
-from twowire.system import System
+from twowire.storage.system_dir import SystemDir
+
+Pass = Literal["fingerprint", "diarize", "analyse"]
+KEYS, COPIES, _RECORDED = "split/keys", "split/copies", "split/recorded"
 
 
-def write_fingerprints(rate: int, sources: Iterable[Source], earlier: Path, archive: Path) -> None:
-    """Fingerprint the calls, reusing those in the `earlier` archive.
-
-    A call that cannot be read is left for the analysis to report.
-    """
-    stored: Mapping[str, np.ndarray] = Fingerprints(earlier, by_key=True) if journal.exists(earlier) else {}
-    driver = Driver(rate)
-    with tables.write_arrays(f"ark:{archive}") as out:
-        for source in sources:
-            key = key_of_audio(source, (rate, source.hints.channel))
-            peaks = stored[key] if key in stored else next(driver.fingerprint([source]))[1]
-            if not isinstance(peaks, InputError):
-                out.write(entry_name(key, source.name), peaks.astype(np.float32))
+@dataclass(frozen=True)
+class ExtractionOptions:
+    result: Annotated[Literal["turns", "sides", "parts"], "an rttm, a sides directory, or its parts unjoined"] = "sides"
+    remove_repeats: Annotated[bool, "leave out greetings and other recordings that the calls repeat"] = True
+    known_repeats: Annotated[str, "the file `repeats` of other calls, whose recordings are left out too"] = ""
+    remember: Annotated[bool, "also keep the latest calls' fingerprints, to find greetings in a later batch"] = False
+    independent: Annotated[bool, "compare no call with another"] = False
+    sources: SourceOptions = field(default=SourceOptions())
 
 
-def find_repeats(archive: Path, known: str, remember: bool, repeats_out: Path, recorded_out: Path) -> Survey:
-    """Compare an archive's fingerprints with each other, and with the recordings in the file `known`, if any."""
-    found = survey(Fingerprints(archive), repeats.load_repeats(Path(known)) if known else Repeats(), remember)
-    repeats.save_repeats(repeats_out, found.repeats)
-    tables.write_tokens(recorded_out, {name: format_regions(own) for name, own in found.recorded.items()})
-    return found
+class Extraction:
+    """The analysis of the calls in `data` into a `folder`, by at most so many `jobs`."""
+
+    def __init__(self, system: SystemDir, data: Path, folder: Path, options: ExtractionOptions, jobs: int) -> None:
+        self._system, self._data, self._folder, self._options = system, data, folder, options
+        self._sources = list_sources(data, options.sources)
+        self._finds_repeats = options.remove_repeats and options.sources.summed and not options.sources.rttm
+        self.jobs = max(min(jobs, len({source.recording for source in self._sources})), 1)
+
+    def run(self, share: Callable[[Pass], None]) -> None:
+        """Do it all. `share` must have `do_share` called for every job, wherever that runs."""
+        folder, known = self._folder, self._options.known_repeats
+
+        def first_pass() -> Mapping[str, np.ndarray]:
+            share("fingerprint")
+            self._merge("fingerprints.JOB.ark", fingerprints.FILE)
+            return Fingerprints(folder / fingerprints.FILE)
+
+        def second_pass(found: Survey) -> None:
+            if self._finds_repeats:
+                repeats.save_repeats(folder / repeats.FILE, found.repeats)
+                log(f"Found recordings in {len(found.recorded)} calls; {len(found.copies)} calls have a copy")
+            tables.write_tokens(folder / _RECORDED, {name: format_regions(x) for name, x in found.recorded.items()})
+            tables.write_tokens(folder / COPIES, found.copies)
+            if self._options.result == "turns":
+                share("diarize")
+                self._merge("JOB.rttm", "rttm")
+                return
+            share("analyse")
+            self._merge("keys.JOB", KEYS)
+            if self._options.result == "sides":
+                join_parts(self._system, tables.read_tokens(folder / KEYS), found.copies, folder)
+
+        if self._finds_repeats:
+            earlier = repeats.load_repeats(Path(known)) if known else Repeats()
+            in_two_passes(first_pass, second_pass, earlier, self._options.remember, self._options.independent)
+        else:
+            for name in repeats.FILE, fingerprints.FILE:
+                ownership.remove(folder / name)
+            second_pass(Survey(Repeats(), {}, {}))
+
+    def do_share(self, work: Pass, job: int) -> None:
+        """Do one job's share of a pass."""
+        split = self._folder / "split"
+        if work == "fingerprint":
+            own = list(share_of(self._sources, job, self.jobs))
+            self._fingerprint(own, split / f"fingerprints.{job}.ark")
+            return
+        sources = list_sources(self._data, replace(self._options.sources, recorded=str(self._folder / _RECORDED)))
+        if work == "diarize":
+            write_turns(self._system, self._driver, run_of(sources, job, self.jobs), split / f"{job}.rttm")
+        else:
+            own = list(share_of(sources, job, self.jobs))
+            write_parts(self._system, self._driver, own, self._folder, split / f"keys.{job}")
+
+    @cached_property
+    def _driver(self) -> Driver:
+        return Driver(self._system.diarizer.rate if self._options.result == "turns" else self._system.rate)
+
+    def _fingerprint(self, sources: Sequence[Source], archive: Path) -> None:
+        """Those of the last run are reused. A call that cannot be read is left for the second pass to report."""
+        earlier = self._folder / fingerprints.FILE
+        stored: Mapping[str, np.ndarray] = Fingerprints(earlier, by_key=True) if journal.exists(earlier) else {}
+        with Progress("calls", len(sources)) as progress, tables.write_arrays(f"ark:{archive}") as out:
+            for source in progress.over(sources):
+                key = analysis_key(source, (self._driver.rate, source.hints.channel))
+                peaks = stored[key] if key in stored else self._driver.fingerprint(source)
+                if peaks is not None:
+                    out.write(entry_name(key, source.name), peaks.astype(np.float32))
+
+    def _merge(self, pattern: str, name: str) -> None:
+        parts = (self._folder / "split" / pattern.replace("JOB", str(job + 1)) for job in range(self.jobs))
+        concatenate(self._folder / name, *parts)
 
 
-def extract(system: System, data: Path, folder: Path, options: SourceOptions, known: str, raw_format: str) -> None:
-    """Do what steps/extract_sides.sh does with --remember true.
-
-    It is done in another process, so that a call which crashes it, or takes all the memory, is skipped and no more.
-    """
-    folder.mkdir(0o700, exist_ok=True)
-    arguments = system.path, system.id, data, folder, options.channel, options.summed, known
-    with tempfile.TemporaryDirectory(dir=folder) as journal_dir:
-        paths = str(Path(twowire.__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])
-        own = {"PYTHONPATH": os.pathsep.join(paths), "TWOWIRE_JOURNAL": journal_dir, headerless.VARIABLE: raw_format}
-        own["OPENBLAS_NUM_THREADS"] = os.environ.get("OMP_NUM_THREADS") or "1"  # see threads.one_blas_thread
-        command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, *map(str, arguments)]
-        # It inherits our locks, which then last as long as it does.
-        with subprocess.Popen(
-            command, env=os.environ | own, stderr=subprocess.PIPE, close_fds=False, umask=0o77
-        ) as job:
-            try:
-                said = job.communicate()[1].decode(errors="replace").strip()
-            finally:
-                job.terminate()
-    if job.returncode:
-        raise InputError(said.rpartition("\n")[2] or f"the analysis ended with status {job.returncode}")
+def run_of(sources: list[Source], job: int, num_jobs: int) -> list[Source]:
+    """Return a job's share as a run of consecutive calls, so that the jobs' outputs can be joined in order."""
+    if not 1 <= job <= num_jobs:
+        raise InputError("--job must lie between 1 and --num-jobs")
+    return sources[len(sources) * (job - 1) // num_jobs : len(sources) * job // num_jobs]
 
 
-def _run_stages(system: System, data: Path, folder: Path, options: SourceOptions, known: str) -> None:
-    copies = {}
-    if options.summed:
-        archive, recorded = folder / fingerprints.FILE, folder / "split/recorded"
-        write_fingerprints(system.rate, list_sources(data, options), archive, archive)
-        copies = find_repeats(archive, known, True, folder / repeats.FILE, recorded).copies
-        options = replace(options, recorded=str(recorded))
-    skipped: dict[str, InputError] = {}
-    wanted, _ = analyse_into_parts(system, list_sources(data, options), folder, skipped.__setitem__)
-    join_parts(system, wanted, copies, folder)
-    write_text(folder / "skipped", "".join(_lines(skipped)))
+def write_turns(system: SystemDir, driver: Driver, sources: Sequence[Source], rttm: Place) -> None:
+    """Diarize some calls. Speakers are named <call>-1, <call>-2, ..."""
+    with Progress("recordings", len(sources)) as progress, open_text_output(rttm) as out:
+        calls = progress.over(sources)
+        for source, turns in driver.each(lambda own, audio: find_turns(system.diarizer, audio, own.hints), calls):
+            if isinstance(turns, InputError):
+                progress.skip(source.name, turns)
+                continue
+            if not turns:
+                warn(f"{source.name}: no speech was found")
+            out.write(format_rttm(source.name, (x._replace(speaker=f"{source.name}-{x.speaker}") for x in turns)))
 
 
-def _lines(skipped: Mapping[str, InputError]) -> Iterator[str]:
-    return (f"{name}\t{' '.join(str(error).split())}\n" for name, error in skipped.items())
-
-
-def _main(name: str, label: str, data: str, folder: str, channel: str, summed: str, known: str) -> None:
-    try:
-        restart_after_crashes()
-        system = System(name)
-        system.adapt_to(label)
-        _run_stages(system, Path(data), Path(folder), SourceOptions(summed == "True", channel=channel), known)
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
-
-
-if __name__ == "__main__":
-    _main(*sys.argv[1:])
+def write_parts(system: SystemDir, driver: Driver, sources: Sequence[Source], folder: Path, keys: Path) -> None:
+    """Analyse those of some calls that a sides directory lacks, and list them all in `keys`."""
+    with Progress("calls", len(sources)) as progress:
+        wanted, count = analyse_into_parts(system, driver, progress.over(sources), folder, progress.skip)
+        tables.write_tokens(keys, wanted)
+        log(f"Analysed {count} new calls")

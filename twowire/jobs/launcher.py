@@ -1,122 +1,140 @@
-"""Kaldi's convention for job launchers: `[options] [JOB=1:n] log command...`."""
+"""Running a bash script as numbered jobs, here or through Kaldi's $cmd, and skipping those that are already done."""
 
+import os
 import re
 import shlex
-import signal
+import subprocess
 import sys
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from twowire.errors import InputError
-from twowire.jobs.launcher_options import Option, take_option
+import twowire
+from twowire import threads
+from twowire.errors import InputError, JobError
+from twowire.io import journal
+from twowire.jobs import bar, local
+from twowire.jobs.request import parse
+from twowire.jobs.stamps import Job
 
-_OPERATORS = {"|", "||", "&&", ";", "(", ")"}
-_REDIRECTION = re.compile(r"(&>|\d?(?:>>|>&|>|<))(\S*)")
-_JOBS = re.compile(r"(\w+)=(\d+)(?::(\d+))?")
-_UNITS = {"K": 1 << 10, "M": 1 << 20, "": 1 << 20, "G": 1 << 30, "T": 1 << 40}
+FILE_SERVER_DELAY = 75  # seconds for which what another machine wrote may stay invisible, as in Kaldi's slurm.pl
+_THREAD_VARIABLES = "TWOWIRE_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
+# Kaldi's launchers pass on no variable but PATH.
+_PASSED_ON = "PATH", "PYTHONPATH", "PYTHONUTF8", "LC_ALL", "TWOWIRE_ROOT", "TWOWIRE_LOCKS", "OPENBLAS_THREAD_TIMEOUT"
 
 
 @dataclass(frozen=True)
-class Request:
-    """What a launcher was asked to run. `options` holds those that are not Kaldi's common ones."""
+class Launcher:
+    """A `command` as in cmd.sh, such as "slurm.py --partition speech", and how many `jobs` share a piece of work."""
 
-    variable: str
-    jobs: range
-    log_pattern: str
-    words: list[str]
-    memory: int | None
-    threads: int
-    max_running: int
-    options: list[Option]
+    command: str = "run.py"
+    jobs: int = 1
 
-    def _fill(self, text: str, job: int) -> str:
-        return text.replace(self.variable, str(job)) if self.variable else text
+    def __post_init__(self) -> None:
+        if self.jobs < 1:
+            raise InputError(f"--nj: expected a whole number above 0, found '{self.jobs}'")
 
-    def log(self, job: int) -> Path:
-        return Path(self._fill(self.log_pattern, job)).absolute()
+    @property
+    def is_local(self) -> bool:
+        """Whether the command is run.py, whose work this process does itself."""
+        return Path(self.command.split()[0]).name == "run.py"
 
-    def _quote(self, word: str, job: int) -> str:
-        if redirection := _REDIRECTION.fullmatch(word):
-            return redirection[1] + (redirection[2] and shlex.quote(self._fill(redirection[2], job)))
-        return word if word in _OPERATORS else shlex.quote(self._fill(word, job))
+    def run(self, base: Path, script: str, memory: str = "", doing: str = "", is_share: bool = True) -> list[Job]:
+        """Run a script once for each job, with the job's number as its argument. Logs are named `base`.NUMBER.log.
 
-    def script(self, job: int, threads: int) -> str:
-        """Return a bash script that runs one job into its log. Only operators and redirections are not literal."""
-        command = " ".join(self._quote(word, job) for word in self.words)
-        return (
-            f"exec >{shlex.quote(str(self.log(job)))} 2>&1 </dev/null\n"
-            f"export TWOWIRE_THREADS={threads} {{OMP,OPENBLAS,MKL}}_NUM_THREADS={threads}\n"
-            f"printf '# %s\\n' {shlex.quote(command)} \"Started on $HOSTNAME at $(date)\"\n"
-            f"(set -o pipefail; {command} )\n"
-            'status=$?; echo "# Ended with status $status after $SECONDS s"; exit $status\n'
-        )
+        If each job `is_share` of the work, it may find nothing to do. What the jobs read, wrote and skipped is added
+        to this process's journal.
+        """
+        base.parent.mkdir(parents=True, exist_ok=True)
+        Path(f"{(base := base.absolute())}.job").write_bytes(os.fsencode(script))
+        jobs = [Job(base, number) for number in range(1, self.jobs + 1)]
+        if pending := [job for job in jobs if not job.is_done()]:
+            for job in pending:
+                job.stamp.unlink(missing_ok=True)
+                job.log.unlink(missing_ok=True)
+            words = self.command.split()
+            if memory and not any(re.match("--mem(-per-[cg]pu)?(=|$)", word) for word in words):  # the user's wins
+                words += ["--mem", memory]
+            variables = {"TWOWIRE_LOG": "", "TWOWIRE_CMD": os.environ.get("TWOWIRE_CMD", "")}
+            if is_share and "TWOWIRE_JOB_DEVICE" in os.environ:
+                variables["TWOWIRE_DEVICE"] = os.environ["TWOWIRE_JOB_DEVICE"]
+            with bar.showing(self.jobs, doing or os.environ.get("TWOWIRE_DOING") or "Starting"):
+                if self.is_local:
+                    failure = _run_here(words[1:], pending, variables, is_share)
+                else:
+                    failure = _submit(words, base, jobs, variables)
+            if failure:
+                raise JobError(next(filter(None, map(_cause, pending)), f"{base.name} failed: {failure}"))
+        for job in jobs if journal.active() else ():
+            for entry in journal.entries(job.stamp):
+                journal.record(*entry)
+        return jobs
 
 
-def _size(text: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?)([KMGT]?)B?", text.upper())
-    if not match:
-        raise InputError(f"--mem: expected a size such as 500M or 4G, found '{text}'")
-    return int(float(match[1]) * _UNITS[match[2]])
+def launcher_of_step(command: str, jobs: int | None) -> Launcher:
+    """Return the launcher of --cmd and --nj. If jobs run on a cluster, only they are asked for TWOWIRE_DEVICE."""
+    os.environ["TWOWIRE_JOB_DEVICE"] = os.environ.get("TWOWIRE_DEVICE") or os.environ.get("TWOWIRE_JOB_DEVICE", "")
+    if not re.search(r"(^|/)run\.p[ly]$", command.split()[0]):
+        os.environ.pop("TWOWIRE_DEVICE", None)
+    return Launcher(command, threads.cores() if jobs is None else jobs)
 
 
-def _count(name: str, text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise InputError(f"{name}: expected a whole number above 0, found '{text}'")
-    return int(text)
+def _run_here(options: Sequence[str], jobs: Sequence[Job], variables: Mapping[str, str], is_share: bool) -> str:
+    """Return how a job failed, or "" if none did."""
 
+    def start(place: int, own_threads: int) -> local.Process:
+        own = dict.fromkeys(_THREAD_VARIABLES, str(own_threads))
+        own |= {"TWOWIRE_JOB": str(jobs[place].number)} if is_share else {}
+        with open(jobs[place].log, "wb") as log:
+            return jobs[place].start({**variables, **own}, log)
 
-def parse(words: list[str]) -> Request:
-    options: list[Option] = []
-    variable, jobs = "", range(1, 2)
-    while words:
-        if match := _JOBS.fullmatch(words[0]):
-            variable, jobs, words = match[1], range(int(match[2]), int(match[3] or match[2]) + 1), words[1:]
-        elif words[0].startswith("-"):
-            option, words = take_option(words)
-            options.append(option)
+    failure, request = "", parse([*options, f"JOB=1:{len(jobs)}", "JOB.log", "bash"])
+    for place, status in local.run_jobs(request, range(len(jobs)), start):
+        if status:
+            failure = f"{jobs[place].log} ended with status {status}"
         else:
-            break
-    if len(words) < 2 or not jobs:
-        raise InputError("expected [options] [JOB=1:n] <log> <command>...")
-    if len(jobs) > 1 and variable not in words[0]:
-        raise InputError(f"{words[0]}: the name of the log must contain {variable}")
-    # The user's options, from cmd.sh, come before those that a script adds: so the first request for memory wins.
-    sizes = [_size(value or "") for name, value in options if name == "--mem"]
-    threads = [_count(name, value or "") for name, value in options if name == "--num-threads"]
-    limits = [_count(name, value or "") for name, value in options if name in ("--max-jobs-run", "-tc")]
-    others = [option for option in options if option.name not in ("--mem", "--num-threads", "--max-jobs-run", "-tc")]
-    memory, max_running = sizes[0] if sizes else None, min([len(jobs), *limits])
-    return Request(variable, jobs, words[0], words[1:], memory, max([1, *threads]), max_running, others)
+            jobs[place].complete()
+    return failure
 
 
-def launch(execute: Callable[[Request], Mapping[int, str]]) -> None:
-    """Run the command line through `execute`, which returns how each failed job ended and cleans up on any exit."""
-    program = Path(sys.argv[0]).name
-    if sys.argv[1:] in ([], ["--help"], ["-h"]):
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `--help | head` ends quietly
-        print(sys.modules[execute.__module__].__doc__)
-        sys.exit(not sys.argv[1:])
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:  # nohup must keep working
-            signal.signal(number, _exit_once)
-    try:
-        request = parse(sys.argv[1:])
-        for job in request.jobs:
-            request.log(job).parent.mkdir(parents=True, exist_ok=True)
-        failures = execute(request)
-    except (InputError, OSError) as error:
-        sys.exit(f"ERROR ({program}) {error}")
-    if failures:
-        log = request.log(min(failures))
-        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
-        causes = [line for line in lines if line.startswith("ERROR")][:1] or [x for x in lines if x[:1] != "#"][-3:]
-        summary = f"{len(failures)} of {len(request.jobs)} jobs failed; {log} {failures[min(failures)]}"
-        sys.exit("\n".join([f"ERROR ({program}) {summary}", *causes]))
+def _submit(command: Sequence[str], base: Path, jobs: Sequence[Job], variables: Mapping[str, str]) -> str:
+    """Hand the jobs to a launcher that follows Kaldi's convention. Return what it said if it failed, or else ""."""
+    if not command[0].endswith(".py") and re.search(r"[^\w./+=:,@%\x80-\U0010ffff-]", str(base)):
+        raise InputError(f"{base.parent}: {command[0]} cannot quote this path; rename it, or use run.py or slurm.py")
+    passed = {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | dict(variables)
+    lines = [f"export {name}={shlex.quote(value)}" for name, value in passed.items()]
+    lines += [f"export {name}=${{TWOWIRE_THREADS:-1}}" for name in _THREAD_VARIABLES[1:]]
+    lines += ["export TWOWIRE_JOB=$1", f'{python_command("twowire.jobs.stamps", base)} "$1"\n']
+    Path(f"{base}.sh").write_bytes(os.fsencode("\n".join(lines)))
+    variable = "JOB"
+    while variable in str(base):
+        variable += "X"
+    words = [*command, f"{variable}=1:{len(jobs)}", f"{base}.{variable}.log", "bash", f"{base}.sh", variable]
+    with subprocess.Popen(words, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, close_fds=False) as launcher:
+        try:
+            said = launcher.communicate()[1].decode(errors="replace")
+        finally:
+            launcher.terminate()
+    deadline = time.monotonic() + FILE_SERVER_DELAY
+    while not (launcher.returncode or all(job.stamp.exists() for job in jobs) or time.monotonic() > deadline):
+        time.sleep(1)
+    if all(job.stamp.exists() for job in jobs):
+        return ""
+    return " ".join(said.splitlines()[-5:]) or f"{command[0]} ended with status {launcher.returncode}"
 
 
-def _exit_once(number: int, _: object) -> None:
-    """Ignore further signals, which would interrupt the cancelling of the jobs."""
-    for other in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(other, lambda *_: None)
-    sys.exit(128 + number)
+def python_command(module: str, *arguments: object) -> str:
+    """Return the shell command that runs a module of this very library, with this Python."""
+    path = shlex.quote(str(Path(twowire.__file__).parents[1]))
+    words = shlex.join([sys.executable, "-P", "-X", "utf8", "-m", module, *map(str, arguments)])
+    return f"PYTHONPATH={path}${{PYTHONPATH:+:$PYTHONPATH}} exec {words}"
+
+
+def _cause(job: Job) -> str:
+    """Return the error in the log of a job that failed, or else the log's last lines."""
+    if job.stamp.exists() or not job.log.exists():
+        return ""
+    lines = [line for line in job.log.read_text("utf-8", "replace").splitlines() if not line.startswith("#")]
+    cause = next((line for line in lines if line.startswith("ERROR")), "\n".join(lines[-5:]))
+    return f"{cause} (from {job.log})" if cause and not cause.endswith(".log)") else cause

@@ -2,28 +2,23 @@
 
 from collections.abc import Mapping
 
-from twowire.collection.agents import Staff
+from twowire.collection.archive import Staff
 from twowire.collection.enroll import Enrollment, Voice
 from twowire.storage.enrollments import Enrolled
 
 
-def as_enrollments(staff: Mapping[str, Staff]) -> dict[str, Enrolled]:
-    """Take the agents by gender."""
+def as_enrollments(staff: Staff, gender: str) -> dict[str, Enrolled]:
     return {
         f"{name}@{gender}": Enrolled(gender, Enrollment(first, alternatives=others))
-        for gender, agents in staff.items()
-        for name, voices in agents.items()
+        for name, voices in staff.items()
         for first, *others in [[Voice(sides, 1.0) for sides in voices]]
     }
 
 
-def as_staff(models: Mapping[str, Enrolled]) -> dict[str, Staff]:
-    """Return the agents by gender. An agent has every voice of their enrolment."""
+def as_staff(models: Mapping[str, Enrolled], gender: str) -> Staff:
+    """An agent has every voice of their enrolment."""
     return {
-        gender: {
-            name.removesuffix(f"@{gender}"): [voice.sides for voice in each.enrollment.voices]
-            for name, each in models.items()
-            if each.gender == gender
-        }
-        for gender in {each.gender for each in models.values()}
+        name.removesuffix(f"@{gender}"): [voice.sides for voice in each.enrollment.voices]
+        for name, each in models.items()
+        if each.gender == gender
     }

@@ -1,10 +1,7 @@
 """The table that search-calls.py writes."""
 
-from pathlib import Path
-
 import numpy as np
 
-from twowire.collection.watchlist import HIT
 from twowire.io.kaldi.trials import TrialBlock, format_scores
 from twowire.io.places import Place, open_output
 from twowire.types import Array
@@ -19,11 +16,6 @@ def write_hits(place: Place, hits: Array, models: Array, calls: Array) -> None:
             trials = TrialBlock(models[some["person"]], calls[some["call"]], some["person"], some["call"])
             rest = (each for name in ("side", "voice", "alike", "flaw") for each in (b" ", _digits(some[name])))
             out.write(format_scores(trials, some["score"], *rest))
-
-
-def read_numbered_hits(path: Path) -> Array:
-    """Read hits whose people and calls are named by their numbers."""
-    return np.loadtxt(path, HIT, ndmin=1) if path.stat().st_size else np.empty(0, HIT)
 
 
 def _digits(numbers: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 
@@ -27,39 +27,23 @@ QUALITY, CHANNELS = "side2quality", "side2channel"  # which earlier releases did
 
 @dataclass(frozen=True)
 class SidesDir:
-    """The sides of each usable recording, by gender and then by recording, and why each other one is not usable."""
+    """Each usable call by its name, and why each other one is not usable."""
 
     folder: Path
-    by_gender: Mapping[str, Mapping[str, list[Side]]]
+    calls: Mapping[str, Call]
     unusable: Mapping[str, str]
-    seconds: Mapping[str, float]
-    notes: Mapping[str, str] = field(default_factory=dict)
-    recorded: Mapping[str, Sequence[tuple[float, float]]] = field(default_factory=dict)
 
-    @property
-    def recordings(self) -> list[str]:
-        return list(next(iter(self.by_gender.values())))
-
-    def call(self, recording: str) -> dict[str, Call]:
-        """Return one call as the extractor of each gender describes it."""
-        seconds = self.seconds.get(recording, inf)
-        note, recorded = self.notes.get(recording, ""), self.recorded.get(recording, ())
-        return {
-            gender: Call(recording, seconds, own[recording], "", note, recorded)
-            for gender, own in self.by_gender.items()
-        }
-
-    def samples(self) -> dict[str, dict[str, Side]]:
-        """Return the one side of each recording, by gender and then by recording."""
-        for recording, sides in next(iter(self.by_gender.values())).items():
-            if len(sides) > 1:
+    def samples(self) -> dict[str, Side]:
+        """Return the one side of each recording."""
+        for name, call in self.calls.items():
+            if len(call.sides) > 1:
                 raise InputError(
-                    f"{self.folder}: the sample {recording} has {len(sides)} sides; make samples with "
+                    f"{self.folder}: the sample {name} has {len(call.sides)} sides; make samples with "
                     "steps/extract_sides.sh --summed false, from recordings of one speaker"
                 )
-        if not self.recordings:
+        if not self.calls:
             raise InputError(f"{self.folder}: there is no usable sample in it")
-        return {gender: {name: sides[0] for name, sides in own.items()} for gender, own in self.by_gender.items()}
+        return {name: call.sides[0] for name, call in self.calls.items()}
 
     def explain(self, recording: str) -> str:
         """Say why a recording has no sides."""
@@ -67,11 +51,15 @@ class SidesDir:
 
 
 def read_sides(
-    folder: Path, dims: Mapping[str, int | None], with_turns: bool = False, calls: Container[str] | None = None
+    folder: Path,
+    subfolders: Sequence[str],
+    dim: int | None = None,
+    with_turns: bool = False,
+    calls: Container[str] | None = None,
 ) -> SidesDir:
-    """Read the vectors of each gender in `dims`, which must have that dimension. Nothing else has to be there.
+    """Read all calls, or some. A side's vector is those in the `subfolders`, such as `any`, end to end.
 
-    If some `calls` are named, the others are passed over.
+    Each must have the dimension `dim`, if that is given. Nothing else has to be there.
     """
     only = None if calls is None else Only(calls)
     reco2side = read_reco2side(folder, only)
@@ -80,39 +68,41 @@ def read_sides(
     if journal.exists(folder / "side2dur"):
         seconds = vectors.read_seconds(folder / "side2dur", only=None if wanted is None else Only(wanted))
     turns = _read_turns(folder / "rttm", calls) if with_turns and journal.exists(folder / "rttm") else {}
+    lengths = {}
+    if with_turns and journal.exists(folder / "reco2dur"):
+        lengths = vectors.read_seconds(folder / "reco2dur", only=only)
     unusable = {}
     if journal.exists(folder / "skipped"):
         unusable = dict(line.partition("\t")[::2] for _, line in read_lines(folder / "skipped"))
-    copies = read_optional(folder / "reco2copy", only)
+    copies, notes = read_optional(folder / "reco2copy", only), read_optional(folder / "reco2note", only)
+    recorded = read_stretches(folder / "reco2recorded", only) if journal.exists(folder / "reco2recorded") else {}
     measured, measures = read_quality(folder, wanted)
     quality = dict(zip(measured, map(Quality._make, measures.tolist()), strict=True))
     channels = _read_channels(folder / CHANNELS, wanted)
-    table_of = {gender: vectors.read_all(vector_table(folder, gender), dim, wanted) for gender, dim in dims.items()}
-    by_gender: dict[str, dict[str, list[Side]]] = {gender: {} for gender in table_of}
+    by_side = [vectors.read_all(vector_table(folder, name), dim, wanted) for name in subfolders]
+
+    def side(recording: str, name: str) -> Side:
+        if seconds is not None and name not in seconds:
+            raise InputError(f"{folder / 'side2dur'}: no line for {name}")
+        # With a segments file, a call is an utterance while its turns belong to the recording around it.
+        source, own_turns = turns.get(name, (recording, []))
+        vector = np.concatenate([np.empty(0, np.float32), *(table[name] for table in by_side)])
+        about = copies.get(recording, ""), quality.get(name), channels.get(name)
+        return Side(name, source, vector, seconds[name] if seconds else inf, own_turns, *about)
+
+    usable = {}
     for recording, names in sorted(reco2side.items()):
         if len(set(names)) < len(names):
             raise InputError(f"{folder / 'reco2side'}, key {recording}: a side is listed twice")
         # Judging a call by some of its sides could miss the very speaker who is looked for.
-        lacking = [name for name in names if any(name not in table for table in table_of.values())]
+        lacking = [name for name in names if any(name not in table for table in by_side)]
         if lacking or not names:
             unusable.setdefault(recording, f"side {lacking[0]} has no vector" if lacking else "it has no sides")
             continue
-        for name in sorted(names, key=lambda name: (len(name), name)):
-            if seconds is not None and name not in seconds:
-                raise InputError(f"{folder / 'side2dur'}: no line for {name}")
-            # With a segments file, a call is an utterance while its turns belong to the recording around it.
-            source, own_turns = turns.get(name, (recording, []))
-            for gender, table in table_of.items():
-                spoken = seconds[name] if seconds else inf
-                about = copies.get(recording, ""), quality.get(name), channels.get(name)
-                side = Side(name, source, table[name], spoken, own_turns, *about)
-                by_gender[gender].setdefault(recording, []).append(side)
-    lengths = {}
-    if with_turns and journal.exists(folder / "reco2dur"):
-        lengths = vectors.read_seconds(folder / "reco2dur", only=only)
-    notes = read_optional(folder / "reco2note", only)
-    recorded = read_stretches(folder / "reco2recorded", only) if journal.exists(folder / "reco2recorded") else {}
-    return SidesDir(folder, by_gender, unusable, lengths, notes, recorded)
+        sides = [side(recording, name) for name in sorted(names, key=lambda name: (len(name), name))]
+        note, left_out = notes.get(recording, ""), recorded.get(recording, ())
+        usable[recording] = Call(recording, lengths.get(recording, inf), sides, note=note, recorded=left_out)
+    return SidesDir(folder, usable, unusable)
 
 
 def read_quality(folder: Path, sides: Container[str] | None = None) -> tuple[list[str], Array]:
@@ -141,12 +131,12 @@ def read_optional(path: Path, only: Only | None = None) -> dict[str, str]:
     return {key: rest for _, key, rest in read_keyed_lines(path, only=only)} if journal.exists(path) else {}
 
 
-def vector_table(folder: Path, gender: str) -> str:
+def vector_table(folder: Path, subfolder: str) -> str:
     """Ours are read from the archive, since the script of a directory that was copied points at the original."""
-    archive = folder / gender / "ivector.ark"
+    archive = folder / subfolder / "ivector.ark"
     if journal.exists(folder / "reco2key") and journal.exists(archive):
         return f"ark:{archive}"
-    return vectors.find_script(folder / gender, folder)
+    return vectors.find_script(folder / subfolder, folder)
 
 
 def _read_channels(path: Path, sides: Container[str] | None) -> dict[str, int]:
@@ -166,20 +156,17 @@ def _read_turns(path: Path, only: Container[str] | None) -> dict[str, tuple[str,
     return sides
 
 
-def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: Iterable[Mapping[str, Call]]) -> int:
-    """Write calls, each as the extractor of every gender describes it, and return how many."""
+def write_sides(folder: Path, label: str | None, subfolders: Sequence[str], calls: Iterable[Call]) -> int:
+    """Write calls, and return how many. Each of the `subfolders` gets an equal part of every vector."""
     count = 0
     with ExitStack() as stack:
         reco2side, reco2dur, reco2note, reco2recorded, reco2copy, side2dur, rttm, side2quality, side2channel = (
             stack.enter_context(open_text_output(folder / name)) for name in (*TABLES, QUALITY, CHANNELS)
         )
-        archives = {
-            gender: stack.enter_context(tables.write_arrays(f"ark,scp:{stem}.ark,{stem}.scp"))
-            for gender in genders
-            for stem in [folder / gender / "ivector"]
-        }
-        for by_gender in calls:
-            call, count = by_gender[genders[0]], count + 1
+        stems = (folder / name / "ivector" for name in subfolders)
+        archives = [stack.enter_context(tables.write_arrays(f"ark,scp:{stem}.ark,{stem}.scp")) for stem in stems]
+        for call in calls:
+            count += 1
             print(call.name, *(side.name for side in call.sides), file=reco2side)
             print(call.name, f"{call.seconds:.3f}", file=reco2dur)
             if call.note:
@@ -195,8 +182,7 @@ def write_sides(folder: Path, label: str | None, genders: Sequence[str], calls: 
                 if side.channel is not None:
                     print(side.name, side.channel, file=side2channel)
                 rttm.write(format_rttm(side.recording, (turn._replace(speaker=side.name) for turn in side.turns)))
-            for gender, archive in archives.items():
-                for side in by_gender[gender].sides:
-                    archive.write(side.name, side.vector)
+                for archive, part in zip(archives, np.split(side.vector, len(archives)), strict=True):
+                    archive.write(side.name, part)
         write_label(folder, label)
     return count

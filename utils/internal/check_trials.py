@@ -13,7 +13,7 @@ from twowire.errors import InputError
 from twowire.io.kaldi import datadir, lists
 from twowire.io.log import too_many
 from twowire.storage.enrollments import load_enrollments
-from twowire.system import System
+from twowire.storage.system_dir import SystemDir
 
 
 def main(
@@ -25,7 +25,7 @@ def main(
     summed: Annotated[bool, "Trials name whole recordings; if false, utterances"] = True,
     max_skipped: Annotated[float, "Largest share of the trials that may name something unknown"] = 0.1,
 ) -> None:
-    models = load_enrollments(Path(enroll_dir), *System(system_dir).ids)
+    models = load_enrollments(Path(enroll_dir), *SystemDir(system_dir).ids)
     calls = datadir.read(Path(data_dir), leave=datadir.FEATURE_TABLES).calls(summed)
     unknown, first = 0, ""
     with Progress("trials") as progress:

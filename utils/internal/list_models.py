@@ -14,7 +14,7 @@ from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.io import journal
 from twowire.io.kaldi import datadir, tables
-from twowire.system import System
+from twowire.storage.system_dir import SystemDir
 
 
 def list_models(folder: Path, data: datadir.DataDir, summed: bool) -> tuple[Path, dict[str, list[str]]]:
@@ -41,7 +41,7 @@ def main(
         raise InputError(f"{source}: disagrees with utt2spk; list a call that serves two models in model2reco")
     known, recording_of = data.calls(summed), data.utterances if summed else {}
     genders = data.tables.get("spk2gender", {}) | data.tables.get("model2gender", {})
-    gendered = System(system_dir).genders != ("any",)
+    gendered = SystemDir(system_dir).genders != ("any",)
     models = {}
     with Progress("models") as progress:
         for model, keys in progress.over(listed.items()):

@@ -16,14 +16,14 @@ import numpy as np
 from twowire.backend.base import Kind
 from twowire.backend.calibration import fit_correction
 from twowire.cli import Progress, log, run
-from twowire.cli.call_trials import TrialScorer
 from twowire.cli.copies import copy_system
+from twowire.cli.trials import TrialScorer
 from twowire.collection.scoring import ScoreOptions
 from twowire.errors import blame
 from twowire.evaluation.detection import cllr
 from twowire.io.kaldi.keys import read_answers
 from twowire.storage.enrollments import load_enrollments
-from twowire.system import System
+from twowire.storage.system_dir import SystemDir
 
 
 def main(
@@ -37,10 +37,10 @@ def main(
     snorm: Annotated[bool, "recalibrate its scores after s-norm"] = True,
 ) -> None:
     options = ScoreOptions(backend, snorm=snorm, independent=True)
-    system, answers = System(system_dir), read_answers(Path(trials))
-    models, calls = load_enrollments(Path(enroll_dir), system.id), system.read_sides(Path(sides_dir))
+    system, answers = SystemDir(system_dir), read_answers(Path(trials))
+    models = load_enrollments(Path(enroll_dir), system.id)
     with Progress("trials") as progress:
-        blocks = list(TrialScorer(system, models, calls, options).score(Path(trials)))
+        blocks = list(TrialScorer(system, models, Path(sides_dir), options).score(Path(trials)))
         scores = np.concatenate([block.scores for block in blocks])
         keys = (key for own, *_ in blocks for key in zip(own.models, own.tests, strict=True))
         is_target = np.array([answers[model.decode(), test.decode()] for model, test in keys])

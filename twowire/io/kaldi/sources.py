@@ -25,8 +25,8 @@ from twowire.turns import Turn
 from twowire.types import Array
 
 MAX_OVERSHOOT = 0.5  # seconds by which a segment may end late
-CHANNEL_HELP = "channel to use, from 0; -1 sums them all; auto keeps apart those that carry a party each"
-RECORDED_HELP = "table of `call start end start end...`, which are recordings and are not heard"
+CHANNEL_HELP = "channel to use, from 0; -1 sums them all; auto keeps them apart if each has its own speaker"
+RECORDED_HELP = "table of `call start end start end...`: seconds of greetings and music, which are left out"
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,252 @@
+"""An archive of calls, and every question that is put to it: search, link, compare, accounts, and one new call."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.backend.verifier import Verifier
+from twowire.collection.accounts import JUDGED, MOST_CALLS, Callers, UsualVoices, judge_accounts
+from twowire.collection.agents import NOBODY, Agents, Clues, Found, Staff
+from twowire.collection.batches import Batch
+from twowire.collection.decisions import FIRST, LOOKS, NO, YES, YES_ODDS, Priors, decide
+from twowire.collection.enroll import Voice
+from twowire.collection.fitting import fit
+from twowire.collection.following import follow
+from twowire.collection.model import ENOUGH_VOICES, Collection
+from twowire.collection.recurring import Recurring, find_recurring
+from twowire.collection.scoring import CallScorer, ScoreOptions, SideScorer, flaws_of
+from twowire.collection.staff import AGENT_CALLS, LEAST_CALLS, learn_staff
+from twowire.collection.watchlist import HIT, Sought, Watchlist
+from twowire.enrollment.sides import Block, Side
+from twowire.errors import InputError
+from twowire.evaluation.detection import SRE08, DecisionOptions
+from twowire.types import Array
+
+__all__ = [
+    "AGENT_CALLS",
+    "HIT",
+    "LEAST_CALLS",
+    "MOST_CALLS",
+    "Archive",
+    "Batch",
+    "Clues",
+    "Collection",
+    "Recurring",
+    "Sought",
+    "Staff",
+]
+
+Calls = Sequence[Sequence[Side]]
+
+
+class Shared(NamedTuple):
+    """Whether two calls share a voice, and the side of each that is likeliest to have it."""
+
+    score: float
+    probability: float
+    answer: int
+    first: Side
+    second: Side
+
+
+class Archive:
+    """The `model` that was fitted to some calls, and the voices of their `staff`. With no calls there is no model.
+
+    A question about all the calls is given them as batches. This is the only place where a score becomes a probability
+    and an answer, which is a place in `decisions.ANSWERS`.
+    """
+
+    def __init__(
+        self,
+        verifier: Verifier,
+        model: Collection | None,
+        staff: Staff | None = None,
+        options: ScoreOptions = ScoreOptions(),
+    ) -> None:
+        self.verifier, self.model, self.staff, self._options = verifier, model, staff or {}, options
+        self.learns = options.learns(verifier)  # if not, scores are the system's own, and need raw vectors
+
+    @staticmethod
+    def fit(verifier: Verifier, batches: Iterable[Batch], calls: int = 0) -> Collection | None:
+        """Return the model of some calls, which may be only a part of an archive's so many `calls`."""
+        blocks = (batch.block for batch in batches)
+        if (first := next(blocks, None)) is None:
+            return None
+        model = fit(verifier, chain([first], blocks))
+        return replace(model, calls=max(calls, model.calls))
+
+    @classmethod
+    def for_trials(
+        cls, verifier: Verifier, voices: Sequence[Voice], calls: Block, options: ScoreOptions, model: Collection | None
+    ) -> tuple["Archive", CallScorer]:
+        """Return the archive of some calls, fitted unless a `model` is given, and a scorer of voices against them."""
+        dims = {len(side.vector) for voice in voices for side in voice.sides}
+        if (own := verifier.for_dimension(min(dims))) is not verifier:
+            verifier, calls = own, calls._replace(vectors=calls.vectors[:, : min(dims)])
+        if dims != {dim := calls.vectors.shape[1]}:
+            raise InputError(f"the calls' vectors have {dim} dimensions, and the enrolled ones have not")
+        model = (model or fit(verifier, [calls])) if options.learns(verifier) else None
+        return cls(verifier, model, options=options), CallScorer(verifier, voices, calls, options, model)
+
+    # From scores to answers
+
+    @property
+    def has_few_voices(self) -> bool:
+        return bool(self.model and self.model.has_few_voices)
+
+    def costs(self, given: DecisionOptions | None) -> DecisionOptions | None:
+        """Return the user's costs; or NIST's, if priors are not learnt from the calls; or else None."""
+        return given or (None if self.learns else SRE08)
+
+    def priors(
+        self, people: Array, scores: Array, scored: Array, costs: DecisionOptions | None, calls: int | None = None
+    ) -> Priors:
+        """Learn from the scores (n,) of some people (n,), each of whom was `scored` (P,) against so many calls."""
+        if costs := self.costs(costs):
+            return Priors.given(costs, len(scored))
+        calls = calls or (self.model.calls if self.model else 0)
+        return Priors.learn(people, scores, scored, calls, self.has_few_voices)
+
+    def answers(
+        self, priors: Priors, people: Array, scores: Array, flaws: Array, costs: DecisionOptions | None
+    ) -> tuple[Array, Array]:
+        """Return the probabilities (n,) and the answers (n,) of some trials."""
+        probabilities, few_voices = priors.probabilities(people, scores), self.learns and self.has_few_voices
+        return probabilities, decide(scores, probabilities, self.costs(costs), few_voices, flaws)
+
+    def judge(self, hits: Array, scored: int, costs: DecisionOptions | None) -> tuple[Array, Array]:
+        """As `answers`, for the hits (n,) of a search in which so many calls were `scored`."""
+        people, scores = hits["person"], hits["score"]
+        priors = self.priors(people, scores, np.full(people.max(initial=0) + 1, scored), costs)
+        return self.answers(priors, people, scores, hits["flaw"], costs)
+
+    # Looking for people
+
+    def watchlist(self, people: Sequence[Sought]) -> Watchlist:
+        return Watchlist(self.verifier, self._fitted, people, self._agents)
+
+    def search(
+        self, people: Sequence[Sought], batches: Iterable[Batch], best: int, above: float, wanted: Sequence[int] = ()
+    ) -> Array:
+        """Return the hits that score `above` so much, those in the `wanted` calls, and each person's so many `best`."""
+        return self.watchlist(people).search(batches, best, above, wanted) if self.model else np.empty(0, HIT)
+
+    def check(
+        self, watchlist: Watchlist, call: Batch, costs: DecisionOptions | None, is_live: bool
+    ) -> tuple[Array, Array, Array]:
+        """Return the scores, probabilities and answers (P,) of everyone in one new call.
+
+        While it `is_live`, scores are discounted for the repeated checks, and flaws such as brevity are ignored.
+        """
+        hits = watchlist.score(call)[:, 0]
+        if is_live:
+            hits["score"], hits["flaw"] = hits["score"] - math.log(LOOKS), NO
+        return hits["score"], *self.judge(hits, 1, costs)
+
+    def standings(self, people: Sequence[Sought], costs: DecisionOptions | None) -> list[tuple[Array, Array]]:
+        """Return each person's scores in the sampled calls that are taken for strangers', and in their known calls.
+
+        A known call is scored against the person's other calls, so a person who has only one has no such score.
+        """
+        if not self.model:
+            return [(np.empty(0), np.empty(0))] * len(people)
+        size, known = len(self.model.sample.sizes), [each.voices[0].sides for each in people]
+        block = Block.join([self.model.sample, Block.of([side] for sides in known for side in sides)])
+        numbers = np.arange(len(block.sizes))
+        hits = self.watchlist(people).score(Batch(numbers, block, Clues.none(block), numbers))
+        is_match = self.judge(hits[:, :size].ravel(), size, costs)[1].reshape(-1, size) == YES
+        owners = np.repeat(np.arange(len(people)), [*map(len, known)])
+        return [
+            (scores[:size][~is_match[person]], scores[size:][(owners == person) & (len(known[person]) > 1)])
+            for person, scores in enumerate(hits["score"])
+        ]
+
+    # Comparing voices
+
+    def compare(self, first: Sequence[Side], second: Sequence[Side], costs: DecisionOptions | None) -> Shared:
+        """Compare every side of one call with every side of the other. Their order does not change the score."""
+        block = Block.of([first, second])
+        archive = self._or_fitted_to(block)
+        voices = [Voice([side], 1.0) for side in (*first, *second)]
+        scorer = SideScorer(self.verifier, voices, self._options, archive.model if self.learns else None)
+        ratios = scorer.score_all(block).astype(np.float64)
+        pairs = ((ratios + ratios.T) / 2)[: len(first), len(first) :]
+        score, [best] = scorer.combine(pairs.ravel(), np.array([pairs.size]))
+        one, other = np.unravel_index(best, pairs.shape)
+        # Someone chose these two, so the size of the archive says nothing. They count as one trial of a small search.
+        priors = archive.priors(only := np.zeros(1, int), score, np.ones(1), costs, calls=ENOUGH_VOICES)
+        [probability], [answer] = archive.answers(priors, only, score, flaws_of(block).max(keepdims=True), costs)
+        return Shared(float(score[0]), float(probability), int(answer), first[one], second[other])
+
+    def are_alike(self, voice: Sequence[Side], others: Calls) -> Array:
+        """Return which of some other voices (V,) linking would take for this one."""
+        model = self._or_fitted_to(block := Block.of([voice, *others]))._fitted
+        whole = model.describe(block).joined(block.sizes)
+        return model.every_ratio(whole.take([0]), whole.take(np.s_[1:]))[0] > np.log(YES_ODDS * model.voices)
+
+    def link(self, batches: Iterable[Batch], listed: Staff) -> list[Recurring]:
+        """Return the voices that are in several calls. One that is a `listed` person's is named."""
+        return find_recurring(self.model, self._agents, Agents(self.model, listed), batches) if self.model else []
+
+    def follow(self, earlier: Sequence[Side], new: Sequence[Side]) -> list[Side]:
+        """Return a live call's speakers, given those so far and those of its latest window."""
+        return follow(self._fitted, earlier, new)
+
+    # Accounts
+
+    def check_accounts(self, accounts: Sequence[Sequence[int]], read: Callable[[], Iterable[Batch]]) -> Array:
+        """Return a JUDGED for each call of each account, given its calls' numbers, the earliest first."""
+        return judge_accounts(self._fitted, self._agents, accounts, read) if accounts else np.empty(0, JUDGED)
+
+    def check_caller(self, history: Batch | None, call: Batch, is_live: bool) -> tuple[int, float, float]:
+        """Return a new call's place in ACCOUNT_ANSWERS, probability and score, against its account's `history`."""
+        if not history:
+            return FIRST, math.nan, math.nan
+        earlier, new = (Callers.find(self._fitted, self._agents, each) for each in (history, call))
+        usual = UsualVoices(self._fitted, earlier, np.zeros(len(history.numbers), int))
+        [verdict] = usual.judge(new, np.zeros(1, int), is_live * math.log(LOOKS))
+        return int(verdict["answer"]), float(verdict["probability"]), float(verdict["score"])
+
+    # Agents
+
+    def learn_staff(self, named: Mapping[str, Calls], stereo: Calls, channel: int | None) -> tuple[Staff, int | None]:
+        """Return the agents' voices and their channel, as `staff.learn_staff` finds them."""
+        return learn_staff(self._fitted, named, stereo, channel)
+
+    def callers(self, calls: Calls, clues: Clues) -> list[list[Side]]:
+        """Return each call without its agents. One that seems to have nobody else is kept whole."""
+        is_agent = iter(self._find_agents(Batch.of(calls, clues)).is_agent)
+        return [[side for side in call if not next(is_agent)] or list(call) for call in calls]
+
+    def agent_in(self, calls: Calls, clues: Clues) -> str | None:
+        """Return the agent who is the first side of most of some calls: "" if unnamed, and None if nobody is."""
+        batch, names = Batch.of(calls, clues), list(self.staff)
+        log_odds, agents = (each[np.cumsum(batch.block.sizes) - batch.block.sizes] for each in self._find_agents(batch))
+        if np.median(log_odds) <= np.log(YES_ODDS):
+            return None
+        votes = Counter(names[agent] for agent in agents if agent != NOBODY)
+        return votes.most_common(1)[0][0] if votes else ""
+
+    def _find_agents(self, batch: Batch) -> Found:
+        archive = self._or_fitted_to(batch.block)
+        return archive._agents.find(archive._fitted.describe(batch.block), batch.block.sizes, batch.clues)
+
+    @cached_property
+    def _agents(self) -> Agents:
+        return Agents(self._fitted, self.staff)
+
+    @property
+    def _fitted(self) -> Collection:
+        if not self.model:
+            raise InputError("there are no calls to show what strangers score")
+        return self.model
+
+    def _or_fitted_to(self, calls: Block) -> "Archive":
+        """Return this archive or, if it has no calls, that of these."""
+        return self if self.model else Archive(self.verifier, fit(self.verifier, [calls]), self.staff, self._options)

@@ -1,0 +1,1 @@
+"""Keeping up with folders of calls: their files, their metadata, and their stored analyses."""

@@ -1,0 +1,117 @@
+"""Adding a folder: listing its files, and then analysing those that wait."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from twowire.errors import InputError
+from twowire.index.calls import files
+from twowire.index.calls.analysing import BATCH_SIZE, analyse_waiting
+from twowire.index.calls.metadata import Sheet, read_metadata, store_metadata
+from twowire.index.catalogue.records import WAITING
+from twowire.index.directory import IndexDir
+from twowire.index.folder import clear_batch
+from twowire.index.learning import recall
+from twowire.index.people.enrolling import enrol_again
+from twowire.index.tidying import remember, tidy
+from twowire.io.kaldi.sources import parse_channel
+from twowire.io.log import too_many, warn
+from twowire.jobs.launcher import Launcher
+from twowire.reports.wording import count, some_of
+
+PROBLEMS_SHOWN = 10
+
+
+class Listing(NamedTuple):
+    """How many `files` a change is about: those seen by the run with this `number`, or all if that is 0."""
+
+    files: int
+    number: int = 0
+
+
+class Added(NamedTuple):
+    """How many files a folder has, how many of them were analysed now, and by name why some cannot be searched."""
+
+    files: int
+    analysed: int
+    problems: dict[str, str]
+    undecodable: dict[str, str]  # the problems with files that looked like audio
+
+    def __str__(self) -> str:
+        return f"{count(self.files, 'file')}: {self.analysed:,} newly analysed, {len(self.problems):,} not searchable"
+
+    def warn(self) -> None:
+        problems = list((self.undecodable | self.problems).items())
+        for name, problem in problems[:PROBLEMS_SHOWN]:
+            warn(f"Not searched: {name}: {problem}")
+        if len(problems) > PROBLEMS_SHOWN:
+            warn(f"... and {len(problems) - PROBLEMS_SHOWN} more")
+
+    def require_enough(self, max_skipped: float) -> None:
+        """Files that are plainly not audio, such as a recorder's notes, do not count."""
+        failed, audio = len(self.undecodable), self.files - len(self.problems) + len(self.undecodable)
+        if too_many(failed, audio, max_skipped):
+            name, problem = next(iter(self.undecodable.items()))
+            limit = f", more than --max-skipped {max_skipped:g} allows" if failed < audio else ""
+            raise InputError(
+                f"{failed} of {count(audio, 'audio file')} cannot be searched{limit}. First, {name}: {problem}"
+            )
+
+
+def list_folder(
+    index: IndexDir,
+    folder: Path,
+    sheet: Sheet | None = None,
+    channel: str = "auto",
+    forgotten: bool = False,
+    only: bool = False,
+    agent_channel: str = "",
+) -> Listing:
+    """List a folder in the catalogue. With `only` it becomes the whole index."""
+    parse_channel(channel)
+    if not (agent_channel in ("", "auto", "none") or agent_channel.isdecimal()):
+        raise InputError(f"the agents' channel must be auto, none or a number from 0, not '{agent_channel}'")
+    entries = files.list_files(index, folder)
+    metadata = read_metadata(index, sheet, entries) if sheet else None
+    if only:
+        files.keep_only(index, entries)
+    with index.changing():
+        index.settings.set("listing", listing := index.settings.get("listing", 0) + 1)
+        if agent_channel:
+            index.settings.set("agent_channel", agent_channel)
+    noted = files.note_files(index, folder, entries, channel, forgotten, listing)
+    if metadata:
+        store_metadata(index, metadata)
+    _warn_of(noted.replaced, noted.forgotten)
+    return Listing(len(entries) - len(noted.forgotten), listing)
+
+
+def _warn_of(replaced: Sequence[str], forgotten: Sequence[str]) -> None:
+    if replaced:
+        warn(f"Replaced {count(len(replaced), 'call')} whose file now holds other audio: {some_of(replaced)}")
+    if forgotten:
+        warn(f"Left out {count(len(forgotten), 'forgotten file')}; --forgotten true brings such files back")
+
+
+def finish(index: IndexDir, listing: Listing, launcher: Launcher, batch_size: int = BATCH_SIZE) -> Added:
+    """Analyse what waits, enrol again whoever needs it, delete what is no longer wanted, and sum up the files."""
+    last_call = index.calls.last()
+    analyse_waiting(index, launcher, batch_size)
+    with index.changing():
+        index.marks.delete_without_file()
+        index.learnt.clear()
+    remember(index)
+    with index.changing():
+        people = {person.id: person for person in index.people.to_enrol_again()}
+        unsound = {
+            person.id: person for person in index.people.all() if person.choice.status in ("ambiguous", "doubtful")
+        }
+        if unsound and recall(index).staff:  # one of their voices may have turned out to be an agent's
+            people |= unsound
+        enrol_again(index, people.values())
+    clear_batch(index.folder)
+    tidy(index)
+    failed = list(index.files.unsearched(listing=listing.number))
+    problems = {file.name: file.problem or WAITING for file in failed}
+    undecodable = {file.name: problems[file.name] for file in failed if file.digest}
+    return Added(listing.files, index.calls.last() - last_call, problems, undecodable)

@@ -1,0 +1,115 @@
+"""Which file a row of a sheet is about."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from operator import eq
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from twowire.errors import InputError
+from twowire.index.directory import IndexDir
+from twowire.io.audio.folders import Entry
+from twowire.io.content import file_digest
+from twowire.io.sheets.writing import spellings
+
+
+class Row(NamedTuple):
+    """A line of a sheet: its number, the file as it is written there, and the other cells by heading."""
+
+    line: int
+    file: str
+    cells: dict[str, str]
+
+
+class _Fit(NamedTuple):
+    """How many `folders` at the end of a row's path match a file's path, and whether all of them do."""
+
+    entry: Entry
+    folders: int
+    is_whole: bool
+
+
+def join(index: IndexDir, sheet: Path, rows: Sequence[Row], entries: Sequence[Entry]) -> list[Entry | None]:
+    """Return the file of each row: the one of that name, with or without its ending, whose folders agree best.
+
+    A row's other folders may be those of the machine that made the sheet. That is believed only if nothing suggests
+    that the row is about another folder's file of the same name.
+    """
+    by_name: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        for name in _names_of(entry):
+            by_name[name].append(entry)
+    fits = [_best_fit(sheet, row, next((by_name[x] for x in _names_for(row.file) if x in by_name), [])) for row in rows]
+    names_our_folder = any(fit.folders > fit.entry.name.count("/") for fit in fits if fit)
+    claims: dict[Path, dict[tuple[str, ...], int]] = defaultdict(dict)
+    for row, fit in zip(rows, fits, strict=True):
+        if fit:
+            claims[fit.entry.path][_folders(row.file)] = fit.folders
+
+    def is_believed(row: Row, fit: _Fit) -> bool:
+        if names_our_folder and fit.folders <= fit.entry.name.count("/"):
+            return False
+        is_rivalled = sum(folders >= fit.folders for folders in claims[fit.entry.path].values()) > 1
+        return not is_rivalled and not _leads_elsewhere(index, sheet, row, fit)
+
+    return [
+        fit.entry if fit and (fit.is_whole or is_believed(row, fit)) else None
+        for row, fit in zip(rows, fits, strict=True)
+    ]
+
+
+def _best_fit(sheet: Path, row: Row, namesakes: Sequence[Entry]) -> _Fit | None:
+    if exact := [entry for entry in namesakes if entry.name == row.file]:
+        return _Fit(exact[0], row.file.count("/"), True)
+    theirs, fits = _folders(row.file), []
+    for entry in namesakes:
+        shared = _shared(theirs, entry)
+        if shared >= min(len(theirs), entry.name.count("/")):  # the folders below the indexed one must agree
+            fits.append(_Fit(entry, shared, shared == len(theirs)))
+    most = [fit for fit in fits if fit.folders == max(each.folders for each in fits)]
+    if len(most) > 1:
+        first, second = (fit.entry.name for fit in most[:2])
+        raise InputError(f"{sheet}, line {row.line}: '{row.file}' may be {first} or {second}; give its path")
+    return most[0] if most else None
+
+
+def _leads_elsewhere(index: IndexDir, sheet: Path, row: Row, fit: _Fit) -> bool:
+    """Whether a row's path is that of other audio, or of a folder that is numbered otherwise, as day1 beside day2."""
+    theirs, ours = (_folders(path)[::-1][fit.folders :][:1] for path in (row.file, str(fit.entry.path)))
+    if [re.sub(r"\d+", "0", name) for name in theirs] == [re.sub(r"\d+", "0", name) for name in ours]:
+        return True
+    written = row.file.replace("\\", "/")
+    paths = {folder / written for folder in (sheet.absolute().parent, *fit.entry.path.parents)}
+    contents = {file.digest for path in paths if (file := index.files.at(path))}
+    contents |= {file_digest(path) for path in paths if os.path.isfile(path)}
+    return bool(contents) and file_digest(fit.entry.path) not in contents
+
+
+def _folded(name: str) -> str:
+    """macOS spells an accent in a file's name otherwise than a spreadsheet does."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def _folders(path: str) -> tuple[str, ...]:
+    return tuple(part for part in _folded(path).replace("\\", "/").split("/")[:-1] if part not in ("", ".", ".."))
+
+
+def _shared(folders: Sequence[str], entry: Entry) -> int:
+    """Count how many folders at the end of a path match a file's."""
+    return sum(takewhile(bool, map(eq, reversed(folders), reversed(_folders(str(entry.path))))))
+
+
+def _names_of(entry: Entry) -> set[str]:
+    name = PurePosixPath(_folded(entry.name))
+    # Spreadsheets drop leading zeros.
+    return {name.name, name.stem, name.stem.lstrip("0"), _folded(entry.path.name)} - {""}
+
+
+def _names_for(text: str) -> Iterator[str]:
+    for spelling in (*spellings(text), text.replace("\\", "/")):
+        yield PurePosixPath(_folded(spelling)).name
+    yield PurePosixPath(_folded(text).replace("\\", "/")).stem  # the audio was converted since

@@ -1,0 +1,88 @@
+"""The catalogue of an index: which audio, people and marks there are. All of twowire's SQL is in this package.
+
+The catalogue alone says what an index holds: a sides directory counts only once a transaction names it. One writer at
+a time holds the index's lock. A reader holds a transaction, which makes any commit wait, so a directory that a commit
+has dropped can be deleted at once. The journal is SQLite's default one, which leaves no copy of a deleted row behind.
+"""
+
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from twowire.errors import InputError
+from twowire.index.catalogue import migration, schema
+from twowire.index.catalogue.calls import Calls, Shards
+from twowire.index.catalogue.database import Database
+from twowire.index.catalogue.files import Audio, Files, Sources
+from twowire.index.catalogue.notes import Learnt, Results, Settings
+from twowire.index.catalogue.people import Marks, People
+from twowire.index.folder import CATALOGUE
+
+
+class Catalogue:
+    """The SQLite file at `path`, with an attribute for each subject. Messages call its index as it was `given`."""
+
+    def __init__(self, path: Path, given: Path) -> None:
+        self.given, self._database = given, (database := Database(path, given))
+        self.files, self.sources, self.audio = Files(database), Sources(database), Audio(database)
+        self.calls, self.shards = Calls(database), Shards(database)
+        self.people, self.marks = People(database), Marks(database)
+        self.settings, self.learnt, self.results = Settings(database), Learnt(database), Results(database)
+
+    def close(self) -> None:
+        self._database.connection.close()
+
+    def reading(self) -> AbstractContextManager[None]:
+        """See one state of the index throughout. A writer goes on analysing, but waits to commit."""
+        return self._database.transaction("BEGIN", "SELECT count(*) FROM sqlite_master")
+
+    def undo(self) -> None:
+        """Take back all that was done since the transaction began, and end it."""
+        self._database.connection.rollback()
+
+    def vacuum(self) -> None:
+        """Write the file anew, so that no unused corner of a page keeps a deleted row."""
+        self._database.run("VACUUM")
+
+    def require_sound(self) -> None:
+        with self.reading():
+            if self._database.value("PRAGMA quick_check(1)") != "ok":
+                raise InputError(f"{self.given / CATALOGUE}: damaged; restore it from a copy")
+
+    def copy_into(self, other: "Catalogue") -> None:
+        """Replace all that another catalogue holds. It gets no shards."""
+        with self.reading():
+            self._database.connection.backup(other._database.connection)
+
+    def _exclusively(self) -> AbstractContextManager[None]:
+        return self._database.transaction("BEGIN EXCLUSIVE")
+
+    def _create(self) -> None:
+        """Make the tables in a new file, which nobody else can see yet."""
+        self._database.run("PRAGMA journal_mode = MEMORY")
+        with self._exclusively():
+            schema.create_tables(self._database)
+            schema.create_indexes(self._database)
+
+    def _prepare(self, as_the_writer: AbstractContextManager[None]) -> None:
+        """Bring an earlier version up to date: on the disk or, if that cannot be written, in memory."""
+        with self._database.explained():
+            if self._version() < schema.VERSION:
+                if not (is_writable := self._database.is_writable):
+                    self._database.move_to_memory()
+                with as_the_writer if is_writable else nullcontext(), self._exclusively():
+                    if (version := self._version()) < schema.VERSION:  # unless another run was first
+                        migration.migrate(self._database, version)
+            self._database.run("PRAGMA foreign_keys = ON")
+
+    def _version(self) -> int:
+        version = self._database.value("PRAGMA user_version")
+        if version > schema.VERSION:
+            raise InputError(f"{self.given}: format version {version} needs a newer twowire")
+        if version == 2:
+            raise InputError(f"{self.given}: format version 2 was never released; index into a new folder")
+        if not version:
+            raise InputError(
+                f"{self.given / CATALOGUE}: empty, so the index's people, marks and metadata are missing; "
+                "restore it from a copy, or index into a new folder"
+            )
+        return int(version)

@@ -1,0 +1,1 @@
+"""The people on the list: their recordings, their enrolments, and the analyst's marks."""

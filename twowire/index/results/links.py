@@ -1,0 +1,83 @@
+"""The voices that recur in an index."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from twowire.index.archive import IndexArchive
+from twowire.index.calls.metadata import column_of, values_of
+from twowire.index.calls.scope import Scope
+from twowire.index.catalogue.records import SearchedFile
+from twowire.index.people.voices import read_people
+
+
+class Link(NamedTuple):
+    """A line of voices.csv or, if the voice is an `agent`'s, of agent_voices.csv.
+
+    The voice is in so many `calls`, on so many `accounts`, and may be that of a `listed` person.
+    """
+
+    voice: str
+    file: str
+    start_times: str
+    score: float
+    agent: str
+    metadata: Mapping[str, str]
+    calls: int
+    accounts: int
+    listed: str
+
+
+class _Member(NamedTuple):
+    file: SearchedFile
+    side: int
+    score: float
+
+
+class _Group(NamedTuple):
+    members: Sequence[_Member]
+    agent: str
+    calls: int
+    accounts: int
+    listed: str
+
+
+class Links:
+    """Groups the sides of all the calls, and keeps the voices that are in one added `since` a time.
+
+    Use it while `reading`.
+    """
+
+    def __init__(self, archive: IndexArchive, since: float = 0, account_column: str = "") -> None:
+        self.index = index = archive.index
+        self.scope, self.account_column = Scope(since), column_of(index, "account", account_column)
+        self.has_few_voices, everyone = archive.has_few_voices, index.people.all()
+        people = read_people(index, [x for x in everyone if not x.ignored and x.choice.status == "ok"], archive.gender)
+        ignored, voices = {each.name for each in everyone if each.ignored}, defaultdict(list)
+        found = archive.link(archive.batches(by_call=True), {x.name: [x.enrollment.target.sides] for x in people})
+        for number, voice in enumerate(found):
+            if voice.agent not in ignored:
+                voices[voice.agent or number].append(voice)  # an agent may have several
+        groups = []
+        for own in voices.values():
+            sides = defaultdict(list)
+            for voice in own:
+                for call, side, score in zip(*(each.tolist() for each in voice[:3]), strict=True):
+                    sides[call].append((side, round(score, 4)))
+            # A call that is in several files gives a member for each.
+            members = [_Member(file, *side) for file in index.files.of_calls(sides) for side in sides[file.call]]
+            if any(member.file.added >= since for member in members):
+                accounts = {x for each in members for x in values_of(each.file.metadata.get(self.account_column))}
+                agent, calls = (own[0].agent or "unnamed") * own[0].is_agent, sum(map(len, sides.values()))
+                groups.append(_Group(members, agent, calls, len(accounts), own[0].person))
+        self._groups = sorted(groups, key=lambda x: (-x.accounts, -x.calls, min(each.file.name for each in x.members)))
+
+    def rows(self) -> Iterator[tuple[tuple[int, int], Link]]:
+        """Yield the file's number, the side and the row of each member: the voice with most accounts first."""
+        numbers = Counter[str]()
+        for members, agent, calls, accounts, listed in self._groups:
+            numbers[kind := "agent" if agent else "voice"] += 1
+            for file, side, score in sorted(members, key=lambda member: (-member.score, member.file.name)):
+                starts = self.index.calls.start_times(file.call or 0)[side]
+                own = f"{kind}{numbers[kind]}", file.name, starts, score, agent, file.metadata
+                yield (file.id or 0, side), Link(*own, calls, accounts, listed)

@@ -1,0 +1,198 @@
+"""Everyone on the list against every call."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from twowire.collection.archive import HIT, Sought
+from twowire.collection.decisions import ANSWERS, NO, YES
+from twowire.enrollment.sides import places
+from twowire.errors import InputError
+from twowire.evaluation.detection import DecisionOptions
+from twowire.index.archive import Archives, IndexArchive
+from twowire.index.calls.scope import Scope
+from twowire.index.calls.shards import read_calls
+from twowire.index.catalogue.records import EARLIER_TARGET, WAITING
+from twowire.index.directory import IndexDir
+from twowire.index.people.voices import Person, marked_sides, read_people
+from twowire.io.log import warn
+from twowire.reports.stretches import with_sequels
+from twowire.reports.wording import joined
+from twowire.types import Array
+
+UNSCORED = "unscored"
+MAX_ROWS = 1_000_000
+MANY_FILES, MISSES_AMONG_MANY = 25_000, 1000  # for each person; nobody reads further down so long a list
+_MARKS = ("", "rejected", "confirmed")
+_DECIDED = np.dtype(
+    [*HIT.descr, ("probability", "f8"), ("answer", "i1"), ("mark", "i1"), ("known", "?"), ("unmarked", "f8")]
+)
+"""A hit is `known` if the person was enrolled from that call. `unmarked` is its probability before any mark."""
+_ROWS_IN_A_QUERY = 20_000
+
+
+class Row(NamedTuple):
+    """A line of matches.csv. The score and the probability of a file that was not searched are NaN."""
+
+    person: str
+    file: str
+    score: float
+    decision: str
+    start_times: str
+    note: str
+    metadata: Mapping[str, str]
+    probability: float
+
+
+def read_sought(index: IndexDir, only: str = "") -> list[Person]:
+    """Return everyone who can be looked for, or `only` one."""
+    listed = [person for person in index.people.all() if only in ("", person.name)]
+    for person in listed:
+        if not (person.choice.voices or person.name.startswith(EARLIER_TARGET)):
+            warn(f"{person.name} is not enrolled, and is left out; steps/add_person.sh takes more recordings")
+    return read_people(index, [person for person in listed if not person.ignored])
+
+
+class Search:
+    """Scores the calls in a `scope`, for everyone or `only` one person, and perhaps one `voice` of theirs.
+
+    `hits` has all that is marked, is in one of the `files` or is like the person, and each person's best other calls:
+    up to `max_rows` in all, unless that is 0. With `only_new`, it has just the hits that no earlier search showed, or
+    showed as less than `yes`. Use it, and its rows, while `reading`.
+    """
+
+    def __init__(
+        self,
+        index: IndexDir,
+        costs: DecisionOptions | None,
+        scope: Scope = Scope(),
+        max_rows: int = MAX_ROWS,
+        only: str = "",
+        voice: int | None = None,
+        only_new: bool = False,
+        files: Sequence[int] = (),
+    ) -> None:
+        self.index, self._archives = index, Archives(index)
+        self.scope, self.only_new, self.people = scope, only_new, read_sought(index, only)
+        if not self.people:
+            raise InputError(f"{index.given}: nobody is on its list; steps/add_person.sh adds people")
+        self.costs, self.num_files = self._archives[self.people[0].gender].costs(costs), scope.count(index)
+        self._quota = max(max_rows // len(self.people), 1) if max_rows > 0 else max(self.num_files, 1)
+        if max_rows > 0 and self.num_files > MANY_FILES:
+            self._quota = min(self._quota, MISSES_AMONG_MANY)
+        self._sought: dict[str, list[Sought]] = {}
+        marks = self._read_marks()
+        wanted = sorted({*files, *(file for _, file in marks)})
+        hits = np.concatenate([self._look_for(*own, voice, wanted) for own in self._archives.of_people(self.people)])
+        hits = hits[np.argsort(hits["person"], kind="stable")]
+        hits["unmarked"] = hits["probability"]
+        for at in np.flatnonzero(np.isin(hits["call"], wanted)):
+            if mark := marks.get((hits["person"][at], hits["call"][at])):
+                hit, (confirmed, side) = hits[at], mark
+                hit["mark"], hit["answer"], hit["probability"] = 1 + confirmed, YES if confirmed else NO, confirmed
+                hit["side"] = hit["side"] if side is None else side
+        hits["known"] = self._are_known(hits) & (hits["mark"] == 0)
+        ranks = places(np.bincount(hits["person"]))
+        self.hits = hits[(ranks < self._quota) | (hits["answer"] != NO) | np.isin(hits["call"], wanted)]
+        is_new = self._are_new()
+        self._new = self.hits[is_new]
+        self.hits = self._new if only_new else self.hits
+
+    def note_shown(self) -> None:
+        """Tell the index which hits are no longer new. Call it after `reading`, once they have been shown."""
+        hits = self._new[["person", "call", "answer"]].tolist()
+        if hits:
+            self.index.results.note_shown([(self.people[x].number, file, answer == YES) for x, file, answer in hits])
+
+    def rows(self) -> Iterator[Row]:
+        """Yield each person's rows, best first. If some are left out, a file not searched has one row for everyone."""
+        ends = np.searchsorted(self.hits["person"], np.arange(1, len(self.people)))
+        whole = self.num_files <= self._quota and not self.only_new
+        for person, hits in zip(self.people, np.split(self.hits, ends), strict=True):
+            yield from (row for _, row in self.describe(hits))
+            yield from self._unscored(person.name) if whole else ()
+        yield from () if whole else self._unscored("")
+
+    def describe(self, hits: Array) -> Iterator[tuple[str, Row]]:
+        """Yield the marks of some hits, and their rows."""
+        parse, verdict = lru_cache(1024)(json.loads), lru_cache(None)(self._verdict)
+        for start in range(0, len(hits), _ROWS_IN_A_QUERY):
+            some = hits[start : start + _ROWS_IN_A_QUERY]
+            rows = self.index.files.result_cells(some["call"].tolist())
+            for hit, (name, starts, note, metadata) in zip(some.tolist(), rows, strict=True):
+                person, _, score, side, voice, alike, _, probability, answer, mark, is_known, _ = hit
+                decision, reason = verdict(person, voice, mark, answer)
+                if is_known:
+                    reason = joined(reason, "a known call, from which the voice was learnt")
+                times = "" if answer == NO else with_sequels(starts.split("\n"), side, alike)
+                said = decision, times, joined(reason, note), parse(metadata), probability
+                yield _MARKS[mark], Row(self.people[person].name, name, score, *said)
+
+    def count_files(self) -> dict[str, int]:
+        """Return the number of files whose strongest hit has each decision but `no`. Known calls are no hits."""
+        found = self.hits[(self.hits["answer"] != NO) & ~self.hits["known"]]
+        words = np.array([[x.enrollment.in_words(n)[0] for n in range(len(ANSWERS))] for x in self.people])
+        decisions = np.where(found["mark"], "yes", words[found["person"], found["answer"]])
+        order = np.argsort(decisions != "yes", kind="stable")
+        return Counter(decisions[order[np.unique(found["call"][order], return_index=True)[1]]].tolist())
+
+    def standings(self) -> list[tuple[list[float], list[float]]]:
+        """Return each person's scores in strangers' calls, and in their own known calls."""
+        found = {
+            place: (strangers.tolist(), known.tolist())
+            for archive, own in self._archives.of_people(self.people)
+            for place, (strangers, known) in zip(
+                own, archive.standings(self._sought[archive.gender], self.costs), strict=True
+            )
+        }
+        return [found[place] for place in range(len(self.people))]
+
+    def _look_for(self, archive: IndexArchive, people: list[int], voice: int | None, wanted: Sequence[int]) -> Array:
+        """Return the hits of the people at some places in the list, with their answers."""
+        sought = archive.sought(self.people[place] for place in people)
+        sought = sought if voice is None else [each._replace(voices=[each.voices[voice]]) for each in sought]
+        above, self._sought[archive.gender] = self.costs.threshold if self.costs else 0, sought
+        found = archive.search(sought, archive.batches(self.scope), self._quota, above, wanted)
+        hits, scored = np.zeros(len(found), _DECIDED), self.num_files - self.scope.count_unsearched(self.index)
+        hits[list(HIT.names or ())] = found
+        hits["probability"], hits["answer"] = archive.judge(found, scored, self.costs)
+        hits["person"], hits["voice"] = np.array(people)[found["person"]], found["voice"] + (voice or 0)
+        return hits
+
+    def _are_known(self, hits: Array) -> Array:
+        keys = ({side.recording for voice in x.enrollment.voices for side in voice.sides} for x in self.people)
+        pairs = [
+            (n, file.id or 0) for n, own in enumerate(keys) for key in own for file in self.index.files.of_key(key)
+        ]
+        return np.isin(
+            hits["call"] * len(self.people) + hits["person"], [file * len(self.people) + n for n, file in pairs]
+        )
+
+    def _are_new(self) -> Array:
+        shown = self.index.results.shown()
+        is_new = (self.hits["answer"] != NO) & (self.hits["mark"] == 0) & ~self.hits["known"]
+        hits = self.hits[is_new][["person", "call", "answer"]].tolist()
+        is_new[is_new] = [shown.get((self.people[x].number, file), -1) < (answer == YES) for x, file, answer in hits]
+        return is_new
+
+    def _verdict(self, person: int, voice: int, mark: int, answer: int) -> tuple[str, str]:
+        if mark or answer == NO:
+            return ANSWERS[answer].decision, _MARKS[mark]
+        decision, reason = (enrollment := self.people[person].enrollment).in_words(answer)
+        return decision, joined(f"voice {voice + 1}" * (len(enrollment.voices) > 1), reason)
+
+    def _unscored(self, person: str) -> Iterator[Row]:
+        for file in self.scope.unsearched(self.index):
+            yield Row(person, file.name, math.nan, UNSCORED, "", file.problem or WAITING, file.metadata, math.nan)
+
+    def _read_marks(self) -> dict[tuple[int, int], tuple[bool, int | None]]:
+        """Return, by person and file, each mark's verdict, and its side if that was found."""
+        listed = {person.number: place for place, person in enumerate(self.people)}
+        own = [mark for mark in self.index.marks.of() if mark.person in listed]
+        sides = marked_sides(own, read_calls(self.index, {mark.call for mark in own}))
+        return {(listed[mark.person], mark.file): (bool(mark.confirmed), sides.get(mark)) for mark in own}

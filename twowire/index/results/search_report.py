@@ -1,0 +1,92 @@
+"""From a search to matches.csv and its report."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from twowire.collection.decisions import ANSWERS, NO
+from twowire.enrollment.sides import Call
+from twowire.index.calls.shards import read_calls
+from twowire.index.catalogue.records import TARGET, Listed
+from twowire.index.directory import IndexDir
+from twowire.index.people.identity import SIDES_IN_A_SHEET, voice_id
+from twowire.index.results import writing
+from twowire.index.results.search import Row, Search
+from twowire.io.sheets.writing import file_text, number_text, plain_text, write_sheet
+from twowire.reports.review import KNOWN, ROWS_SHOWN, Report, Shown, Speaking, Subject, write_report
+from twowire.reports.wording import count
+
+_COLUMNS = ["file", "score", "decision", "start_times", "note", "probability"]
+
+
+def write_matches(path: Path, index: IndexDir, rows: Iterable[Row], with_person: bool = True) -> None:
+    columns = index.settings.get("columns", [])
+
+    def cells(row: Row) -> list[str]:
+        own = [file_text(row.file, first=not with_person), number_text(row.score, 2), row.decision, row.start_times]
+        own += [plain_text(row.note), number_text(row.probability, 3)]
+        return [plain_text(row.person)] * with_person + own + writing.metadata_cells(row.metadata, columns)
+
+    write_sheet(path, writing.header(["person"] * with_person + _COLUMNS, columns), map(cells, rows))
+
+
+def report_search(
+    folder: Path, search: Search, audio_hours: float, summary: str = "", known_as: Path | None = None
+) -> str:
+    """Write the page, and return its headline. Its commands call the index what it is `known_as`."""
+    index, hits, known_as = search.index, search.hits, known_as or search.index.given
+    hits = hits[np.lexsort((-hits["score"], -hits["probability"], hits["known"], hits["answer"] == NO))[:ROWS_SHOWN]]
+    recordings, shown = writing.recordings(index, hits["call"].tolist()), []
+    for hit, (mark, row) in zip(hits, search.describe(hits), strict=True):
+        speaking = Speaking(recordings[hit["call"]], int(hit["side"]))
+        decision, chance = (KNOWN, None) if hit["known"] else (row.decision, row.probability)
+        reason = ANSWERS[hit["answer"]].reason
+        shown.append(Shown(row.person, speaking, decision, row.score, chance, reason, int(hit["voice"]), mark))
+    listed = [index.people.numbered(person.number) for person in search.people]
+    calls = read_calls(index, {side.call for each in listed for _, own in each.choice.voices for side in own})
+    subjects = [
+        describe_person(index, person, calls)._replace(
+            strangers=strangers, own=own, command=writing.command("share_hits.sh", known_as, person.name, "hit.html")
+        )
+        for person, (strangers, own) in zip(listed, search.standings(), strict=True)
+    ]
+    summary = summary or f"Looked for {listed[0].name if len(listed) == 1 else count(len(listed), 'person', 'people')}."
+    marks_file = f"marks-{re.sub(r'[^A-Za-z0-9]+', '-', folder.resolve().name).strip('-') or 'search'}.csv"
+    about, headline = writing.about(index, search.scope, folder, recordings.values()), search_headline(search)
+    keep = f"{writing.command('mark.sh', known_as)} ~/Downloads/{marks_file}"
+    report = Report(
+        "search", headline, summary, subjects, shown, len(search.hits), about, search.costs, marks_file, keep
+    )
+    write_report(folder, report, audio_hours)
+    return headline
+
+
+def search_headline(search: Search) -> str:
+    """Only a `yes` is called a match."""
+    decided, new = search.count_files(), "new " * search.only_new
+    headline = f"{count(decided.pop('yes', 0), f'{new}match', f'{new}matches')} in {count(search.num_files, 'file')}"
+    if unsure := sum(decided.values()):
+        headline += f", and {unsure:,} {'is' if unsure == 1 else 'are'} unsure but worth a listen"
+    unclear = " It is not clear which voice to look for." * bool(decided.keys() - {"unsure"})
+    return f"{headline}.{unclear}{writing.not_searched(search.index, search.scope)}"
+
+
+def describe_person(index: IndexDir, person: Listed, calls: Mapping[int, Call]) -> Subject:
+    sources = index.sources.of(person.id)
+    # The archive's own file has the metadata, and is found under the name that its rows have.
+    audio = {x.call: next(iter(index.files.holding(x.digest, 1)), x) for x in reversed(sources)}
+    voices = [
+        [Speaking(writing.recording_of(audio[call], calls[call]), side) for call, side, _ in own]
+        for _, own in person.choice.voices
+    ]
+    used = {side.call for _, own in person.choice.voices for side in own}
+    left_out = [
+        (source.name, source.problem or "the voice was not found in it, or it repeats another call")
+        for source in sources
+        if source.problem or (source.role == "call" and source.call not in used)
+    ]
+    ids = [voice_id(index, person, voice, SIDES_IN_A_SHEET) for voice in range(len(voices))]
+    title = "the person you seek" if person.name == TARGET else person.name
+    return Subject(person.name, title, voices, person.choice.status, left_out, ids)

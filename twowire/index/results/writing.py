@@ -1,0 +1,91 @@
+"""What the results of every question share: their private folder, their metadata, and what a page says of the index."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from itertools import islice
+from pathlib import Path
+
+from twowire.enrollment.sides import Call
+from twowire.index.calls.scope import Scope
+from twowire.index.calls.shards import read_calls
+from twowire.index.catalogue.records import WAITING, AudioFile, SearchedFile
+from twowire.index.directory import IndexDir
+from twowire.index.results.columns import describe_column
+from twowire.io import ownership, privacy
+from twowire.io.content import digest
+from twowire.io.kaldi.sources import parse_channel
+from twowire.io.sheets.writing import plain_text
+from twowire.reports import playback, review
+from twowire.reports.playback import Recording
+from twowire.reports.wording import count, printable
+
+MATCHES, VOICES, AGENT_VOICES, ACCOUNTS = "matches.csv", "voices.csv", "agent_voices.csv", "accounts.csv"
+SHEETS = MATCHES, "matches_voice*.csv", VOICES, AGENT_VOICES, ACCOUNTS
+UNSEARCHED_SHOWN = 2000
+
+
+@contextmanager
+def private_results(folder: Path, *others: str) -> Iterator[None]:
+    """Keep a folder's results, and any `others` of twowire's files in it, as private as the index."""
+    with privacy.private_outputs(folder, *SHEETS, review.FILE, playback.FOLDER, "log", ownership.MARKS, *others):
+        yield
+
+
+@contextmanager
+def answering(index: IndexDir, folder: Path | None) -> Iterator[None]:
+    """Read an index, to write results in a `folder`. It remembers the folder, so that a call can be forgotten there."""
+    if folder:
+        index.results.note_folder(folder)
+    with index.reading(), private_results(folder) if folder else nullcontext():
+        yield
+
+
+def not_searched(index: IndexDir, scope: Scope) -> str:
+    number = scope.count_unsearched(index)
+    return f" {count(number, 'file')} could not be analysed." if number else ""
+
+
+def header(own: Sequence[str], columns: Sequence[str]) -> list[str]:
+    return [*own, *(f"metadata_{column}" if column.lower() in own else column for column in columns)]
+
+
+def metadata_cells(metadata: Mapping[str, str], columns: Sequence[str]) -> list[str]:
+    return [plain_text(metadata.get(column, "")) for column in columns]
+
+
+def command(step: str, *arguments: str | Path) -> str:
+    """Return a command line to show. A path cannot be taken for an option."""
+    words = (re.sub("^-", "./-", printable(each)) if isinstance(each, Path) else each for each in arguments)
+    return shlex.join([f"steps/{step}", *words])
+
+
+def about(
+    index: IndexDir, scope: Scope, folder: Path, shown: Iterable[Recording], account_column: str = ""
+) -> review.About:
+    rows = [recording.metadata for recording in shown]
+    day_first = next((file.day_first for file in islice(index.files.all(), 100) if file.day_first is not None), None)
+    return review.About(
+        [describe_column(x, {row.get(x, "") for row in rows}, day_first) for x in index.settings.get("columns", [])],
+        [(file.name, file.problem or WAITING) for file in islice(scope.unsearched(index), UNSEARCHED_SHOWN)],
+        scope.count_unsearched(index),
+        Path(index.settings.get("system")).name,
+        index.settings.get("caveat", ""),
+        digest(os.fsencode(path.resolve()) for path in (index.folder, folder)),
+        account_column,
+    )
+
+
+def recordings(index: IndexDir, numbers: Iterable[int]) -> dict[int, Recording]:
+    """Return analysed files by their numbers."""
+    files = index.files.by_number(set(numbers))
+    calls = read_calls(index, {file.call or 0 for file in files.values()})
+    return {number: recording_of(file, calls[file.call or 0]) for number, file in files.items()}
+
+
+def recording_of(audio: AudioFile, call: Call) -> Recording:
+    channel, described = parse_channel(audio.options.channel), f"{audio.digest} {audio.state}"
+    metadata = audio.metadata if isinstance(audio, SearchedFile) else {}
+    return Recording(audio.name, audio.path, described, channel, call, audio.options.coding, metadata)

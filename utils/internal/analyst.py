@@ -1,0 +1,237 @@
+#!/usr/bin/env python3
+"""The analyst's steps. Each function is the step of its name: it calls `Index`, and says what came of it.
+
+A step's options are the annotated parameters of the method that it calls, and its help is its script's opening comment.
+
+Example:
+  analyst.py steps/mark.sh exp/index marks.csv
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from math import nan
+from pathlib import Path
+from typing import Annotated, Any
+
+from twowire.cli import warn
+from twowire.cli.steps import StepOptions, options_of, run_step, tell
+from twowire.errors import InputError
+from twowire.evaluation.detection import CostOptions
+from twowire.index import folder_search
+from twowire.index.calls.adding import Added
+from twowire.index.calls.rebuilding import begin_move
+from twowire.index.directory import IndexDir
+from twowire.index.index import Index, Rows
+from twowire.index.options import Channel
+from twowire.index.results import comparing, listing, writing
+from twowire.index.results.checking import STREAM, About, Checked, Checker, add_checked
+from twowire.index.results.search import UNSCORED
+from twowire.io.audio import headerless
+from twowire.io.sheets.writing import file_text, number_text, plain_text, print_sheet
+from twowire.reports import review
+from twowire.reports.wording import count, printable
+from twowire.storage.provided import choose_default
+from twowire.storage.system_dir import SystemDir
+
+SystemName = Annotated[str, "neural, starter or a system's folder; by default the index's own, or else neural"]
+
+
+@options_of(Index.add_calls)
+def index_calls(step: StepOptions, folder: Path, index: Path, *, system: SystemName = "", **options: Any) -> None:
+    _need(folder, options["metadata"])
+    opened = Index(index, system, launcher=step.launcher)
+    with _analysing(step, opened.directory):
+        _conclude(step, opened.directory, opened.add_calls(folder, **options))
+
+
+def repair_index(step: StepOptions, index: Path) -> None:
+    opened = Index(index, create=False, launcher=step.launcher)
+    with _analysing(step, opened.directory):
+        _conclude(step, opened.directory, opened.repair())
+
+
+def change_system(step: StepOptions, system: str, index: Path, new_index: Path) -> None:
+    opened = Index(index, create=False, launcher=step.launcher)
+    with _analysing(step, new := begin_move(opened.directory, new_index, system)):
+        _conclude(step, new, opened.change_system(system, new_index))
+
+
+@options_of(Index.add_person)
+def add_person(_: StepOptions, index: Path, name: str, *recordings: str, **options: Any) -> None:
+    tell(f"Listed {listing.describe_person(Index(index, create=False).add_person(name, recordings, **options))}")
+
+
+@options_of(folder_search.find_speaker)
+def find_speaker(
+    step: StepOptions, known: Path, searched: Path, out: Path, *, costs: CostOptions = CostOptions(), **options: Any
+) -> None:
+    _need(known, searched, options["target_sample"], options["exclude_sample"])
+    with step.working_in(out, f"Searching {searched}"):
+        added, headline = folder_search.find_speaker(
+            known, searched, out, step.launcher, costs.given(), step.stage <= 1, **options
+        )
+    added.warn()
+    added.require_enough(step.max_skipped)
+    _point_to(headline, out, writing.MATCHES)
+
+
+@options_of(Index.search)
+def search_index(
+    step: StepOptions, index: Path, out: Path, *, costs: CostOptions = CostOptions(), **options: Any
+) -> None:
+    _answer(step, index, out, writing.MATCHES, lambda opened: opened.search(out, costs=costs.given(), **options))
+
+
+@options_of(Index.link)
+def link_voices(step: StepOptions, index: Path, out: Path, **options: Any) -> None:
+    _answer(step, index, out, writing.VOICES, lambda opened: opened.link(out, **options))
+
+
+@options_of(Index.check_accounts)
+def check_accounts(step: StepOptions, index: Path, out: Path, **options: Any) -> None:
+    _answer(step, index, out, writing.ACCOUNTS, lambda opened: opened.check_accounts(out, **options))
+
+
+@options_of(Index.check_call)
+def check_call(_: StepOptions, index: Path, *files: str, costs: CostOptions = CostOptions(), **options: Any) -> None:
+    """The list is read once, for all the files."""
+    if STREAM in files and (options["add"] or len(files) > 1):
+        raise InputError("a live call is checked alone, and has no file to add; index its recording afterwards")
+    about = About(options["account"].strip(), options["agent"].strip(), options["channel"], options["account_column"])
+    checker, usable = Checker(opened := IndexDir(index), about, costs.given()), list[Path]()
+    if STREAM in files:
+        print_sheet(Checked._fields, _cells(checker.listen(sys.stdin.buffer, os.environ[headerless.VARIABLE])))
+        return
+
+    def lines() -> Iterator[Checked]:
+        for path in map(Path, files):
+            try:
+                yield from checker.check(path)
+                usable.append(path)
+            except InputError as error:
+                if len(files) == 1:
+                    raise
+                warn(str(error))
+                yield Checked(printable(path), "", UNSCORED, nan, nan)
+
+    print_sheet(Checked._fields[:-1], _cells(lines()))
+    if options["add"] and usable:
+        add_checked(opened, usable, about)
+    if len(usable) < len(files):
+        raise InputError(f"{len(files) - len(usable)} of {count(len(files), 'file')} could not be checked")
+
+
+def compare(
+    _: StepOptions,
+    first: Path,
+    second: Path,
+    *,
+    index: Annotated[str, "an index of calls from the same source, to learn what strangers score on such calls"] = "",
+    system: SystemName = "",
+    channel: Channel = "auto",
+    costs: CostOptions = CostOptions(),
+) -> None:
+    _need(first, second)
+    opened = IndexDir(Path(index), system) if index else None
+    models = opened.system if opened else SystemDir(system or choose_default().name)
+    found = comparing.compare(models, first, second, costs.given(), opened, str(channel))
+    print(f"decision: {found.decision}\nscore: {found.score:.2f}\nprobability: {found.probability:.3f}")
+    if found.decision != "no":
+        print(f"first_start_times: {found.first_start_times}\nsecond_start_times: {found.second_start_times}")
+    if found.note:
+        print(f"note: {found.note}")
+
+
+@options_of(Index.mark)
+def mark(_: StepOptions, index: Path, marks: Path, **options: Any) -> None:
+    tell(f"Kept {count(Index(index, create=False).mark(marks, **options), 'mark')}")
+
+
+def share_hits(
+    _: StepOptions,
+    index: Path,
+    person: str,
+    page: Path,
+    call: str | None = None,
+    *more_calls: str,
+    columns: Annotated[str, "columns of the metadata to show for each call, separated by commas; by default none"] = "",
+) -> None:
+    calls, headings = () if call is None else (call, *more_calls), filter(str.strip, columns.split(","))
+    number = Index(index, create=False).share_hits(person, page, calls, headings)
+    tell(f"Wrote {page}, with {count(number, 'call')}. Listen to it before you send it.")
+
+
+@options_of(Index.forget)
+def forget(
+    _: StepOptions,
+    index: Path,
+    first_call: str | None = None,
+    *more_calls: str,
+    person: Annotated[str, "a person to remove, with their marks and the calls given only to enrol them"] = "",
+    call: Annotated[str, "a call to remove"] = "",
+    **options: Any,
+) -> None:
+    given = [word.partition("=")[0] for word in sys.argv]
+    if any(given.count(option) > 1 for option in ("--person", "--call", "--where")):  # the first would be lost
+        raise InputError("give --person, --call and --where once each; further calls may follow <index>")
+    calls = [*(() if first_call is None else (first_call, *more_calls)), *filter(None, [call])]
+    if not (calls or person or options["before"] or options["where"]):
+        raise InputError("name a call to forget, or give --person, --before or --where")
+    found, dry_run = Index(index, create=False).forget(people=person or (), calls=calls, **options), options["dry_run"]
+    forgot, kept, erased = ("Would forget", "Would keep", "Would erase") if dry_run else ("Forgot", "Kept", "Erased")
+    lists = {forgot: found.gone, kept: found.kept, f"{erased} from": found.erased, "Not reached:": found.unreached}
+    for verb, items in lists.items():
+        for name, reason in items:
+            print(f"{verb} {name}: {reason}", flush=True)
+    what = f"{count(found.people, 'person', 'people')} and " * bool(found.people) + count(found.files, "file")
+    rest = "The audio, and results already written, are as they were."
+    if found.from_results:
+        left = "the results that were not reached" if found.unreached else "any copies that you made of results"
+        rest = f"The audio, and {left}, are yours to delete."
+    tell(f"{forgot} {what}. {'Nothing was changed.' if dry_run else rest}")
+
+
+def _need(*paths: str | Path | None) -> None:
+    for path in filter(None, paths):
+        if not os.path.exists(path):
+            raise InputError(f"{path}: no such file or directory")
+
+
+@contextmanager
+def _analysing(step: StepOptions, index: IndexDir) -> Iterator[None]:
+    with step.working_in(index.given, "Analysing the calls", wait=True):
+        yield
+
+
+def _conclude(step: StepOptions, index: IndexDir, added: Added) -> None:
+    added.warn()
+    added.require_enough(step.max_skipped)
+    tell(f"{added}. The index is {index.given}")
+    if agents := listing.describe_agents(index):
+        tell(f"Agents, who are left out of results: {agents}")
+
+
+def _answer(step: StepOptions, index: Path, out: Path, sheet: str, ask: Callable[[Index], Rows[Any]]) -> None:
+    _need(index)
+    opened = Index(index, create=False)
+    if out.exists() and out.samefile(index):
+        raise InputError(f"{out}: this is the index; name another folder for the results")
+    with step.working_in(out):
+        _point_to(ask(opened).headline, out, sheet)
+
+
+def _point_to(headline: str, out: Path, sheet: str) -> None:
+    tell(f"{headline} Listen in {printable(out / review.FILE)}, or see {printable(out / sheet)}")
+
+
+def _cells(lines: Iterable[Checked]) -> Iterator[list[str]]:
+    for file, person, decision, probability, score, second in lines:
+        names = [file if file == STREAM else file_text(file, first=True), plain_text(person), decision]
+        yield [*names, number_text(probability, 3), number_text(score, 2), *[f"{second}"] * (second is not None)]
+
+
+if __name__ == "__main__":
+    script = Path(sys.argv.pop(1))
+    run_step(script, globals()[script.stem])
