@@ -19,7 +19,7 @@ FORMS = {
     "fragments.m4a": "-movflags frag_keyframe+empty_moov -frag_duration 500000",
     "bare.aac": "",
     "a.wma": "-b:a 32k",
-    "a.webm": "-c:a libopus",
+    "a.webm": "-c:a libopus -metadata:s title=caf\udce9",
     "a.spx": "",
     "film.mp4": f"{PICTURE} -movflags faststart",
     "film.mkv": PICTURE,
@@ -83,6 +83,7 @@ def pitches(samples):
     return [int(np.abs(np.fft.rfft(each, 8000)).argmax()) if 3000 < each.std() < 9000 else 0 for each in middles]
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", FORMS | HEADERLESS)
 def test_each_form_is_read_to_its_end(make, name):
     samples, _, note, _ = audio.read_recording(make(name, (FORMS | HEADERLESS)[name]), 8000)

@@ -22,8 +22,14 @@ def test_a_wav_stream_is_read_to_its_end_whatever_length_it_states(length):
     assert np.array_equal(heard(data[:40] + struct.pack("<I", length) + data[44:]), SAMPLES)
 
 
+def test_a_tag_that_is_not_utf_8_does_no_harm():
+    data, tag = encode_audio(SAMPLES, 8000), b"LIST\x10\0\0\0INFOINAM\4\0\0\0caf\xe9"
+    assert np.array_equal(heard(data[:36] + tag + data[36:]), SAMPLES)
+
+
 def test_a_stream_without_a_header_needs_its_format():
     assert np.array_equal(heard(SAMPLES.tobytes(), "s16le:8000:2"), SAMPLES)
+    assert np.array_equal(heard(SAMPLES.tobytes(), "s16le:8000"), SAMPLES.reshape(-1, 1))
     for data, message in (
         (SAMPLES.tobytes(), "--raw-format"),
         (b"", "no samples"),

@@ -105,6 +105,14 @@ def ffmpeg(part: Part, track: int) -> Iterator[Block]:
                 yield Block(np.concatenate(batch), rate)
 
 
+def open_container(file: Any, kind: str | None, options: dict[str, str]) -> "InputContainer":
+    """Open a file object with FFmpeg, whatever the encoding of its tags. PyAV 18 must be told to allow any."""
+    import av
+
+    lenient: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+    return av.open(file, "r", kind, container_options=options, **lenient)
+
+
 @contextmanager
 def _open(part: Part) -> Iterator["InputContainer"]:
     import av
@@ -113,11 +121,9 @@ def _open(part: Part) -> Iterator["InputContainer"]:
     if part.raw:
         if part.raw.channels > 1:
             raise InputError(f"headerless {part.raw.coding} has one channel")
-        options["sample_rate"] = str(part.raw.rate)
+        options |= part.raw.ffmpeg_options
     try:
-        container = av.open(
-            window(part.file), "r", part.raw and part.raw.coding, container_options=options, metadata_errors="replace"
-        )
+        container = open_container(window(part.file), part.raw and part.raw.coding, options)
     except (av.FFmpegError, ValueError) as error:
         raise InputError(f"cannot be decoded as audio: {_diagnose(part)}") from error
     with container:

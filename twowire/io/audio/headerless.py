@@ -31,6 +31,12 @@ class Raw(NamedTuple):
     rate: int
     channels: int = 1
 
+    @property
+    def ffmpeg_options(self) -> dict[str, str]:
+        """Only what FFmpeg does not know from the coding, since PyAV warns of an option that goes unused."""
+        rate = {} if self.coding in ("g722", "g729") else {"sample_rate": str(self.rate)}
+        return rate | ({"ch_layout": f"{self.channels}c"} if self.channels > 1 else {})
+
 
 def is_open_to_choice(path: PurePath) -> bool:
     """Whether only the user can say how a file is coded."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from twowire.errors import InputError
 from twowire.io.audio import headerless
-from twowire.io.audio.decoders import Block, to_array
+from twowire.io.audio.decoders import Block, open_container, to_array
 from twowire.io.places import BinaryFile
 
 _WAV = b"RIFF", b"RF64"
@@ -31,11 +31,11 @@ def read_stream(stream: BinaryFile, raw_format: str = "") -> Iterator[Block]:
     if head not in _WAV:
         if not raw_format:
             raise InputError("not WAV; if it has no header, give its coding and rate, as in --raw-format mulaw:8000")
-        kind, rate, channels = headerless.parse(raw_format)
-        options = {"sample_rate": str(rate), "ch_layout": f"{channels}c"}
+        raw = headerless.parse(raw_format)
+        kind, options = raw.coding, raw.ffmpeg_options
     try:
         options |= {"probesize": "32", "analyzeduration": "1"}  # or FFmpeg would listen for seconds before it began
-        with av.open(_Pipe(head, stream), "r", kind, container_options=options) as container:
+        with open_container(_Pipe(head, stream), kind, options) as container:
             for frame in container.decode(audio=0):
                 yield Block(to_array(frame), frame.sample_rate)
     except (av.FFmpegError, ValueError) as error:
