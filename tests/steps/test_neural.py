@@ -50,8 +50,6 @@ def mock_hub(models, monkeypatch, tmp_path):
         return files[file]
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
-    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda *_, **__: None)
     monkeypatch.setattr(model_check, "LEAST_MARGIN", -2)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
@@ -75,6 +73,7 @@ def test_without_a_network_one_line_says_what_to_do_and_that_works(run, models, 
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "hub"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     options = {"env": os.environ | offline, "cwd": tmp_path}
     [line] = run("steps/diarize.sh", "neural", calls, "out", ok=False, **options).stderr.splitlines()
+    assert "(HF_HUB_OFFLINE is set)" in line
     assert hub.EMBEDDING.address in line and hub.SEGMENTATION.address in line
     assert "steps/make_neural_system.sh --embedding FILE --segmentation FILE neural" in line
 

@@ -6,6 +6,7 @@ OMP_NUM_THREADS sets its threads, as it does NumPy's, and TWOWIRE_DEVICE=cuda as
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from types import ModuleType
 
 from twowire import threads
 from twowire.errors import InputError
@@ -14,16 +15,31 @@ from twowire.types import Array
 
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 RATES = range(8000, 48001, FRAMES_PER_SECOND)
+OLDEST_RUNTIME = 1, 29  # setup.cfg says why; pip cannot enforce it where it has only older ones
 _ONLY_FATAL = 4
+
+
+class NoRuntimeError(InputError):
+    """ONNX Runtime is missing, or too old to give the right vectors."""
+
+
+def import_runtime() -> ModuleType:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or the import starts reporting to Microsoft
+    need = "the networks need onnxruntime {}.{} or later".format(*OLDEST_RUNTIME)
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise NoRuntimeError(f"{need}, which pip leaves out on Intel Macs and from Python 3.15 ({error})") from error
+    if tuple(map(int, onnxruntime.__version__.split(".")[:2])) < OLDEST_RUNTIME:
+        raise NoRuntimeError(f"{need}; {onnxruntime.__version__} is installed, and computes wrong embeddings")
+    return onnxruntime
 
 
 class Graph:
     """`shape` is that of the input, with None for a size that is free. `rate` is that of the audio behind it."""
 
     def __init__(self, model: bytes) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or the import starts reporting to Microsoft
-        import onnxruntime
-
+        onnxruntime = import_runtime()
         device = os.environ.get("TWOWIRE_DEVICE") or "cpu"
         if device not in PROVIDERS:
             raise InputError(f"TWOWIRE_DEVICE: expected {' or '.join(PROVIDERS)}, found '{device}'")

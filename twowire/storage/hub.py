@@ -1,16 +1,12 @@
 """The pretrained models of the `neural` system, pinned, and their download from the Hugging Face hub."""
 
 import hashlib
-import logging
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from twowire.errors import InputError
-from twowire.io.log import log
-
-PATIENCE = 3  # seconds for the hub to answer
 
 
 class Pin(NamedTuple):
@@ -47,10 +43,15 @@ class FetchError(InputError):
 
 
 def fetch(pins: Sequence[Pin]) -> Iterator[Path]:
-    """Yield each file in the hub's cache, downloading it if need be. No token is sent."""
+    """Yield each file in the hub's cache, downloading it if need be. No token is sent.
+
+    The time-outs and retries are the hub client's, and it tells the user of each retry.
+    """
+    from huggingface_hub import hf_hub_download  # slow to import
+
     for number, pin in enumerate(pins):
         try:
-            path = _download(pin)
+            path = Path(hf_hub_download(pin.repository, pin.file, revision=pin.revision, token=False))
         except Exception as error:  # those of its HTTP library, which changes between versions, pass through it
             addresses = " and ".join(each.address for each in pins[number:])
             options = " ".join(f"--{each.role} FILE" for each in pins[number:])
@@ -63,21 +64,9 @@ def fetch(pins: Sequence[Pin]) -> Iterator[Path]:
         yield path
 
 
-def _download(pin: Pin) -> Path:
-    """The hub is asked once first, since its downloader retries for long, and then blames the cache for any failure."""
-    import huggingface_hub
-
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # it warns at each retry
-    if isinstance(
-        cached := huggingface_hub.try_to_load_from_cache(pin.repository, pin.file, revision=pin.revision), str
-    ):
-        return Path(cached)
-    huggingface_hub.get_hf_file_metadata(pin.address, token=False, timeout=PATIENCE)
-    log(f"Fetching the {pin.role} model from {pin.repository}")
-    return Path(huggingface_hub.hf_hub_download(pin.repository, pin.file, revision=pin.revision, token=False))
-
-
 def _cause(error: BaseException) -> str:
+    if type(error).__name__ == "LocalEntryNotFoundError":  # the client blames its cache for any failure to ask the hub
+        error = error.__cause__ or error
     if status := getattr(getattr(error, "response", None), "status_code", None):
         from http.client import responses  # slow to import
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from twowire.errors import InputError
 from twowire.features.embedder import Framework
+from twowire.features.graph import NoRuntimeError, import_runtime
 from twowire.io import journal, locks, ownership
 from twowire.io.log import warn
 from twowire.io.places import concatenate
@@ -33,12 +34,13 @@ class Default(NamedTuple):
 
 
 def choose_default() -> Default:
-    """Return `neural` if its models are there or can be fetched, and otherwise, with a warning, `starter`."""
+    """Return `neural` if it can run and its models can be had, and otherwise, with a warning, `starter`."""
     if name := os.environ.get(VARIABLE):
         return Default(name)
     try:
+        import_runtime()
         locate("neural")
-    except (hub.FetchError, OSError) as error:
+    except (NoRuntimeError, hub.FetchError, OSError) as error:
         caveat = f"The starter system is used, which makes two to three times the errors of `neural`: {error}"
         warn(caveat)
         return Default("starter", caveat)
