@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
+from helpers.programs import run_program
 from helpers.slurm import cluster
 from hypothesis import settings
 
@@ -27,10 +27,25 @@ os.environ["TWOWIRE_SYSTEM"] = "starter"  # so that no test depends on which mod
 os.environ["PYTHONPATH"] = str(ROOT)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run whole recipes, Slurm and Firefox")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: a whole recipe, or it needs Slurm or Firefox; run with --all")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The steps take longest, so they go first, and the workers end together."""
+    slow = {item for item in items if item.get_closest_marker("slow") and not config.getoption("--all")}
+    config.hook.pytest_deselected(items=list(slow))
+    items[:] = sorted((item for item in items if item not in slow), key=lambda item: item.path.parent.name != "steps")
+
+
 def _run(program, *arguments, ok=True, **options):
     """Run a tool by name, or a script by its path from the root. With ok=False it must fail, with no traceback."""
     command = [str(ROOT / program) if "/" in str(program) else program, *map(str, arguments)]
-    result = subprocess.run(command, capture_output=True, **{"text": True, "timeout": 900} | options)
+    result = run_program(command, **options)
     assert (result.returncode == 0) == ok, result.stderr
     assert "Traceback" not in str(result.stderr), result.stderr
     return result
@@ -105,10 +120,16 @@ def synthetic(shared):
 
 
 @pytest.fixture(scope="session")
-def tiny_system(shared, synthetic):
-    """A system trained on the synthetic voices. Do not change it."""
+def tiny_system(shared):
+    """A system that was trained on the synthetic voices with conf/tiny.conf. Do not change it."""
+    return shared("tiny_system", lambda folder: shutil.copytree(ROOT / "tests/tiny_system", folder))
+
+
+@pytest.fixture(scope="session")
+def trained_system(shared, synthetic):
+    """The same, trained by today's code, with its `work`."""
     options = "--config", ROOT / "conf/tiny.conf", "--nj", 1
-    return shared("tiny_system", lambda folder: _run("steps/train_system.sh", *options, synthetic / "train", folder))
+    return shared("trained", lambda folder: _run("steps/train_system.sh", *options, synthetic / "train", folder))
 
 
 @pytest.fixture(scope="session")

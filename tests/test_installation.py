@@ -42,6 +42,7 @@ def test_only_the_codec_imports_kaldiio_and_nothing_unpickles():
     assert not [path for path, text in sources.items() if "import pickle" in text or "allow_pickle=True" in text]
 
 
+@pytest.mark.slow
 def test_a_wheel_works_outside_the_checkout(tmp_path, run, synthetic):
     source, environment, work = tmp_path / "source", tmp_path / "env", tmp_path / "my work"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "exp", "data", "build", "*.egg-info"))

@@ -82,7 +82,7 @@ class Centre:
     def diarization(self) -> None:
         with closing(IndexDir(self._index_folder)) as stored:
             files = [file for file in stored.files.all() if file.call]
-            calls = read_calls(stored, [file.call or 0 for file in files])
+            calls = read_calls(stored, [file.call or 0 for file in files], stored.system.genders[0])
         for file in files:
             heard = [turn for side in calls[file.call or 0].sides for turn in side.turns]
             errors = diarization_errors(self._turns[Path(file.name).stem], heard, COLLAR, False)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from twowire.backend.verifier import UNTRAINED
-from twowire.collection import neighbours
+from twowire.collection import neighbours, recurring
+from twowire.collection.archive import Archive, Batch, Clues
 from twowire.collection.decisions import YES_ODDS
 from twowire.collection.fitting import fit
 from twowire.collection.linking import link as link_sides
@@ -59,3 +60,14 @@ def test_the_rough_search_of_a_large_archive_finds_the_same_groups(monkeypatch):
     rough = together(link(speakers, dim=250, noise=0.5))
     for found in exact, rough:
         assert (found & together(speakers)).sum() > 0.99 * max(together(speakers).sum(), found.sum())
+
+
+def test_linking_only_near_the_new_calls_finds_their_whole_voices(monkeypatch):
+    callers = np.random.default_rng(0).permutation(np.r_[np.arange(100).repeat(4), np.arange(100, 700)]) + 5
+    speakers, numbers = np.column_stack([np.arange(1000) % 5, callers]).ravel(), np.arange(1000)
+    block = Block(np.full(1000, 2), sample(speakers), np.full(2000, 30.0), np.zeros(2000, bool))
+    batch = Batch(numbers, block, Clues([()] * 1000, speakers < 5), numbers)
+    monkeypatch.setattr(recurring, "EXACT_UP_TO", 1000)
+    found = Archive(UNTRAINED, fit(UNTRAINED, [block])).link([batch], {}, numbers[-30:])
+    wanted = {tuple(np.flatnonzero(callers == caller)) for caller in callers[-30:] if caller < 105}
+    assert {tuple(voice.calls) for voice in found if not voice.is_agent} == wanted and len(wanted) > 5

@@ -56,6 +56,12 @@ def test_speakers_are_counted_and_followed(diarizer, calls, speakers, count):
     assert add_errors(diarization_errors(*pair, 0.25, False) for pair in pairs).rate < 0.1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("speakers", [2, 3])
+def test_so_they_are_by_a_diarizer_that_is_trained_now(trained_system, calls, speakers):
+    test_speakers_are_counted_and_followed(load_frame_diarizer(trained_system / "diarizer"), calls, speakers, 10)
+
+
 def test_overlap_is_labelled(practised, calls):
     pairs = [(call.turns, practised.diarize(mfcc(call.summed), 2)) for call in calls(10, heated_share=1)]
     _, overlap, claimed, found = np.sum([voice_errors(*pair) for pair in pairs], axis=0)

@@ -26,7 +26,7 @@ def results(centre):
 
 def test_nothing_of_an_account_is_left_in_the_index_or_its_results(centre, results):
     stored = centre.directory
-    calls = read_calls(stored, [stored.files.named(name).call for name in OWN]).values()
+    calls = read_calls(stored, [stored.files.named(name).call for name in OWN], "any").values()
     traces = [b"AC21", b"own21", *(side.vector.tobytes() for call in calls for side in call.sides)]
     sheets = {path: read_csv(path) for path in Path("out").rglob("*.csv")}
     before = everything_in(Path("out"))

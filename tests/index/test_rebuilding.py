@@ -89,3 +89,11 @@ def test_a_change_of_system_keeps_everything_and_leaves_the_old_index_alone(used
     used.forget(calls="c05.wav")
     with pytest.raises(InputError, match="moved: already an index"):
         used.change_system("other", "moved")
+
+
+@pytest.mark.parametrize("damage", ["deleted", "emptied", "cut", "changed"])
+def test_damaged_views_are_worked_out_again(used, damage):
+    before, views = held(used), list(Path("index").glob("sides/*/any/views.*"))
+    for path in views:
+        DAMAGE[damage](path)
+    assert views and held(used) == before

@@ -6,6 +6,8 @@ from helpers.waiting import wait_until
 
 from twowire.index.people.marks import read_marks
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def firefox(program, tmp_path_factory):

@@ -1,11 +1,13 @@
 """The benchmark runs and fills its tables. Its timings are not judged here."""
 
 import numpy as np
+import pytest
 
 from twowire.io import audio
 from twowire.simulation.voices import random_voice, speak
 
 
+@pytest.mark.slow
 def test_rows_are_timed_and_tabulated(run, kaldi, program, tmp_path):
     program("time")
     rng = np.random.default_rng(0)

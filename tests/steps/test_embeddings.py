@@ -263,7 +263,10 @@ def test_the_stages_of_the_model_search_and_link_several_directories_of_foreign_
     run("steps/score.sh", "--collection", "out/collection", "cosine", "enrolled", "a", "trials", "one", cwd=tmp_path)
     assert float(rows(tmp_path / "one/scores")[0][2]) == pytest.approx(float(hits[0][2]), abs=1e-3)
     assert float(rows(tmp_path / "one/probabilities")[0][2]) > 0.99
-    run("steps/link_sides.sh", "cosine", "linked", "a", "part", cwd=tmp_path)
+    (queue := tmp_path / "queue").write_text('#!/bin/sh\necho "$@" >asked\nexec run.py "$@"\n')
+    queue.chmod(0o755)
+    run("steps/link_sides.sh", "--nj", 200, "--cmd", queue, "cosine", "linked", "a", "part", cwd=tmp_path)
+    assert "--mem 512M" in (asked := (tmp_path / "asked").read_text()) and "--num-threads" not in asked
     assert [row[:3] for row in rows(tmp_path / "linked/links")] == [["a", "a-0", "1"], ["b", "b-1", "1"]]
 
 

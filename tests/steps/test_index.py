@@ -97,6 +97,7 @@ def test_compare_says_where_a_shared_voice_speaks_in_either_order(run, folder):
     assert said["first_start_times"] == same.second_start_times != said["second_start_times"]
 
 
+@pytest.mark.slow
 def test_indexing_through_slurm_gives_the_scores_of_one_process(run, slurm, folder, own, tmp_path):
     with Index(shutil.copytree(own, tmp_path / "api")) as index:
         index.add_calls(folder / "pair")
@@ -180,6 +181,7 @@ def test_the_documented_api_runs(root, folder, tiny_system, tmp_path, monkeypatc
     assert {row.file: row.score for row in names["rows"][:4]} == pytest.approx(scores(folder / "index"), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_the_benchmark_runs_and_leaves_only_its_figures(run, tiny_system, tmp_path):
     run("local/measure_index.sh", "--nj", 1, "--system", tiny_system, "--calls", 60, "--linked", 40, tmp_path)
     assert "Searching 60 calls" in (tmp_path / "times").read_text() and not list(tmp_path.glob("tmp*"))

@@ -1,3 +1,7 @@
+import pytest
+
+
+@pytest.mark.slow
 def test_enrolment_is_measured_from_audio(run, synthetic, tiny_system, tmp_path):
     run("local/measure_enrollment.sh", "--nj", 1, "--num-cases", 4, tiny_system, synthetic / "held_out", tmp_path)
     lines = (tmp_path / "results").read_text().splitlines()

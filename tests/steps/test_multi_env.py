@@ -9,6 +9,8 @@ from twowire.evaluation.detection import det_curve, equal_error_rate
 from twowire.io import audio
 from twowire.io.kaldi import lists
 
+pytestmark = pytest.mark.slow
+
 DESIGN = "first-tree=5 grown-tree=8 num-targets=3 num-impostors=2 num-babblers=2 num-microphones=2"
 TRIALS = "matched-trials=3 mismatched-trials=3 impostor-trials=4"
 

@@ -183,6 +183,7 @@ def test_a_folder_search_finds_the_speaker_whom_real_calls_share(run, real, libr
     assert len(others) == 9 and not any("yes" in row for row in others)
 
 
+@pytest.mark.slow
 def test_the_benchmark_sets_the_peer_beside_us(run, program, real, librispeech, tmp_path):
     program("time")
     pytest.importorskip("sherpa_onnx")

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
+from twowire.analysis import driver
 from twowire.analysis.together import analyse_together
 from twowire.enrollment.sides import find_copies
 from twowire.io import audio
@@ -98,3 +99,26 @@ def test_identical_and_opposite_channels_are_mono(system, voices):
     calls = [analyse(system, [given("call", np.outer(mono, gains).astype(np.float32))])[0][0] for gains in forms]
     for call in calls[1:]:
         assert np.allclose([s.vector for s in call.sides], [s.vector for s in calls[0].sides], atol=1e-4)
+
+
+def test_independent_trials_leave_out_the_enrolments_greeting_alike_in_the_step_and_in_python(
+    run, system, voices, tmp_path
+):
+    greeting, pause = voices[0][:48000], np.zeros(4000)
+    write_calls(tmp_path / "known", **{f"k{n}": [greeting, pause, voices[1][n * 64000 :][:64000]] for n in (0, 1)})
+    write_calls(tmp_path / "test", call=[greeting, pause, voices[2]])
+    (tmp_path / "known/model2reco").write_text("one k0 k1\n")
+    (tmp_path / "trials").write_text("one call\n")
+    run("steps/enroll.sh", "starter", "known", "enrolled", cwd=tmp_path)
+    run("steps/verify.sh", "--independent", "true", "starter", "enrolled", "test", "trials", "out", cwd=tmp_path)
+    match = system.score(system.load(tmp_path / "enrolled")["one"], tmp_path / "test/call.wav", independent=True)
+    assert match.side.turns[0].start > 6
+    assert float((tmp_path / "out/scores").read_text().split()[2]) == pytest.approx(match.score, abs=0.01)
+
+
+def test_each_call_is_decoded_once(system, voices, tmp_path, monkeypatch):
+    decoded, decode = [], driver.source_reader(8000)
+    monkeypatch.setattr(driver, "source_reader", lambda _: lambda source: decoded.append(source.name) or decode(source))
+    write_calls(tmp_path, **{name: [voices[0][:48000], voices[n][:48000]] for n, name in enumerate("ab", 1)})
+    calls, _ = analyse(system, [given(name, tmp_path / f"{name}.wav") for name in "ab"])
+    assert decoded == ["a", "b"] and all(call.recorded for call in calls)

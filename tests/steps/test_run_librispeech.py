@@ -5,6 +5,8 @@ import shutil
 import pytest
 from filelock import FileLock
 
+pytestmark = pytest.mark.slow
+
 
 def stamps(work):
     """When each model, vector archive, diarization and set of scores was written."""

@@ -42,6 +42,7 @@ def read_table(path):
     return {name: dict(zip(header[1:], map(float, row), strict=True)) for name, *row in rows}
 
 
+@pytest.mark.slow
 def test_the_tables_come_out_and_diarization_clearly_helps(recipe, discs, tmp_path):
     result = recipe(*ldc.training_options(discs), "--config", discs / "small.conf")
     folder = tmp_path / "a $work/exp/tables"

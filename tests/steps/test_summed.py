@@ -42,9 +42,12 @@ def calls(task):
 
 @pytest.fixture(scope="module")
 def baseline(run, tiny_system, task, tmp_path_factory):
-    out = tmp_path_factory.mktemp("baseline")
-    run("steps/enroll.sh", "--nj", 1, tiny_system, task / "enroll", out / "enroll")
-    run("steps/verify.sh", "--nj", 1, tiny_system, out / "enroll", task / "test", task / "trials", out / "verify")
+    return enrol_and_verify(run, tiny_system, task, tmp_path_factory.mktemp("baseline"))
+
+
+def enrol_and_verify(run, system, task, out):
+    run("steps/enroll.sh", "--nj", 1, system, task / "enroll", out / "enroll")
+    run("steps/verify.sh", "--nj", 1, system, out / "enroll", task / "test", task / "trials", out / "verify")
     return out
 
 
@@ -113,9 +116,9 @@ def test_mistakes_are_refused_before_any_audio_is_read(run, tiny_system, baselin
 
 def test_a_system_whose_training_was_cut_short_is_refused(run, tiny_system, tmp_path):
     shutil.copytree(tiny_system, tmp_path / "system", ignore=shutil.ignore_patterns("work", "log"))
-    run("system_info.py", tmp_path / "system")
+    run("locate_system.py", tmp_path / "system")
     shutil.copy(tiny_system / "diarizer/final.ubm", tmp_path / "system/any")
-    assert "its models changed" in run("system_info.py", tmp_path / "system", ok=False).stderr
+    assert "its models changed" in run("locate_system.py", tmp_path / "system", ok=False).stderr
 
 
 def test_segments_of_one_speaker_keep_their_place_in_the_recording(run, tiny_system, task, tmp_path):
@@ -152,6 +155,30 @@ def test_a_call_is_analysed_again_only_if_its_content_options_or_models_change(r
     assert analysed("--num-speakers", 1) == 2
 
 
+def test_only_the_code_that_analyses_a_call_has_it_analysed_again(run, root, tiny_system, calls, tmp_path):
+    for name in "twowire", "steps", "utils", "bin":
+        shutil.copytree(root / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in "path.sh", "cmd.sh":
+        shutil.copy(root / name, tmp_path)
+    data = save(tmp_path / "data", wav_scp=[f"a {min(calls.values())}"])
+
+    def after_editing(module):
+        with open(tmp_path / "twowire" / module, "a") as code:
+            code.write("# changed\n")
+        (log := tmp_path / "out/log/extract.1.log").unlink(missing_ok=True)
+        run(tmp_path / "steps/extract_sides.sh", tiny_system, data, tmp_path / "out")
+        return re.search(r"Analysed (\d+) new", log.read_text())[1] if log.exists() else "no job"
+
+    modules = "errors.py", "enrollment/objectives.py", "backend/plda.py", "diarization/counting.py"
+    assert [*map(after_editing, modules)] == ["1", "no job", "0", "1"]
+
+
+def test_many_calls_are_shared_among_jobs_with_the_same_result(run, tiny_system, baseline, task, tmp_path):
+    run("steps/extract_sides.sh", "--nj", 2, tiny_system, task / "test", tmp_path)
+    assert (tmp_path / "log/analyse.2.log").exists() and not (tmp_path / "parts").exists()
+    assert (tmp_path / "rttm").read_text() == (baseline / "verify/sides/rttm").read_text()
+
+
 def test_a_copy_of_a_call_is_not_a_second_call(run, tiny_system, calls, tmp_path):
     first, second, *_ = calls.values()
     soundfile.write(tmp_path / "copy.flac", *soundfile.read(first))
@@ -162,15 +189,18 @@ def test_a_copy_of_a_call_is_not_a_second_call(run, tiny_system, calls, tmp_path
     assert "b-" not in (tmp_path / "out/model2side").read_text()
 
 
+@pytest.mark.slow
 def test_one_line_of_cmd_sh_trains_and_verifies_through_slurm(
-    run, root, slurm, synthetic, tiny_system, task, baseline, tmp_path
+    run, root, slurm, synthetic, trained_system, task, tmp_path
 ):
+    baseline = enrol_and_verify(run, trained_system, task, tmp_path / "here")
+    assert eer(task / "trials", baseline / "verify") < 0.2
     run("twowire-init.py", tmp_path)
     (tmp_path / "cmd.sh").write_text(
         (root / "cmd.sh").read_text().replace('train_cmd="run.py"', 'train_cmd="slurm.py"')
     )
     for step, *arguments in [
-        ("train_system.sh", "--config", "conf/tiny.conf", "--diarizer", tiny_system, synthetic / "train", "system"),
+        ("train_system.sh", "--config", "conf/tiny.conf", "--diarizer", trained_system, synthetic / "train", "system"),
         ("enroll.sh", "system", task / "enroll", "enroll"),
         ("verify.sh", "system", "enroll", task / "test", task / "trials", "verify"),
     ]:

@@ -24,12 +24,13 @@ def few(run, synthetic, tmp_path):
     return tmp_path / "few"
 
 
-def test_the_extractor_gives_the_vectors_that_the_back_end_was_trained_on(tiny_system):
-    work = tiny_system / "work/any"
+@pytest.mark.slow
+def test_the_extractor_gives_the_vectors_that_the_back_end_was_trained_on(trained_system):
+    work = trained_system / "work/any"
     trained = dict(tables.read_vectors(f"scp:{work}/vectors/ivector.scp"))
     mfccs = tables.lookup_matrices(f"scp:{work}/features/feats.scp")
     speech = tables.lookup_vectors(f"scp:{work}/features/vad.scp")
-    extractor = System(tiny_system).extractors["any"]
+    extractor = System(trained_system).extractors["any"]
     stats = ([stream.stats(mfccs[key], speech[key] > 0) for stream in extractor.streams] for key in trained)
     vectors = extractor.embed([Speech([], 0, summary) for summary in stats])
     assert len(vectors[0]) == sum(stream.model.rank for stream in extractor.streams)

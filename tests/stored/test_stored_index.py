@@ -1,4 +1,4 @@
-"""An index as its first format version wrote it, with the starter and from synthetic voices, must open whole."""
+"""Indexes as each released format version wrote them, with the starter and synthetic voices, must open whole."""
 
 import os
 import shutil
@@ -11,7 +11,6 @@ from helpers.archive import everything_in, read_csv
 from twowire.api import Index
 
 STORED = Path(__file__).parent
-ARCHIVE = STORED / "version2/archive"  # an index, its audio, and the matches.csv that its release wrote
 REWORDED = {
     "recordings left out at": "recorded greeting or music skipped,",
     "one of the enrolment calls": "a known call, from which the voice was learnt",
@@ -32,9 +31,11 @@ def test_an_index_can_be_searched_added_to_and_forgotten_from(tmp_path):
         assert [row.file for row in index.search() if row.start_times] == ["1.wav"] and index.people()[1].calls == 3
 
 
-@pytest.fixture
-def archive(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(ARCHIVE, tmp_path / "archive"))
+@pytest.fixture(params=["version2", "version3"])
+def archive(tmp_path, monkeypatch, request):
+    """An index, its audio, and the matches.csv that its release wrote."""
+    shutil.copytree(STORED / "version2/archive", tmp_path / "archive", ignore=shutil.ignore_patterns("index"))
+    monkeypatch.chdir(shutil.copytree(STORED / request.param / "archive", tmp_path / "archive", dirs_exist_ok=True))
 
 
 @pytest.mark.parametrize("writable", [True, False])
@@ -74,3 +75,10 @@ def test_a_copy_of_one_of_its_calls_is_forgotten_with_that_call(archive):
     with Index("index", create=False) as index:
         index.add_calls("copy.flac")
         assert [name for name, _ in index.forget(calls="other.wav").gone] == ["copy.flac", "other.wav"]
+
+
+@pytest.mark.parametrize("archive", ["version3"], indirect=True)
+def test_a_folder_search_gives_back_the_marks_that_it_set_aside_for_an_earlier_voice(archive, run):
+    run("steps/find_speaker.sh", "known", "calls", "search", cwd=Path.cwd())
+    notes = {row["file"]: row["note"].partition(".")[0] for row in read_csv("search/matches.csv")}
+    assert (notes["hit.wav"], notes["miss.wav"]) == ("confirmed", "rejected")

@@ -9,7 +9,7 @@ import pytest
 from helpers.waiting import is_alive, wait_until
 
 
-@pytest.fixture(params=["run.py", "slurm.py"])
+@pytest.fixture(params=["run.py", pytest.param("slurm.py", marks=pytest.mark.slow)])
 def launcher(request, root):
     if request.param == "slurm.py":
         request.getfixturevalue("slurm")
@@ -51,6 +51,7 @@ def test_jobs_times_threads_never_exceed_the_cores(tmp_path, run):
         assert f"\n{threads}\n" in (tmp_path / "1.log").read_text()
 
 
+@pytest.mark.slow
 def test_slurm_receives_the_requests_and_reports_refusals(tmp_path, run, slurm):
     names = ["SLURM_MEM_PER_NODE", "SLURM_CPUS_PER_TASK", "SLURM_ARRAY_TASK_ID"]
     run("utils/slurm.py", "--mem", "1G", "--num-threads", "2", "JOB=3:3", tmp_path / "log", "printenv", *names)

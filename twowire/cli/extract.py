@@ -43,7 +43,7 @@ def main(
         coding = f"{headerless.VARIABLE}={shlex.quote(os.environ.get(headerless.VARIABLE, ''))}"
         launcher.run(out_dir / "log" / work, f"{coding} {script}", system.memory)
 
-    if not only and (launcher.jobs > 1 or not launcher.is_local):
+    if not only and not (launcher.is_local and (launcher.jobs == 1 or extraction.is_small)):
         extraction.run(launch)
         return
     os.environ["TWOWIRE_JOB"] = str(job)  # the step or the index judges how many calls may be skipped
@@ -52,6 +52,7 @@ def main(
         if only:
             extraction.do_share(only, job)
         else:
+            extraction.jobs = 1
             extraction.run(partial(extraction.do_share, job=1))
 
 

@@ -20,7 +20,7 @@ from twowire.collection.fitting import fit
 from twowire.collection.following import follow
 from twowire.collection.model import ENOUGH_VOICES, Collection
 from twowire.collection.recurring import Recurring, find_recurring
-from twowire.collection.scoring import CallScorer, ScoreOptions, SideScorer, flaws_of
+from twowire.collection.scoring import CallScorer, ScoreOptions, SideScorer, best_sides, flaws_of
 from twowire.collection.staff import AGENT_CALLS, LEAST_CALLS, learn_staff
 from twowire.collection.watchlist import HIT, Sought, Watchlist
 from twowire.enrollment.sides import Block, Side
@@ -177,8 +177,8 @@ class Archive:
         scorer = SideScorer(self.verifier, voices, self._options, archive.model if self.learns else None)
         ratios = scorer.score_all(block).astype(np.float64)
         pairs = ((ratios + ratios.T) / 2)[: len(first), len(first) :]
-        score, [best] = scorer.combine(pairs.ravel(), np.array([pairs.size]))
-        one, other = np.unravel_index(best, pairs.shape)
+        score = scorer.combine(pairs.ravel(), size := np.array([pairs.size]))
+        one, other = np.unravel_index(best_sides(pairs.ravel(), size)[0], pairs.shape)
         # Someone chose these two, so the size of the archive says nothing. They count as one trial of a small search.
         priors = archive.priors(only := np.zeros(1, int), score, np.ones(1), costs, calls=ENOUGH_VOICES)
         [probability], [answer] = archive.answers(priors, only, score, flaws_of(block).max(keepdims=True), costs)
@@ -190,9 +190,14 @@ class Archive:
         whole = model.describe(block).joined(block.sizes)
         return model.every_ratio(whole.take([0]), whole.take(np.s_[1:]))[0] > np.log(YES_ODDS * model.voices)
 
-    def link(self, batches: Iterable[Batch], listed: Staff) -> list[Recurring]:
-        """Return the voices that are in several calls. One that is a `listed` person's is named."""
-        return find_recurring(self.model, self._agents, Agents(self.model, listed), batches) if self.model else []
+    def link(self, batches: Iterable[Batch], listed: Staff, new: Array | None = None) -> list[Recurring]:
+        """Return the voices that are in several calls. One that is a `listed` person's is named.
+
+        Given the numbers of some `new` calls, it may leave out the voices that are in none of them.
+        """
+        if not self.model:
+            return []
+        return find_recurring(self.model, self._agents, Agents(self.model, listed), batches, new)
 
     def follow(self, earlier: Sequence[Side], new: Sequence[Side]) -> list[Side]:
         """Return a live call's speakers, given those so far and those of its latest window."""

@@ -7,20 +7,24 @@ from twowire.types import Array
 NEIGHBOURS = 16
 EXACT_UP_TO = 10_000  # sides
 LIST_SIZE, LISTS_SEARCHED = 500, 64  # of a larger archive, each side is compared with so many sides in so many lists
-_ROWS = 1024
+_ROWS, _PRODUCTS = 8192, 1 << 24  # at a time
 
 
 def near_pairs(units: Array) -> Array:
     """Return pairs (2, n) of rows: each of some unit vectors (N, k) with its nearest others."""
-    count = min(NEIGHBOURS + 1, len(units))
-    nearest = _exactly(units, count) if len(units) <= EXACT_UP_TO else _roughly(units, count)
-    pairs = np.stack([np.arange(len(units)).repeat(count), nearest.ravel()])
+    if len(units) <= EXACT_UP_TO:
+        return pairs_near(units, np.arange(len(units)))
+    nearest = _roughly(units, NEIGHBOURS + 1)
+    pairs = np.stack([np.arange(len(units)).repeat(NEIGHBOURS + 1), nearest.ravel()])
     return pairs[:, pairs[1] >= 0]
 
 
-def _exactly(units: Array, count: int) -> Array:
-    products = (units[at : at + _ROWS] @ units.T for at in range(0, len(units), _ROWS))
-    return np.vstack([np.argpartition(-each, count - 1, axis=1)[:, :count] for each in products])
+def pairs_near(units: Array, rows: Array) -> Array:
+    """As `near_pairs`, but exactly, and only for some `rows`."""
+    count, step = min(NEIGHBOURS + 1, len(units)), max(_PRODUCTS // len(units), 1)
+    products = (units[rows[at : at + step]] @ units.T for at in range(0, len(rows), step))
+    nearest = [np.argpartition(each, -count, axis=1)[:, -count:].ravel() for each in products]
+    return np.stack([rows.repeat(count), np.concatenate([rows[:0], *nearest])])
 
 
 def _roughly(units: Array, count: int) -> Array:
@@ -33,4 +37,4 @@ def _roughly(units: Array, count: int) -> Array:
     index.train(units[np.random.default_rng(0).permutation(len(units))[: max(40 * lists, 1000)]])
     index.add(units)
     faiss.extract_index_ivf(index).nprobe = LISTS_SEARCHED
-    return np.vstack([index.search(units[at : at + 8 * _ROWS], count)[1] for at in range(0, len(units), 8 * _ROWS)])
+    return np.vstack([index.search(units[at : at + _ROWS], count)[1] for at in range(0, len(units), _ROWS)])

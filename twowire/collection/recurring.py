@@ -11,9 +11,11 @@ from twowire.collection.batches import Batch
 from twowire.collection.decisions import YES_ODDS
 from twowire.collection.linking import link
 from twowire.collection.model import Collection, VoiceSums
+from twowire.collection.neighbours import EXACT_UP_TO, pairs_near
 from twowire.enrollment.sides import places
 from twowire.types import Array
 
+FEW_NEW = 0.05  # of the sides; with more, linking them all is as fast
 AGENT_SHARE = 1 / 3  # a voice is an agent's if at least this share of its sides are
 
 
@@ -42,19 +44,29 @@ class _Sides(NamedTuple):
     agent: Array
 
 
-def find_recurring(model: Collection, agents: Agents, listed: Agents, batches: Iterable[Batch]) -> list[Recurring]:
-    """Link the sides of some calls. A copy of a call in another coding is no second call."""
+def find_recurring(
+    model: Collection, agents: Agents, listed: Agents, batches: Iterable[Batch], new: Array | None = None
+) -> list[Recurring]:
+    """Link the sides of some calls. A copy of a call in another coding is no second call.
+
+    If a large archive has few `new` calls, only their sides are linked, with the earlier callers who sound like them.
+    """
     if not (parts := [_describe(model, agents, batch) for batch in batches]):
         return []
     voices = VoiceSums(*map(np.concatenate, zip(*(own for own, _ in parts), strict=True)))
     sides = _Sides(*map(np.concatenate, zip(*(own for _, own in parts), strict=True)))
     parts.clear()
-    calls = np.unique(sides.originals, return_inverse=True)[1]
-    labels, scores = link(model, voices, calls, YES_ODDS)
+    calls, one_in = np.unique(sides.originals, return_inverse=True)[1], 0
+    lacks_agent = np.bincount(calls, sides.is_agent) == 0
+    if new is not None and len(calls) > EXACT_UP_TO and (is_new := np.isin(sides.calls, new)).mean() < FEW_NEW:
+        one_in = int(np.sum(~sides.is_agent))
+        near = _near_callers(model, voices, is_new, ~sides.is_agent, one_in)
+        voices, sides, calls = voices.take(near), _Sides(*(column[near] for column in sides)), calls[near]
+    labels, scores = link(model, voices, calls, YES_ODDS, one_in=one_in)
     order = np.argsort(labels, kind="stable")
     groups = [group for group in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(group) > 1]
     people = listed.among(voices.take([labels[group[0]] for group in groups]))
-    stand_ins, found = _stand_ins(groups, calls, sides.named, np.bincount(calls, sides.is_agent) == 0), []
+    stand_ins, found = _stand_ins(groups, calls, sides.named, lacks_agent), []
     for number, (group, person) in enumerate(zip(groups, people.tolist(), strict=True)):
         if sides.is_agent[group].mean() >= AGENT_SHARE:
             names = Counter(agents.names[each] for each in sides.agent[group] if each != NOBODY)
@@ -67,6 +79,20 @@ def find_recurring(model: Collection, agents: Agents, listed: Agents, batches: I
             name = "" if person == NOBODY else listed.names[person]
             found.append(Recurring(sides.calls[group], sides.places[group], scores[group], *whose, name))
     return found
+
+
+def _near_callers(model: Collection, voices: VoiceSums, is_new: Array, is_caller: Array, one_in: int) -> Array:
+    """Return the numbers of the new sides, and of the callers' sides that a chain of likely pairs joins to them."""
+    callers, reached = np.flatnonzero(is_caller), is_new.copy()
+    own, latest = voices.take(callers), np.flatnonzero(is_new[callers])
+    stats = own.stats
+    while len(latest):
+        one, other = pairs_near(own.vectors, latest)
+        ratios = model.ratios(np.vecdot(own.vectors[one], own.vectors[other]), stats.take(one), stats.take(other))
+        # Joined sides can draw in one that is only half as likely, on a log scale, to be any one of them.
+        latest = np.unique(other[(ratios > np.log(one_in) / 2) & ~reached[callers[other]]])
+        reached[callers[latest]] = True
+    return np.flatnonzero(reached)
 
 
 def _describe(model: Collection, agents: Agents, batch: Batch) -> tuple[VoiceSums, _Sides]:

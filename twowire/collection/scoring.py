@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Annotated, Literal
 
 import numpy as np
@@ -84,22 +85,13 @@ class SideScorer:
         """Return, for `decide`, why the person could be missed in some trials, given `flaws_of` for their calls."""
         return np.where(self._people.may_be_everyone[voices], CROWD, of_calls) if self._people else of_calls
 
-    def combine(self, scores: Array, sizes: Array) -> tuple[Array, Array]:
-        """Join the scores (..., sides) of calls that have `sizes` (n,) sides each, one call after another.
-
-        Returns the calls' scores (..., n), and the best-scoring side (..., n) of each.
-        """
-        firsts = np.cumsum(sizes) - sizes
-        total = highest = scores[..., firsts]
-        best = np.zeros(highest.shape, np.int8)
-        for place in range(1, sizes.max()):
-            own = np.where(sizes > place, scores.take(firsts + place, axis=-1, mode="clip"), -np.inf)
-            best, highest = np.where(own >= highest, np.int8(place), best), np.maximum(highest, own)  # eqs. 10 and 11
-            if self._sum:  # eq. 9; np.logaddexp is several times as slow
-                total = np.maximum(total, own) + np.log1p(np.exp(-np.abs(total - own)))
-        # The sum is divided by the number of sides, to be a true ratio.
-        combined = total - np.log(sizes, dtype=total.dtype) if self._sum else highest
-        return self._correction[0] * combined + self._correction[1] if self._correction else combined, best
+    def combine(self, scores: Array, sizes: Array) -> Array:
+        """Return the scores (..., n) of calls, given those (..., sides) of their `sizes` (n,) sides, call by call."""
+        sides = by_place(scores, sizes)
+        combined = highest = reduce(np.maximum, sides)  # eqs. 10 and 11
+        if self._sum:  # eq. 9, divided by the number of sides to be a true ratio
+            combined = highest + np.log(sum(np.exp(own - highest) for own in sides) / sizes.astype(scores.dtype))
+        return self._correction[0] * combined + self._correction[1] if self._correction else combined
 
 
 class CallScorer:
@@ -127,7 +119,22 @@ class CallScorer:
         """
         sizes = self._sizes[calls]
         scores = self._score(np.repeat(voices, sizes), np.repeat(self._starts[calls], sizes) + places(sizes))
-        return self._sides.combine(scores.astype(np.float64, copy=False), sizes)
+        return self._sides.combine(scores.astype(np.float64, copy=False), sizes), best_sides(scores, sizes)
+
+
+def by_place(scores: Array, sizes: Array) -> list[Array]:
+    """Return the scores (..., n) of the calls' first sides, of their second, and so on. A missing side scores -inf."""
+    firsts, found = np.cumsum(sizes) - sizes, []
+    for place in range(sizes.max(initial=1)):
+        found.append(scores.take(firsts + place, axis=-1, mode="clip"))
+        found[-1][..., sizes <= place] = -np.inf
+    return found
+
+
+def best_sides(scores: Array, sizes: Array) -> Array:
+    """Return the place (n,) of each call's best-scoring side; of equals, the last, as eq. 11 has it."""
+    sides = by_place(scores, sizes)
+    return (len(sides) - 1 - np.argmax(sides[::-1], axis=0)).astype(np.int8)
 
 
 def flaws_of(calls: Block) -> Array:

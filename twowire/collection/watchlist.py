@@ -1,6 +1,7 @@
 """Looking for a list of people in every call, and keeping the hits that matter."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from twowire.collection.agents import Agents
 from twowire.collection.batches import Batch
 from twowire.collection.enroll import Voice
 from twowire.collection.model import Collection
-from twowire.collection.scoring import ScoreOptions, SideScorer, flaws_of
+from twowire.collection.scoring import ScoreOptions, SideScorer, best_sides, by_place, flaws_of
 from twowire.enrollment.sides import Side, places
 from twowire.types import Array
 
@@ -49,40 +50,19 @@ class Watchlist:
     """
 
     def __init__(self, verifier: Verifier, model: Collection, people: Sequence[Sought], agents: Agents) -> None:
-        listed: list[tuple[Voice, Sequence[Side]]] = []
-
-        def rows(voices: Sequence[Voice], rivals: Sequence[Side]) -> slice:
-            listed.extend((voice, rivals) for voice in voices)
-            return slice(len(listed) - len(voices), len(listed))
-
-        self._people = [
-            (rows(voices, rejected), rows([Voice([side], 1) for side in rejected], voices[0].sides), is_agent)
-            for voices, rejected, is_agent in people
-        ]
+        listed = [(voice, each.rejected) for each in people for voice in each.voices]
+        listed += [(Voice([side], 1), each.voices[0].sides) for each in people for side in each.rejected]
         self._model, self._agents, (voices, rivals) = model, agents, zip(*listed, strict=True)
         learnt = model if ScoreOptions().learns(verifier) else None
         self._scorer = SideScorer(verifier, voices, ScoreOptions(), learnt, rivals)
+        self._counts = np.array([len(each.voices) for each in people])
+        self._firsts = np.cumsum(self._counts) - self._counts
+        self._is_agent = np.repeat([each.is_agent for each in people], self._counts)
+        self._rejected_for = np.repeat(np.arange(len(people)), [len(each.rejected) for each in people])
 
     def score(self, calls: Batch) -> Array:
         """Return the hits (P, T) of every person in some calls."""
-        block, hits = calls.block, np.empty((len(self._people), len(calls.numbers)), HIT)
-        sides = self._model.describe(block.with_precision(np.float32), calls.views)
-        ratios, flaws = self._scorer.score_all(block, sides), flaws_of(block)
-        # Turn the odds into a likelihood ratio. The prior odds of any one person are 1 to the number of voices.
-        as_agent = np.maximum(self._agents.find(sides, block.sizes, calls.clues).log_odds + self._agents.log_voices, 0)
-        for own, rejected, is_agent in self._people:
-            rival = np.maximum(0 if is_agent else as_agent, ratios[rejected].max(axis=0, initial=0))
-            ratios[own] -= np.where(rival >= ratios[own], rival, 0)
-        bits, firsts = 1 << places(block.sizes).astype(np.int32), np.cumsum(block.sizes) - block.sizes
-        by_voice = *self._scorer.combine(ratios, block.sizes), np.add.reduceat((ratios > 0) * bits, firsts, axis=1)
-        for row, (own, _, _) in zip(hits, self._people, strict=True):
-            scores, best, alike = (each[own] for each in by_voice)
-            row["voice"] = voices = scores.argmax(axis=0) if len(scores) > 1 else 0
-            at = (voices, np.arange(len(row))) if len(scores) > 1 else 0
-            row["score"], row["side"], row["alike"] = scores[at], best[at], alike[at]
-            row["flaw"] = self._scorer.flaws(own.start + voices, flaws)
-        hits["person"], hits["call"] = np.arange(len(hits))[:, None], calls.numbers
-        return hits
+        return self._hits(calls, np.ones_like).reshape(len(self._counts), -1)
 
     def search(self, batches: Iterable[Batch], quota: int, above: float, wanted: Sequence[int] = ()) -> Array:
         """Return the hits that score `above` so much, those in the `wanted` calls, and each person's best `quota`.
@@ -90,23 +70,55 @@ class Watchlist:
         They are in order of person, and each person's best first.
         """
 
-        def is_needed(hits: Array) -> Array:
-            return (hits["score"] > above) | np.isin(hits["call"], wanted)
+        def is_needed(scores: Array, calls: Array) -> Array:
+            return (scores > above) | np.isin(calls, wanted)
+
+        def choose(calls: Array, scores: Array) -> Array:
+            return (scores >= floors[:, None]) | is_needed(scores, calls)
 
         def pruned(hits: Array) -> Array:
             hits, ranks = _ranked(hits)
             floors[hits["person"][ranks == quota - 1]] = hits["score"][ranks == quota - 1]
-            return hits[(ranks < quota) | is_needed(hits)]
+            return hits[(ranks < quota) | is_needed(hits["score"], hits["call"])]
 
-        floors = np.full(len(self._people), -np.inf)  # the score that a later hit must beat
+        floors = np.full(len(self._counts), -np.inf)  # the score that a later hit must beat
         parts, size, limit = [np.empty(0, HIT)], 0, 2 * quota * len(floors)
         for batch in batches:
-            hits = self.score(batch)
-            parts.append(hits[(hits["score"] >= floors[:, None]) | is_needed(hits)])
+            parts.append(self._hits(batch, partial(choose, batch.numbers)))
             if (size := size + len(parts[-1])) > limit:
                 parts = [pruned(np.concatenate(parts))]
                 size, limit = len(parts[0]), max(limit, 2 * len(parts[0]))
         return pruned(np.concatenate(parts))
+
+    def _hits(self, calls: Batch, choose: Callable[[Array], Array]) -> Array:
+        """Return the hits that a function will `choose`, given all the scores (P, T). Most are never wanted."""
+        sizes, ratios = calls.block.sizes, self._ratios(calls)
+        scores = by_voice = self._scorer.combine(ratios, sizes)
+        if len(by_voice) > len(self._counts):
+            scores = np.maximum.reduceat(by_voice, self._firsts)
+        people, chosen = np.nonzero(choose(scores))
+        own = self._firsts[people, None] + np.minimum(np.arange(self._counts.max()), self._counts[people, None] - 1)
+        hits, sizes = np.empty(len(people), HIT), sizes[chosen]
+        hits["person"], hits["call"], hits["score"] = people, calls.numbers[chosen], scores[people, chosen]
+        hits["voice"] = by_voice[own, chosen[:, None]].argmax(axis=1)
+        voices = self._firsts[people] + hits["voice"]
+        sides = ratios[voices.repeat(sizes), calls.block.sides_of(chosen)]
+        hits["side"] = best_sides(sides, sizes)
+        hits["alike"] = sum((own > 0) << place for place, own in enumerate(by_place(sides, sizes)))
+        hits["flaw"] = self._scorer.flaws(voices, flaws_of(calls.block)[chosen])
+        return hits
+
+    def _ratios(self, calls: Batch) -> Array:
+        """Return the ratios (V, N) of everyone's voices in each side."""
+        sides = self._model.describe(calls.block.with_precision(np.float32), calls.views)
+        ratios, rejected = np.split(self._scorer.score_all(calls.block, sides), [self._counts.sum()])
+        # Turn the odds into a likelihood ratio. The prior odds of any one person are 1 to the number of voices.
+        as_agent = self._agents.find(sides, calls.block.sizes, calls.clues).log_odds + self._agents.log_voices
+        rivals = np.outer(~self._is_agent, np.maximum(as_agent, 0).astype(ratios.dtype))
+        for person, as_rejected in zip(self._rejected_for, rejected, strict=True):
+            own = rivals[self._firsts[person] :][: self._counts[person]]
+            np.maximum(own, as_rejected, out=own)
+        return ratios - rivals * (rivals >= ratios)
 
 
 def _ranked(hits: Array) -> tuple[Array, Array]:

@@ -1,9 +1,10 @@
 """From a data directory to its turns or its sides, shared among jobs, and reusing the calls that are done.
 
-The steps and the index both run this as `python -m twowire.cli.extract`. With one job on this machine, it all happens
-in that process, which decodes each call once. Otherwise each pass is launched as jobs, of the same command.
+The steps and the index both run this as `python -m twowire.cli.extract`. With one job or few calls on this machine, it
+all happens in that process, which decodes each call once. Otherwise each pass is launched as jobs of the same command.
 """
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -30,6 +31,7 @@ from twowire.storage.fingerprints import Fingerprints, entry_name
 from twowire.storage.system_dir import SystemDir
 
 Pass = Literal["fingerprint", "diarize", "analyse"]
+FEW_CALLS, FEW_BYTES = 16, 1 << 24  # about a quarter of an hour of telephone calls
 KEYS, COPIES, _RECORDED = "split/keys", "split/copies", "split/recorded"
 
 
@@ -51,6 +53,14 @@ class Extraction:
         self._sources = list_sources(data, options.sources)
         self._finds_repeats = options.remove_repeats and options.sources.summed and not options.sources.rttm
         self.jobs = max(min(jobs, len({source.recording for source in self._sources})), 1)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether starting further processes on this machine would take longer than they save."""
+        if len(self._sources) > FEW_CALLS:
+            return False
+        files = {file for source in self._sources for file in (source.files() or ([], ""))[0]}
+        return sum(os.path.getsize(file) for file in files if os.path.isfile(file)) < FEW_BYTES
 
     def run(self, share: Callable[[Pass], None]) -> None:
         """Do it all. `share` must have `do_share` called for every job, wherever that runs."""

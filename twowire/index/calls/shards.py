@@ -68,11 +68,14 @@ def scored_files(gender: str) -> list[str]:
 
 
 def read_calls(index: IndexDir, numbers: Iterable[int], gender: str = "", with_turns: bool = True) -> dict[int, Call]:
-    """Return calls, named by their keys, by their number in the catalogue. Each shard is read once."""
-    gender, found = gender or index.system.genders[0], dict[int, Call]()
+    """Return calls, named by their keys, by their number in the catalogue. Each shard is read once.
+
+    They have vectors only if a `gender` is given. A report needs none.
+    """
+    genders, found = [gender] if gender else [], dict[int, Call]()
     for shard, own in by_shard(index, index.calls.numbered(numbers)):
-        require_whole(shard, [*sides.TABLES, sides.QUALITY, sides.CHANNELS, _archive(gender)])
-        stored = sides.read_sides(shard.folder, [gender], None, with_turns, {call.key for call in own})
+        require_whole(shard, [*sides.TABLES, sides.QUALITY, sides.CHANNELS, *map(_archive, genders)])
+        stored = sides.read_sides(shard.folder, genders, None, with_turns, {call.key for call in own})
         found |= {call.id: stored.calls[call.key] for call in own}
         if with_turns and not all(side.turns for call in own for side in found[call.id].sides):
             raise _damage(shard, "rttm")

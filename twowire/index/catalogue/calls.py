@@ -46,6 +46,9 @@ class Calls(Table):
         query = "SELECT id FROM calls WHERE channels != '' AND id IN (SELECT call FROM files) ORDER BY id DESC LIMIT ?"
         return [call for [call] in self._run(query, limit)]
 
+    def added_since(self, time: float) -> list[int]:
+        return [call for [call] in self._run("SELECT call FROM files WHERE added >= ? AND call IS NOT NULL", time)]
+
     def count_searched(self) -> int:
         """Return a quick count, which may be a little too high."""
         return int(self._value("SELECT min((SELECT count(call) FROM files), (SELECT count(*) FROM calls))"))

@@ -156,7 +156,7 @@ class Checker:
         index, dates = self._index, CallDates(self._index)
         files = index.files.having(account_column(index, self._about.column), self._about.account, MOST_CALLS)
         numbers = [x.call for x in sorted(files, key=lambda file: (dates.best_guess(file), file.name)) if x.call]
-        calls = read_calls(index, numbers, with_turns=False)
+        calls = read_calls(index, numbers, self._first.gender, with_turns=False)
         by_key = {calls[number].name: calls[number].sides for number in numbers}
         copies = find_copies(by_key)
         return [(sides, self._first.agents_in(key)) for key, sides in by_key.items() if key not in copies]

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from twowire.index.archive import IndexArchive
 from twowire.index.calls.metadata import column_of, values_of
 from twowire.index.calls.scope import Scope
@@ -54,7 +56,8 @@ class Links:
         self.has_few_voices, everyone = archive.has_few_voices, index.people.all()
         people = read_people(index, [x for x in everyone if not x.ignored and x.choice.status == "ok"], archive.gender)
         ignored, voices = {each.name for each in everyone if each.ignored}, defaultdict(list)
-        found = archive.link(archive.batches(by_call=True), {x.name: [x.enrollment.target.sides] for x in people})
+        listed, new = {x.name: [x.enrollment.target.sides] for x in people}, index.calls.added_since(since)
+        found = archive.link(archive.batches(by_call=True), listed, np.array(new) if since else None)
         for number, voice in enumerate(found):
             if voice.agent not in ignored:
                 voices[voice.agent or number].append(voice)  # an agent may have several
