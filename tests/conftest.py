@@ -11,6 +11,9 @@ from helpers.programs import run_program
 from helpers.slurm import cluster
 from hypothesis import settings
 
+from twowire.io import ownership
+from twowire.io.content import file_digest
+
 ROOT = Path(__file__).resolve().parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -122,7 +125,13 @@ def synthetic(shared):
 @pytest.fixture(scope="session")
 def tiny_system(shared):
     """A system that was trained on the synthetic voices with conf/tiny.conf. Do not change it."""
-    return shared("tiny_system", lambda folder: shutil.copytree(ROOT / "tests/tiny_system", folder))
+
+    def make(folder):
+        for path in [*shutil.copytree(ROOT / "tests/tiny_system", folder).rglob("*")]:
+            if path.is_file():
+                ownership.mark(path, file_digest(path))  # as training leaves it
+
+    return shared("tiny_system", make)
 
 
 @pytest.fixture(scope="session")
