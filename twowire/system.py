@@ -21,8 +21,7 @@ from twowire.diarization.repeats import Repeats, Survey
 from twowire.enrollment.sides import Call, Side, find_copies
 from twowire.errors import InputError, blame
 from twowire.evaluation.detection import DecisionOptions
-from twowire.io.audio import EACH_CHANNEL
-from twowire.io.audio.samples import from_array
+from twowire.io.audio.samples import to_blocks
 from twowire.io.kaldi.ids import to_key
 from twowire.io.kaldi.sources import Hints, Source, parse_channel
 from twowire.io.log import warn
@@ -90,8 +89,8 @@ class System(SystemDir):
         if not isinstance(name, str):
             raise InputError(f"the second argument is the call's name; give a sample rate as rate={name}")
         with blame(name):
-            audio = from_array(samples, rate, self.rate, EACH_CHANNEL)
-        return self._analyse_one(Source(name, name, "", Hints(summed=summed, num_speakers=num_speakers), audio.samples))
+            blocks = to_blocks(samples, rate, self.rate)
+        return self._analyse_one(Source(name, name, "", Hints(summed=summed, num_speakers=num_speakers), blocks))
 
     def enroll(
         self,

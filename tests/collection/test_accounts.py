@@ -3,10 +3,10 @@ import pytest
 
 from twowire.backend.verifier import UNTRAINED
 from twowire.collection.accounts import Callers, UsualVoices
-from twowire.collection.agents import Agents, Clues
 from twowire.collection.batches import Batch
 from twowire.collection.decisions import ACCOUNT_ANSWERS
 from twowire.collection.fitting import fit
+from twowire.collection.roles import Agents, Clues
 from twowire.enrollment.sides import Block, Side
 
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
+from twowire.collection.space import SharedAxes
 
 from twowire.backend.verifier import UNTRAINED
 from twowire.collection import model as constants
 from twowire.collection.decisions import Priors
 from twowire.collection.fitting import draw_sample, fit
 from twowire.collection.posterior import TargetPosterior
-from twowire.collection.space import SharedAxes
 from twowire.enrollment.sides import Block
 from twowire.errors import InputError
 from twowire.storage.collections import load_collections, save_collections

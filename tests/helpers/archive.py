@@ -105,7 +105,7 @@ class Sampled:
         sides = [replace(side, channel=n if "stereo" in path.name else None) for n, side in enumerate(sides)]
         return Call(name, 60.0, sides).renamed(name)
 
-    def analyse_together(self, system, extractor, sources, known, rate=0):
+    def analyse_together(self, system, extractor, sources, known):
         """Do what `analysis.together.analyse_together` does."""
         return [self.call(source.name, Path(source.place)) for source in sources], known
 

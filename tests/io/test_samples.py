@@ -4,7 +4,12 @@ import soundfile
 
 from twowire.errors import InputError
 from twowire.io import audio
-from twowire.io.audio.samples import from_array
+from twowire.io.audio import ALL_CHANNELS, from_blocks
+from twowire.io.audio.samples import to_blocks
+
+
+def from_array(samples, own_rate, rate):
+    return from_blocks(to_blocks(samples, own_rate, rate), rate, ALL_CHANNELS)
 
 
 @pytest.mark.parametrize(("rate", "channels"), [(8000, 1), (44100, 2)])

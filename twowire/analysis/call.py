@@ -16,7 +16,6 @@ from twowire.embedding.quality import Quality, measure
 from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError
 from twowire.io.kaldi.sources import Hints
-from twowire.storage.extractor import load_speech_model
 from twowire.turns import FRAMES_PER_SECOND, Turn, to_masks
 from twowire.types import Array
 
@@ -66,7 +65,7 @@ def hear(diarizer: Diarizer, extractor: Extractor, name: str, audio: Playing, hi
     spoken = _spoken(diarizer, audio, hints)
     if hints.recorded and not any(each.turns for each in spoken):
         raise InputError(ONLY_RECORDINGS)
-    sides, quality = _listen(extractor, spoken)
+    sides, quality = _listen(extractor, spoken, audio.speed)
     speech = [side._replace(turns=_in_the_file(side.turns, audio, hints)) for side in sides]
     seconds = len(audio.samples) / audio.rate / audio.speed
     recorded = tuple((round(start / audio.speed, 2), round(end / audio.speed, 2)) for start, end in hints.recorded)
@@ -83,7 +82,7 @@ def _in_the_file(turns: Iterable[Turn], audio: Playing, hints: Hints) -> list[Tu
     return [Turn(hints.start + a / audio.speed, hints.start + b / audio.speed, who) for a, b, who in turns]
 
 
-def _listen(extractor: Extractor, spoken: Iterable[Spoken]) -> tuple[list[Speech], dict[str, Quality]]:
+def _listen(extractor: Extractor, spoken: Iterable[Spoken], speed: float) -> tuple[list[Speech], dict[str, Quality]]:
     """Return the speakers of all the tracks, in order of appearance, and the quality of their audio.
 
     It fails only if no track has a usable speaker.
@@ -99,7 +98,7 @@ def _listen(extractor: Extractor, spoken: Iterable[Spoken]) -> tuple[list[Speech
         for side in found:
             alone = np.flatnonzero(masks[side.turns[0].speaker] & (sum(masks.values()) == 1))
             side = side if seconds is None else side._replace(turns=turns or [], seconds=seconds)
-            quality[side.turns[0].speaker] = measure(load_speech_model(), sound, alone)
+            quality[side.turns[0].speaker] = measure(sound, alone, speed)
             sides.append(side)
     if not sides:
         raise errors[0]

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from twowire.analysis.call import Heard, Playing, embed, fingerprint_call, hear
 from twowire.analysis.crashes import attempt
-from twowire.analysis.speed import at_natural_speed
+from twowire.analysis.mending import mended
 from twowire.diarization.diarizer import Diarizer
 from twowire.diarization.repeats import Repeats, Survey, survey
 from twowire.embedding.extractor import Extractor
@@ -98,9 +98,9 @@ class Driver:
         yield from failures()
 
     def _read(self, source: Source) -> Playing:
-        return self._kept.pop(_identity(source), None) or at_natural_speed(source, self._decode(source))
+        return self._kept.pop(_identity(source), None) or mended(source, self._decode(source))
 
 
 def _identity(source: Source) -> Hashable:
     """Return what tells a call's audio from the others', and stays the same when its repeats are left out."""
-    return source.name, source.place, id(source.samples), source.hints.channel
+    return source.name, source.place, id(source.blocks), source.hints.channel

@@ -32,15 +32,14 @@ def analyse_together(
     extractor: Extractor,
     inputs: Sequence[Source | Call],
     known: Repeats = Repeats(),
-    rate: int = 0,
     independent: bool = False,
 ) -> tuple[list[Call | InputError], Repeats]:
-    """Return each call, or why it cannot be used; and the recordings now known. Given samples are at `rate`.
+    """Return each call, or why it cannot be used; and the recordings now known.
 
     The recordings that are `known`, or that the calls repeat, are left out. A call that was analysed before is analysed
     again only if more must be left out of it.
     """
-    driver, calls, fingerprints = Driver(rate or system.rate), dict[str, Source | Call](), dict[str, Array]()
+    driver, calls, fingerprints = Driver(system.rate), dict[str, Source | Call](), dict[str, Array]()
     for number, each in enumerate(inputs):
         calls[each.name if each.name not in calls else f"{each.name}~{number}"] = each
 

@@ -34,6 +34,10 @@ def claim_ratios(tree: CohortTree, frames: Array, claims: Array) -> Array:
 def decide_claims(tree: CohortTree, ratios: Array, costs: DecisionOptions | None) -> tuple[list[Decision], Array]:
     """Return the decision and the probability of each claim (n,). The share of true claims is learnt from them all."""
     everyone, count, is_small = np.zeros(len(ratios), int), np.array([len(ratios)]), len(tree.speakers) < LEAST_SPEAKERS
-    priors = Priors.given(costs, 1) if costs else Priors.learn(everyone, ratios, count, ENOUGH_VOICES, is_small)
+    priors = (
+        Priors.given(costs, 1)
+        if costs
+        else Priors.learn(everyone, ratios, count, ENOUGH_VOICES, is_small, independent=True)
+    )
     answers = decide(ratios, probabilities := priors.probabilities(everyone, ratios), costs, is_small)
     return [ANSWERS[answer].decision for answer in answers], probabilities

@@ -2,24 +2,25 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
 
 from twowire.backend.verifier import Verifier
-from twowire.collection.accounts import JUDGED, MOST_CALLS, Callers, UsualVoices, judge_accounts
-from twowire.collection.agents import NOBODY, Agents, Clues, Found, Staff
+from twowire.collection.accounts import JUDGED, Notes, judge_accounts
 from twowire.collection.batches import Batch
-from twowire.collection.decisions import FIRST, LOOKS, NO, YES, YES_ODDS, Priors, decide
+from twowire.collection.decisions import CROWD, LOOKS, NO, POOR, YES, YES_FROM, YES_ODDS, Priors, decide
 from twowire.collection.enroll import Voice
 from twowire.collection.fitting import fit
 from twowire.collection.following import follow
-from twowire.collection.model import ENOUGH_VOICES, Collection
+from twowire.collection.linking import link
+from twowire.collection.model import ENOUGH_VOICES, POOR_SHARE, Collection
 from twowire.collection.recurring import Recurring, find_recurring
+from twowire.collection.roles import NOBODY, UNLIKELY, Agents, Clues, Roles, Staff
 from twowire.collection.scoring import CallScorer, ScoreOptions, SideScorer, best_sides, flaws_of
 from twowire.collection.staff import AGENT_CALLS, LEAST_CALLS, learn_staff
 from twowire.collection.watchlist import HIT, Sought, Watchlist
@@ -32,11 +33,11 @@ __all__ = [
     "AGENT_CALLS",
     "HIT",
     "LEAST_CALLS",
-    "MOST_CALLS",
     "Archive",
     "Batch",
     "Clues",
     "Collection",
+    "Notes",
     "Recurring",
     "Sought",
     "Staff",
@@ -58,6 +59,8 @@ class Shared(NamedTuple):
 class Archive:
     """The `model` that was fitted to some calls, and the voices of their `staff`. With no calls there is no model.
 
+    The `logged` staff are those who have the names that the calls give their agents.
+
     A question about all the calls is given them as batches. This is the only place where a score becomes a probability
     and an answer, which is a place in `decisions.ANSWERS`.
     """
@@ -68,8 +71,10 @@ class Archive:
         model: Collection | None,
         staff: Staff | None = None,
         options: ScoreOptions = ScoreOptions(),
+        logged: Container[str] = (),
     ) -> None:
-        self.verifier, self.model, self.staff, self._options = verifier, model, staff or {}, options
+        self.verifier, self.model, self.staff = verifier, model, staff or {}
+        self._options, self._logged = options, logged
         self.learns = options.learns(verifier)  # if not, scores are the system's own, and need raw vectors
 
     @staticmethod
@@ -116,15 +121,32 @@ class Archive:
     def answers(
         self, priors: Priors, people: Array, scores: Array, flaws: Array, costs: DecisionOptions | None
     ) -> tuple[Array, Array]:
-        """Return the probabilities (n,) and the answers (n,) of some trials."""
+        """Return the probabilities (n,) and the answers (n,) of some trials.
+
+        Damage often wipes a voice out, and so does a crowd. A low score then says little.
+        """
+        if self.learns and self.model and not self.costs(costs):
+            may_be_wiped = (flaws == CROWD) | ((flaws == POOR) & (not self.model.sample.is_mostly_poor))
+            scores = np.where(may_be_wiped, np.maximum(scores, math.log(POOR_SHARE)), scores)
         probabilities, few_voices = priors.probabilities(people, scores), self.learns and self.has_few_voices
         return probabilities, decide(scores, probabilities, self.costs(costs), few_voices, flaws)
 
-    def judge(self, hits: Array, scored: int, costs: DecisionOptions | None) -> tuple[Array, Array]:
-        """As `answers`, for the hits (n,) of a search in which so many calls were `scored`."""
+    def judge(
+        self, hits: Array, scored: int, costs: DecisionOptions | None, is_known: Array | bool = False
+    ) -> tuple[Array, Array]:
+        """As `answers`, for the hits (n,) of a search in which so many calls were `scored`.
+
+        A call that a person `is_known` (n,) from does not show that they are in any other.
+        """
         people, scores = hits["person"], hits["score"]
-        priors = self.priors(people, scores, np.full(people.max(initial=0) + 1, scored), costs)
-        return self.answers(priors, people, scores, hits["flaw"], costs)
+        counts = np.full(people.max(initial=0) + 1, scored)
+        priors = self.priors(people, scores, counts, costs)
+        others = self.priors(people, np.where(is_known, 0, scores), counts, costs).in_the_archive
+        of_known, of_others = (
+            self.answers(each, people, scores, hits["flaw"], costs)
+            for each in (priors, priors._replace(in_the_archive=others))
+        )
+        return np.where(is_known, of_known[0], of_others[0]), np.where(is_known, of_known[1], of_others[1])
 
     # Looking for people
 
@@ -190,6 +212,14 @@ class Archive:
         whole = model.describe(block).joined(block.sizes)
         return model.every_ratio(whole.take([0]), whole.take(np.s_[1:]))[0] > np.log(YES_ODDS * model.voices)
 
+    def strangers_among(self, voice: Sequence[Side], new: Sequence[Side]) -> list[Side]:
+        """Return those of some `new` sides that are likelier not the person, who has a `voice` or else most of them."""
+        block = Block.of([voice] * bool(voice) + [[side] for side in new])
+        model = self._or_fitted_to(block)._fitted
+        labels = link(model, model.describe(block).joined(block.sizes), np.arange(len(block.sizes)), one_in=1).labels
+        person = labels[0] if voice else labels[np.bincount(labels)[labels].argmax()]
+        return list(compress(new, labels[bool(voice) :] != person))
+
     def link(self, batches: Iterable[Batch], listed: Staff, new: Array | None = None) -> list[Recurring]:
         """Return the voices that are in several calls. One that is a `listed` person's is named.
 
@@ -205,46 +235,42 @@ class Archive:
 
     # Accounts
 
-    def check_accounts(self, accounts: Sequence[Sequence[int]], read: Callable[[], Iterable[Batch]]) -> Array:
-        """Return a JUDGED for each call of each account, given its calls' numbers, the earliest first."""
-        return judge_accounts(self._fitted, self._agents, accounts, read) if accounts else np.empty(0, JUDGED)
+    def check_accounts(
+        self, accounts: Sequence[Sequence[int]], read: Callable[[], Iterable[Batch]], notes: Notes = Notes()
+    ) -> Array:
+        """Return a JUDGED for each file of each account, given its files' numbers, the earliest first."""
+        return judge_accounts(self._fitted, self._agents, accounts, read, notes) if accounts else np.empty(0, JUDGED)
 
-    def check_caller(self, history: Batch | None, call: Batch, is_live: bool) -> tuple[int, float, float]:
-        """Return a new call's place in ACCOUNT_ANSWERS, probability and score, against its account's `history`."""
-        if not history:
-            return FIRST, math.nan, math.nan
-        earlier, new = (Callers.find(self._fitted, self._agents, each) for each in (history, call))
-        usual = UsualVoices(self._fitted, earlier, np.zeros(len(history.numbers), int))
-        [verdict] = usual.judge(new, np.zeros(1, int), is_live * math.log(LOOKS))
-        return int(verdict["answer"]), float(verdict["probability"]), float(verdict["score"])
+    # Roles
 
-    # Agents
-
-    def learn_staff(self, named: Mapping[str, Calls], stereo: Calls, channel: int | None) -> tuple[Staff, int | None]:
-        """Return the agents' voices and their channel, as `staff.learn_staff` finds them."""
-        return learn_staff(self._fitted, named, stereo, channel)
+    def learn_staff(
+        self, named: Mapping[str, Calls], stereo: Calls, channel: int | None, preludes: Sequence[Side]
+    ) -> tuple[Staff, int | None]:
+        """Return the staff's voices and the agents' channel, as `staff.learn_staff` finds them."""
+        return learn_staff(self._fitted, named, stereo, channel, preludes)
 
     def callers(self, calls: Calls, clues: Clues) -> list[list[Side]]:
-        """Return each call without its agents. One that seems to have nobody else is kept whole."""
-        is_agent = iter(self._find_agents(Batch.of(calls, clues)).is_agent)
-        return [[side for side in call if not next(is_agent)] or list(call) for call in calls]
+        """Return each call without the staff who are unlikely to be its caller. One with nobody else is kept whole."""
+        roles = self._roles(Batch.of(calls, clues))
+        is_out = iter(roles.is_staff & (roles.caller < UNLIKELY))
+        return [[side for side in call if not next(is_out)] or list(call) for call in calls]
 
     def agent_in(self, calls: Calls, clues: Clues) -> str | None:
         """Return the agent who is the first side of most of some calls: "" if unnamed, and None if nobody is."""
         batch, names = Batch.of(calls, clues), list(self.staff)
-        log_odds, agents = (each[np.cumsum(batch.block.sizes) - batch.block.sizes] for each in self._find_agents(batch))
-        if np.median(log_odds) <= np.log(YES_ODDS):
+        roles, firsts = self._roles(batch), np.cumsum(batch.block.sizes) - batch.block.sizes
+        if np.median(roles.staff[firsts]) <= 1 - UNLIKELY and np.median(roles.new[firsts]) > 1 - YES_FROM:
             return None
-        votes = Counter(names[agent] for agent in agents if agent != NOBODY)
+        votes = Counter(names[agent] for agent in roles.agent[firsts] if agent != NOBODY)
         return votes.most_common(1)[0][0] if votes else ""
 
-    def _find_agents(self, batch: Batch) -> Found:
+    def _roles(self, batch: Batch) -> Roles:
         archive = self._or_fitted_to(batch.block)
-        return archive._agents.find(archive._fitted.describe(batch.block), batch.block.sizes, batch.clues)
+        return archive._agents.roles(archive._fitted.describe(batch.block), batch.block.sizes, batch.clues)
 
     @cached_property
     def _agents(self) -> Agents:
-        return Agents(self._fitted, self.staff)
+        return Agents(self._fitted, self.staff, self._logged)
 
     @property
     def _fitted(self) -> Collection:

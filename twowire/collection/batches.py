@@ -1,11 +1,12 @@
 """How an archive is given its calls: a few hundred at a time, as arrays, so that it may hold millions."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from twowire.collection.agents import Clues
+from twowire.collection.roles import Clues
 from twowire.enrollment.sides import Block, Side
 from twowire.types import Array
 
@@ -34,14 +35,15 @@ class Batch(NamedTuple):
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":
         numbers, blocks, clues, originals, views = zip(*batches, strict=True)
-        joined = Clues([names for own in clues for names in own.names], np.concatenate([own.known for own in clues]))
+        names, *of_sides = zip(*clues, strict=True)
+        joined = Clues([*chain(*names)], *map(np.concatenate, of_sides))
         whole = [np.concatenate(parts) for parts in zip(*views, strict=True)]
         return cls(np.concatenate(numbers), Block.join(blocks), joined, np.concatenate(originals), whole)
 
     def take(self, calls: Array) -> "Batch":
         """Return the calls at these places (n,), in that order."""
         sides = self.block.sides_of(calls)
-        clues = Clues([self.clues.names[call] for call in calls.tolist()], self.clues.known[sides])
+        clues = Clues([self.clues.names[call] for call in calls.tolist()], *(x[sides] for x in self.clues[1:]))
         views = [view[sides] for view in self.views]
         return Batch(self.numbers[calls], self.block.take(calls), clues, self.originals[calls], views)
 
@@ -52,5 +54,6 @@ class Batch(NamedTuple):
             calls = slice(start, stop := min(start + CALLS_IN_A_BATCH, len(self.numbers)))
             sides = slice(edges[start], edges[stop])
             block = Block(self.block.sizes[calls], *(column[sides] for column in self.block[1:]))
-            clues, views = Clues(self.clues.names[calls], self.clues.known[sides]), [x[sides] for x in self.views]
+            clues = Clues(self.clues.names[calls], *(column[sides] for column in self.clues[1:]))
+            views = [view[sides] for view in self.views]
             yield Batch(self.numbers[calls], block, clues, self.originals[calls], views)

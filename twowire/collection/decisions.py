@@ -60,23 +60,32 @@ class Priors(NamedTuple):
 
     @classmethod
     def learn(
-        cls, people: Array, ratios: Array, scored: Array, calls: int, few_voices: Array | bool = False
+        cls,
+        people: Array,
+        ratios: Array,
+        scored: Array,
+        calls: int,
+        few_voices: bool = False,
+        independent: bool = False,
     ) -> "Priors":
         """Learn from the ratios (n,) of trials, given their people (n,). Only those above 0 count, and need be given.
 
         Each person was `scored` (P,) against so many of the archive's `calls`. The others say nothing either way.
         If it has `few_voices`, the ratios themselves may be wrong, so no hit is surer than two to one.
+
+        A stranger who sounds like the person may call many times. So only the best hit shows that the person is there
+        at all, unless the trials are known to be `independent`.
         """
         people, likelihoods = people[ratios > 0], np.exp(np.minimum(ratios[ratios > 0], 50), dtype=np.float64)
-        total = np.maximum(np.maximum(scored, calls), 1)
-        # A stranger who sounds like the person may call many times. So ratios are averaged here, and not multiplied.
-        present = (np.bincount(people, likelihoods, len(total)) + total - scored + 1) / (total + 1)
+        total, evidence = np.maximum(np.maximum(scored, calls), 1), np.zeros(len(scored))
+        (np.add if independent else np.maximum).at(evidence, people, likelihoods)
+        present = (evidence + total - scored + 1) / (total + 1)
         odds = 1 / total
         for _ in range(_ROUNDS):
             hits = np.bincount(people, 1 / (1 + 1 / (odds[people] * likelihoods)), len(total))
             hits = hits + (total - scored) * odds / (1 + odds)
             odds = np.maximum(hits, 1) / (total - hits + 1)
-        return cls(np.log(odds), np.log(np.where(few_voices, np.minimum(present, 2), present)))
+        return cls(np.log(odds), np.log(np.minimum(present, 2) if few_voices else present))
 
     def probabilities(self, people: Array, ratios: Array) -> Array:
         """A hit's probability cannot exceed the probability that its person is in the archive at all."""

@@ -8,17 +8,15 @@ import numpy as np
 
 from twowire.backend.verifier import USUAL_SPREAD, Verifier
 from twowire.collection.linking import link
-from twowire.collection.model import ENOUGH_VOICES, Collection
-from twowire.collection.space import SharedAxes, join
+from twowire.collection.model import ENOUGH_VOICES, Collection, centred_units
 from twowire.enrollment.sides import Block
 from twowire.types import Array
 
 SAMPLE_CALLS = 400
 SEPARATION = 7.0  # prior: one person's similarity to themselves, in standard deviations of strangers'
 PRIOR_WEIGHT = 10.0  # the prior counts as this many pairs of strangers, and as this many recurring voices
-# How many axes each round may remove. Removing all at once could remove the direction of a person whose sides are not
-# yet linked.
-AXES_IN_ROUNDS = (1, 2, 100)
+ROUNDS = 2
+MOST_OF_THE_MEAN = 0.1  # one voice counts in the archive's mean as no more than this share of the sides
 MOST_BASELINE = 0.98  # keeps identical vectors from dividing by zero
 COPY_COSINE = 0.99  # two sides this alike are the same speech
 
@@ -38,17 +36,17 @@ def fit(verifier: Verifier, blocks: Iterable[Block]) -> Collection:
     """Learn the model of the calls in one or more blocks. If they have too few voices, the prior stands."""
     sample, calls = draw_sample(blocks)
     views, owners = verifier.views(sample.vectors), np.repeat(np.arange(len(sample.sizes)), sample.sizes)
-    units, _ = join(views, (), verifier.weights)
+    units = centred_units(views, (), verifier.weights)
     cosines = units @ units.T
     model = prior = replace(_prior(verifier, sample, cosines), calls=calls)
     if not sample.has_partners:  # the least alike pairs are then the likeliest to be strangers
         lowest = float(np.quantile(cosines, NormalDist().cdf(-1)))
         model = replace(prior, baseline=min(lowest + prior.spread * (1 - lowest), MOST_BASELINE))
-    for most_axes in AXES_IN_ROUNDS:
+    for _ in range(ROUNDS):
         labels = link(model, model.describe(sample, views), owners).labels
         if len(set(labels)) < ENOUGH_VOICES:
             return replace(prior, labels=labels)
-        model = _learn(prior, views, labels, most_axes)
+        model = _learn(prior, views, labels)
     return model
 
 
@@ -68,32 +66,24 @@ def _prior(verifier: Verifier, calls: Block, cosines: Array) -> Collection:
             baseline = float(np.clip(strangers.sum() / (len(strangers) + (spread / baseline) ** 2), 0, MOST_BASELINE))
             squares = np.sum((strangers - baseline) ** 2) / (1 - baseline) ** 2
             spread = float(np.sqrt((squares + PRIOR_WEIGHT * spread**2) / (len(strangers) + PRIOR_WEIGHT)))
-    return Collection(
-        verifier, calls, len(calls.sizes), np.arange(len(calls.seconds)), (), 1.0, baseline, spread, level
-    )
+    return Collection(verifier, calls, len(calls.sizes), np.arange(len(calls.seconds)), (), baseline, spread, level)
 
 
-def _learn(prior: Collection, views: Sequence[Array], labels: Array, most_axes: int) -> Collection:
-    """Learn from the voice (N,) of each side. Every voice counts alike, however many sides it has."""
+def _learn(prior: Collection, views: Sequence[Array], labels: Array) -> Collection:
+    """Learn from the voice (N,) of each side. Among strangers, all voices count alike, whatever their size."""
     weights = 1 / np.bincount(labels)[labels]
-    pairs, same = np.triu(np.outer(weights, weights), 1), labels[:, None] == labels
-    shared = [SharedAxes.fit(view, weights, most_axes) for view in views]
-    units, left = join(views, shared, prior.verifier.weights)
-    cosines, strangers = units @ units.T, pairs * ~same
-    baseline, usual_left = np.average(cosines, weights=strangers), np.average(left, weights=weights)
-    model = replace(
-        prior, labels=labels, shared=shared, usual_left=float(usual_left), baseline=min(float(baseline), MOST_BASELINE)
-    )
+    shares = np.minimum(weights * MOST_OF_THE_MEAN * len(labels), 1).astype(np.float32)
+    model = replace(prior, labels=labels, means=[shares @ view / shares.sum() for view in views])
+    sides, (one, other) = model.describe(prior.sample, views), np.triu_indices(len(labels), 1)
+    cosines, pairs = (sides.vectors @ sides.vectors.T)[one, other], weights[one] * weights[other]
+    strangers = pairs * (labels[one] != labels[other])
+    model = replace(model, baseline=min(float(np.average(cosines, weights=strangers)), MOST_BASELINE))
+    observed, _, expected = model.likeness(cosines, sides.stats.take(one), sides.stats.take(other))
 
-    stats = model.describe(prior.sample, views).stats
-    observed, _, expected = model.likeness(cosines, stats.take(np.s_[:, None]), stats)
-    # Damage lowers similarity, so the spread of the undamaged sides would be underestimated.
-    if not prior.sample.is_mostly_poor:
-        strangers = strangers * np.outer(~prior.sample.is_poor, ~prior.sample.is_poor)
-    # Only strangers with high similarity cause false alarms, so fit the upper half. Voices that were not in the sample
-    # spread more.
-    squares = 2 * np.sum(strangers * np.maximum(observed, 0) ** 2) * (1 + PRIOR_WEIGHT / 2 / model.voices)
+    # A quantile, unlike a variance, is hardly raised by the pairs of one person that were not linked.
+    spread = np.quantile(observed, NormalDist().cdf(1), weights=strangers, method="inverted_cdf")
+    squares = spread**2 * strangers.sum() * (1 + PRIOR_WEIGHT / 2 / model.voices)  # unsampled voices spread more
     variance = (squares + PRIOR_WEIGHT * prior.spread**2) / (strangers.sum() + PRIOR_WEIGHT)
-    targets = 2 * pairs * same * (cosines < COPY_COSINE)
-    seen, foreseen = (np.sum(targets * each) + PRIOR_WEIGHT * prior.level for each in (observed, expected))
+    targets = 2 * (pairs - strangers) * (cosines < COPY_COSINE)
+    seen, foreseen = (targets @ each + PRIOR_WEIGHT * prior.level for each in (observed, expected))
     return replace(model, spread=float(np.sqrt(variance)), level=float(prior.level * seen / foreseen))

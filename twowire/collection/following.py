@@ -22,12 +22,13 @@ def follow(model: Collection, earlier: Sequence[Side], new: Sequence[Side]) -> l
     ratios = model.every_ratio(*(model.describe(Block.of([each])) for each in (new, earlier)))
     ours, theirs = (np.array([-1 if x.channel is None else x.channel for x in each]) for each in (new, earlier))
     ratios[(ours[:, None] != theirs) & (ours[:, None] >= 0) & (theirs >= 0)] = -np.inf
-    speakers = list(earlier)
-    for side, own in zip(new, ratios, strict=True):
-        if own.max() > 0:
-            speakers[own.argmax()] = _joined(speakers[own.argmax()], side)
-        else:
-            speakers.append(side)
+    speakers, joined = list(earlier), set()
+    while ratios.max() > 0:  # the best pair first, since two speakers of one window cannot be the same earlier one
+        one, other = divmod(int(ratios.argmax()), len(earlier))
+        speakers[other] = _joined(speakers[other], new[one])
+        ratios[one], ratios[:, other] = -np.inf, -np.inf
+        joined.add(one)
+    speakers += [side for number, side in enumerate(new) if number not in joined]
     # With too many speakers, drop those with least speech, but never those who are speaking now.
     by_length = np.argsort([side.seconds for side in speakers[: len(earlier)]], kind="stable")
     dropped = by_length[: max(len(speakers) - MOST_SPEAKERS, 0)]
@@ -37,4 +38,5 @@ def follow(model: Collection, earlier: Sequence[Side], new: Sequence[Side]) -> l
 def _joined(one: Side, other: Side) -> Side:
     seconds = one.seconds + other.seconds
     vector = (one.seconds * one.vector + other.seconds * other.vector) / seconds
-    return replace(max(one, other, key=lambda side: side.seconds), vector=vector, seconds=seconds)
+    longer = max(one, other, key=lambda side: side.seconds)
+    return replace(longer, vector=vector, seconds=seconds, turns=[*one.turns, *other.turns])

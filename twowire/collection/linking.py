@@ -10,10 +10,11 @@ import numpy as np
 
 from twowire.collection.model import Collection, VoiceSums
 from twowire.collection.neighbours import near_pairs
+from twowire.enrollment.sides import places
 from twowire.types import Array
 
 SHARED_CALLS = 0.25  # voices that both speak in more than this share of the smaller one's calls are two people
-_PAIRS_IN_CACHE = 256
+_PAIRS_IN_CACHE, _LARGE_GROUP = 256, 64
 
 
 class Groups(NamedTuple):
@@ -58,6 +59,28 @@ def link(
         products, stale = products[kept], np.isin(pairs, hosts).any(axis=0)
         products[stale] = _products(sides.vectors, pairs[:, stale])
     return groups
+
+
+def pairs_within(sides: VoiceSums, groups: Array, calls: Array) -> Array:
+    """Return the pairs (2, n) of sides that are in the same one of some `groups` (N,), but not of the `calls` (N,).
+
+    In a large group, a side is paired only with its nearest.
+    """
+    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    is_large = sizes > _LARGE_GROUP
+    small = order[~is_large[groups[order]]]
+    parts = [small[matching(groups[small], groups[small])]]
+    for own in (np.flatnonzero(groups == group) for group in np.flatnonzero(is_large)):
+        parts.append(own[near_pairs(sides.vectors[own])])
+    pairs = np.hstack(parts)
+    return pairs[:, calls[pairs[0]] != calls[pairs[1]]]
+
+
+def matching(first: Array, second: Array) -> Array:
+    """Return every pair of indices (2, n) at which two sorted arrays have equal values."""
+    starts, stops = np.searchsorted(second, first), np.searchsorted(second, first, "right")
+    counts = stops - starts
+    return np.stack([np.arange(len(first)).repeat(counts), starts.repeat(counts) + places(counts)])
 
 
 def _moves(pairs: Array, ratios: Array, sizes: Array, calls: Array) -> tuple[Array, Array, Array]:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twowire.collection.agents import NOBODY, Agents
 from twowire.collection.batches import Batch
 from twowire.collection.decisions import YES_ODDS
 from twowire.collection.linking import link
 from twowire.collection.model import Collection, VoiceSums
 from twowire.collection.neighbours import EXACT_UP_TO, pairs_near
+from twowire.collection.roles import NOBODY, Agents
 from twowire.enrollment.sides import places
 from twowire.types import Array
 
@@ -34,7 +34,7 @@ class Recurring(NamedTuple):
 
 
 class _Sides(NamedTuple):
-    """For N sides: their `calls`, `places` and `originals`, the agent whom the call has `named`, and as in `Found`."""
+    """For N sides: their `calls`, `places` and `originals`, the agent whom the call has `named`, and their roles."""
 
     calls: Array
     places: Array
@@ -97,23 +97,25 @@ def _near_callers(model: Collection, voices: VoiceSums, is_new: Array, is_caller
 
 def _describe(model: Collection, agents: Agents, batch: Batch) -> tuple[VoiceSums, _Sides]:
     voices, sizes = model.describe(batch.block, batch.views), batch.block.sizes
-    found = agents.find(voices, sizes, batch.clues)
+    roles = agents.roles(voices, sizes, batch.clues)
     named = np.array([next(iter(names), "") for names in batch.clues.names], object)
     numbers, originals, named = (each.repeat(sizes) for each in (batch.numbers, batch.originals, named))
-    return voices, _Sides(numbers, places(sizes), originals, named, found.is_agent, found.agent)
+    return voices, _Sides(numbers, places(sizes), originals, named, roles.is_staff, roles.agent)
 
 
 def _stand_ins(groups: Sequence[Array], calls: Array, named: Array, lacks_agent: Array) -> dict[int, str]:
     """Return the groups that are an agent who was not recognised, with that agent's name.
 
-    Most of such a group's calls name one agent, and have nobody else who could be that agent.
+    Most of such a group's calls name one agent, and have nobody else who could be that agent. Of two groups in the same
+    calls, the agent is the one in more of them or else, since a caller meets other agents too, in fewer others.
     """
-    names, claims = {}, defaultdict(list)
+    names, ranks, claims = {}, {}, defaultdict(list)
     for number, group in enumerate(groups):
         votes = Counter(named[side] for side in group[lacks_agent[calls[group]]] if named[side])
-        for name in (name for name, count in votes.items() if 2 * count > len(group)):
-            names[number] = name
-            for call in calls[group].tolist():
-                claims[call].append(number)
-    beaten = {x for own in claims.values() for x in own for y in own if x != y and len(groups[y]) >= len(groups[x])}
+        for name, count in votes.most_common(1):
+            if 2 * count > len(group):
+                names[number], ranks[number] = name, (count, -len(group))
+                for call in calls[group].tolist():
+                    claims[call].append(number)
+    beaten = {x for own in claims.values() for x in own for y in own if x != y and ranks[y] >= ranks[x]}
     return {number: name for number, name in names.items() if number not in beaten}

@@ -14,11 +14,13 @@ from twowire.backend.preprocessing import unit_length
 from twowire.backend.verifier import Method, Verifier
 from twowire.collection.decisions import CROWD, NO, POOR, SHORT
 from twowire.collection.enroll import Voice
-from twowire.collection.model import HALF_SECONDS, Collection, VoiceSums
+from twowire.collection.model import Collection, VoiceSums
 from twowire.collection.people import People
 from twowire.enrollment.sides import Block, Side, places, vectors_of
 from twowire.errors import InputError
 from twowire.types import Array
+
+SHORT_SECONDS = 4.0  # of speech; less cannot rule a person out
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,7 @@ def best_sides(scores: Array, sizes: Array) -> Array:
 def flaws_of(calls: Block) -> Array:
     """Return why a voice could be missed in each call (T,)."""
     firsts = np.cumsum(calls.sizes) - calls.sizes
-    is_short = np.maximum.reduceat(calls.seconds, firsts) < HALF_SECONDS
+    is_short = np.maximum.reduceat(calls.seconds, firsts) < SHORT_SECONDS
     return np.where(np.logical_or.reduceat(calls.is_poor, firsts), POOR, np.where(is_short, SHORT, NO))
 
 

@@ -1,14 +1,14 @@
-"""Learning the agents' voices: from the calls that name one agent, or from a channel that is always an agent's."""
+"""Learning the staff's voices: from the calls that name one agent, the agents' channel, and machines' prompts."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 
-from twowire.collection.agents import NOBODY, Agents, Staff
 from twowire.collection.linking import SHARED_CALLS, link
 from twowire.collection.model import Collection
+from twowire.collection.roles import NOBODY, Agents, Staff
 from twowire.enrollment.sides import Block, Side
 
 AGENT_CALLS = 30  # of each agent, that are used
@@ -23,21 +23,29 @@ Calls = Sequence[Sequence[Side]]
 
 
 def learn_staff(
-    model: Collection, named: Mapping[str, Calls], stereo: Calls, channel: int | None
+    model: Collection, named: Mapping[str, Calls], stereo: Calls, channel: int | None, preludes: Sequence[Side]
 ) -> tuple[Staff, int | None]:
-    """Return the agents' voices, and the channel that is always theirs if there is one.
+    """Return the voices of the agents and the machines, and the channel that is the agents' if there is one.
 
     `named` has the calls of each agent whom the call log names. The `stereo` calls show the `channel`, unless it is
-    given, and the voices on it that have no name.
+    given, and the voices on it that have no name. A voice that recurs in `preludes` is a machine's.
     """
-    agents = {name: voices for name, calls in named.items() if (voices := voices_of_one_agent(model, calls))}
-    channel = agents_channel(model, stereo, agents) if channel is None else channel
-    if channel is not None and (voices := _frequent(_voices(model, _on(stereo, channel)))):
-        block = Block.of(voices)
-        is_new = Agents(model, agents).among(model.describe(block).joined(block.sizes)) == NOBODY
-        unnamed = (voice[:AGENT_CALLS] for voice, new in zip(voices, is_new, strict=True) if new)
-        agents |= {f"voice {number} on channel {channel}": [voice] for number, voice in enumerate(unnamed, 1)}
-    return agents, channel
+    staff = {name: voices for name, calls in named.items() if (voices := voices_of_one_agent(model, calls))}
+    channel = agents_channel(model, stereo, staff) if channel is None else channel
+    staff |= {f"machine {n}": voice for n, voice in enumerate(_others(model, staff, [[x] for x in preludes]), 1)}
+    if channel is not None:
+        unnamed = _others(model, staff, _on(stereo, channel))
+        staff |= {f"voice {number} on channel {channel}": voice for number, voice in enumerate(unnamed, 1)}
+    return staff, channel
+
+
+def _others(model: Collection, staff: Staff, calls: Calls) -> list[list[list[Side]]]:
+    """Return the frequent voices in some calls that are not yet among the staff, each as one of the staff."""
+    if not (voices := _frequent(_voices(model, calls))):
+        return []
+    block = Block.of(voices)
+    is_new = Agents(model, staff).among(model.describe(block).joined(block.sizes)) == NOBODY
+    return [[voice[:AGENT_CALLS]] for voice in compress(voices, is_new)]
 
 
 def voices_of_one_agent(model: Collection, calls: Calls) -> list[list[Side]]:

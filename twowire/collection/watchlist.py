@@ -1,5 +1,6 @@
 """Looking for a list of people in every call, and keeping the hits that matter."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -7,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.backend.verifier import Verifier
-from twowire.collection.agents import Agents
 from twowire.collection.batches import Batch
 from twowire.collection.enroll import Voice
 from twowire.collection.model import Collection
+from twowire.collection.roles import Agents
 from twowire.collection.scoring import ScoreOptions, SideScorer, best_sides, by_place, flaws_of
 from twowire.enrollment.sides import Side, places
 from twowire.types import Array
+
+RIVAL_ODDS = 0.1  # prior odds that a side has a voice that was rejected for the person
 
 HIT = np.dtype(
     [
@@ -34,7 +37,7 @@ stranger; and the trial's `flaw`, for `decide`.
 class Sought(NamedTuple):
     """Any of the `voices` may be the person. `rejected` are sides that were taken for them, and are not.
 
-    Only someone who `is_agent` is looked for on the agents' sides.
+    Someone who `is_agent` has the voice of one of the staff.
     """
 
     voices: Sequence[Voice]
@@ -45,8 +48,8 @@ class Sought(NamedTuple):
 class Watchlist:
     """Scores people against calls.
 
-    A side may match an agent, or a side that was rejected for this person, better than it matches the person. Its score
-    is then the ratio of the person against that rival, which is below 0.
+    Every side is compared, whatever its role. But a side that sounds like the person may also sound like one of the
+    staff, or like a side that was rejected for this person. The ratio is then against those rivals too (eq. 12).
     """
 
     def __init__(self, verifier: Verifier, model: Collection, people: Sequence[Sought], agents: Agents) -> None:
@@ -112,13 +115,15 @@ class Watchlist:
         """Return the ratios (V, N) of everyone's voices in each side."""
         sides = self._model.describe(calls.block.with_precision(np.float32), calls.views)
         ratios, rejected = np.split(self._scorer.score_all(calls.block, sides), [self._counts.sum()])
-        # Turn the odds into a likelihood ratio. The prior odds of any one person are 1 to the number of voices.
-        as_agent = self._agents.find(sides, calls.block.sizes, calls.clues).log_odds + self._agents.log_voices
-        rivals = np.outer(~self._is_agent, np.maximum(as_agent, 0).astype(ratios.dtype))
-        for person, as_rejected in zip(self._rejected_for, rejected, strict=True):
+        if self._agents.names or np.isinf(calls.clues.as_agent).any():
+            new = self._agents.roles(sides, calls.block.sizes, calls.clues).new
+            rivals = np.outer(~self._is_agent, -np.log(new).astype(ratios.dtype))
+        else:
+            rivals = np.zeros_like(ratios)
+        for person in np.unique(self._rejected_for):
             own = rivals[self._firsts[person] :][: self._counts[person]]
-            np.maximum(own, as_rejected, out=own)
-        return ratios - rivals * (rivals >= ratios)
+            np.logaddexp(own, rejected[self._rejected_for == person].max(axis=0) + math.log(RIVAL_ODDS), out=own)
+        return ratios - rivals
 
 
 def _ranked(hits: Array) -> tuple[Array, Array]:

@@ -38,10 +38,10 @@ def find_holders(
                 ours, theirs = live(peaks), library.fingerprints[number]
                 shared = covered(ours, matches := Library([theirs]).match(ours)).sum()
                 if shared >= min(OWN_PEAKS, len(theirs) / 2):
-                    yield Holder(name, names[number], bool(shared >= OWN_PEAKS) and _is_copy(ours, theirs, matches))
+                    yield Holder(name, names[number], bool(shared >= OWN_PEAKS) and is_copy(ours, theirs, matches))
 
 
-def _is_copy(ours: Array, theirs: Array, matches: list[Match]) -> bool:
+def is_copy(ours: Array, theirs: Array, matches: list[Match]) -> bool:
     """Once aligned, copies begin and end together, and never say different things. A codec may blur some of it."""
     offset, shared = max(matches, key=lambda match: match.stop - match.start).offset, covered(ours, matches)
     one, other = ours[:, 0], theirs[:, 0] - offset

@@ -25,6 +25,7 @@ SHORTEST_SECONDS = 1.5  # of a recording
 SAME_COLOUR = 0.7  # dB
 FEW_PIECES, BRIEF_SECONDS = 3, 60
 WEAK_VOTES = 2, 6  # calls needed if each shows only one sign of a recording: a tenth of all, within these limits
+FEW_CALLS = 10  # among fewer, two calls are enough to show a recording
 MANY_CALLS = 4, 15  # a stretch that half the calls share, within these limits, is a recording however they vote
 PAUSE_SECONDS, SNAP_SECONDS, MARGIN_SECONDS = 0.3, 0.7, 0.6
 
@@ -127,9 +128,21 @@ def differ(peaks: Array, shared: Array, theirs: Array, matches: list[Match]) -> 
     mirrored = [match._replace(start=match.start + match.offset, stop=match.stop + match.offset) for match in matches]
     ours, their_frames = peaks[:, 0], theirs[:, 0] - offset
     first, last = max(ours[0], their_frames[0]), min(ours[-1], their_frames[-1])
-    own = _own(ours, ~shared & (ours >= first) & (ours <= last))
-    their_own = _own(their_frames, ~covered(theirs, mirrored) & (their_frames >= first) & (their_frames <= last))
+    edit = _edited_span([match for match in matches if abs(match.offset - offset) <= 1])
+    own, their_own = (
+        _own(frames, ~inside & (frames >= first) & (frames <= last) & ((frames < edit.start) | (frames >= edit.stop)))
+        for frames, inside in ((ours, shared), (their_frames, covered(theirs, mirrored)))
+    )
     return min(own, their_own) >= max(OWN_PEAKS, 0.03 * int(shared.sum()))
+
+
+def _edited_span(in_step: Sequence[Match]) -> range:
+    """Return the frames over which two calls keep in step, if they are the same for most of that time.
+
+    What differs there was replaced in one of them, as by a bleep. Different calls would drift apart.
+    """
+    span = range(min(match.start for match in in_step), max(match.stop for match in in_step))
+    return span if 2 * sum(match.stop - match.start for match in in_step) > len(span) else range(0)
 
 
 def _own(frames: Array, unshared: Array) -> int:
@@ -141,14 +154,16 @@ def _vote(peaks: Array, shared: Array, matches: list[Match], num_calls: int) -> 
     """Return one other call's vote that a shared stretch is a recording. A total of 1 is enough.
 
     A recording has the same frequency response each time, and comes in a few brief pieces. Other shared audio is more
-    likely a person's speech, in an edited copy or as an echo.
+    likely a person's speech, in an edited copy or as an echo. So is what only two among many calls share: one
+    of them plays the other back.
     """
     lengths = [match.stop - match.start for match in matches]
     same_line = np.average([match.colour for match in matches], weights=lengths) <= SAME_COLOUR
     pieces = _stretches(peaks, shared)
     few = min(len(pieces), len({match.offset for match in matches})) <= FEW_PIECES
     brief = few and sum(end - start for start, end in pieces) <= BRIEF_SECONDS
-    return (-0.5, 1 / float(np.clip(num_calls // 10, *WEAK_VOTES)), 1.0)[int(same_line) + int(brief)]
+    strong = 1.0 if num_calls < FEW_CALLS else 0.5
+    return (-0.5, 1 / float(np.clip(num_calls // 10, *WEAK_VOTES)), strong)[int(same_line) + int(brief)]
 
 
 def recorded_peaks(catalogue: Library, peaks: Array) -> Array:

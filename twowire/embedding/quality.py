@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.features.mfcc import MfccOptions, mfcc_of_call
-from twowire.features.resample import to_rate
 from twowire.features.sound import Sound
 from twowire.features.speaker import SpeakerFeatureOptions, speaker_features
 from twowire.features.vad import DECIBELS_PER_NEPER, detect_speech
@@ -21,15 +20,15 @@ MEASURED_FRAMES = 1500  # of a side's speech
 LEAST_SNR, MOST_CLIPPED, LEAST_BANDWIDTH = 8.0, 0.03, 2000.0
 MOST_HOLES, CODEC_BANDWIDTH = 0.06, 3200.0
 # In nats a frame. Audio whose fit to the model of speech exceeds the first value is not tried at other speeds.
-USUAL_FIT, LEAST_FIT, CLEAR_GAIN = -8.5, -13.5, 2.5
-NARROW_GAIN = 5.5
+USUAL_FIT, LEAST_FIT, CLEAR_GAIN, SUSPECT_GAIN = -8.5, -13.5, 2.5, 1.0
 LEAST_FRAMES = 300  # of speech, for its speed to be judged
 
 
 class Quality(NamedTuple):
     """`snr` is in dB, and `bandwidth` in Hz, up to 4000. `clipped` is the share of the samples that are at their limit.
 
-    `holes` is the share of the spectrum that a codec dropped. `speed` is 2 if it still plays too fast, else 1.
+    `holes` is the share of the spectrum that a codec dropped. Its file plays `speed` times too fast, which was
+    mended before the analysis.
     """
 
     snr: float
@@ -49,7 +48,6 @@ class Quality(NamedTuple):
     def _checks(self) -> dict[str, bool]:
         is_compressed = (self.holes > MOST_HOLES) & (self.bandwidth < CODEC_BANDWIDTH)
         return {
-            "its speed looks wrong": self.speed != 1,
             "clipped": self.clipped > MOST_CLIPPED,
             "compressed at too low a bit rate": is_compressed,
             "muffled": (self.bandwidth < LEAST_BANDWIDTH) & (self.holes <= MOST_HOLES),
@@ -78,42 +76,32 @@ class SpeechModel:
         log_volume = np.linalg.slogdet(np.cov(feats.T) + 1e-6 * np.eye(dim))[1] + dim * (dim + 1) / (2 * count)
         return float(self.ubm.log_likelihoods(feats).mean() + (log_volume + dim) / 2 + dim * np.log(2 * np.pi) / 2)
 
-    def likeliest_speed(self, samples: Array, others: Mapping[float, Callable[[], Array]]) -> float:
+    def likeliest_speed(self, samples: Array, others: Mapping[float, Callable[[], Array]], is_suspect: bool) -> float:
         """Return 1, or a speed of the `others` if that is clearly the one.
 
-        `others` gives, for each speed, the samples slowed down by that factor.
+        `others` gives, for each speed, the samples slowed down by that factor. If the audio's rate `is_suspect`, less
+        evidence will do.
         """
-        if (own := self.fit(samples)) > USUAL_FIT:
+        if (own := self.fit(samples)) > USUAL_FIT and not is_suspect:
             return 1.0
         fits = {speed: fit for speed, slowed in others.items() if (fit := self.fit(slowed())) > LEAST_FIT}
         best = max(fits, key=fits.__getitem__, default=1.0)
         # Speech that plays too fast may be too brief to judge as it is.
-        return best if fits and fits[best] > (USUAL_FIT if np.isnan(own) else own + CLEAR_GAIN) else 1.0
-
-    def is_too_fast(self, samples: Array) -> bool:
-        """Whether samples (n,) at 8 kHz play at about twice their speed.
-
-        Slowing them empties the upper half of their band. So they are compared with their own lower half.
-        """
-        if self.fit(samples) > USUAL_FIT:
-            return False
-        slowed, halved = (to_rate(each, 1, 2) for each in (samples, to_rate(samples, 2, 1)))
-        return self.fit(slowed) > self.fit(halved) + NARROW_GAIN
+        needed = USUAL_FIT if np.isnan(own) else own + (SUSPECT_GAIN if is_suspect else CLEAR_GAIN)
+        return best if fits and fits[best] > needed else 1.0
 
 
-def measure(model: SpeechModel, sound: Sound, alone: Array) -> Quality:
+def measure(sound: Sound, alone: Array, speed: float) -> Quality:
     """Measure one speaker, given the numbers (n,) of the 10 ms frames in which they speak alone."""
     frames = to_frames(sound.at(RATE), RATE)
     if not len(rows := alone[alone < len(frames)]):
-        return Quality(0.0, 0.0, 0.0, 0.0, 1.0)
+        return Quality(0.0, 0.0, 0.0, 0.0, speed)
     levels = log_energy(frames) * DECIBELS_PER_NEPER
     snr = np.percentile(levels[rows], 75) - np.percentile(levels, 2)
     rows = rows[max(len(rows) - MEASURED_FRAMES, 0) // 2 :][:MEASURED_FRAMES]
     speech, original = splice(frames, rows), np.abs(to_frames(sound.samples, sound.rate)[rows])
     clipped = np.mean(original > 0.9 * np.percentile(original, 99.9))
-    bandwidth, holes = _spectrum(speech)
-    is_fast = bandwidth >= CODEC_BANDWIDTH and model.is_too_fast(speech)  # fast speech fills the band
-    return Quality(float(snr), float(clipped), bandwidth, holes, 2.0 if is_fast else 1.0)
+    return Quality(float(snr), float(clipped), *_spectrum(speech), speed)
 
 
 def _spectrum(speech: Array) -> tuple[float, float]:

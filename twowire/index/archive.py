@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from twowire.collection.archive import MOST_CALLS, Archive, Batch, Clues, Sought
-from twowire.enrollment.sides import Side
+from twowire.collection.archive import Archive, Batch, Clues, Sought
+from twowire.enrollment.sides import Call, Side
 from twowire.index.calls import batches
 from twowire.index.calls.metadata import values_of
 from twowire.index.calls.scope import Scope
+from twowire.index.calls.signs import speaking_order
 from twowire.index.catalogue.records import SearchedFile
 from twowire.index.directory import IndexDir
 from twowire.index.learning import recall
 from twowire.index.people.voices import Person, read_people
 from twowire.io.content import file_digest
-
-__all__ = ["MOST_CALLS", "Archives", "IndexArchive"]
+from twowire.reports.stretches import start_times
 
 Calls = Sequence[Sequence[Side]]
 Names = Sequence[Sequence[str]]  # of each call's agents
@@ -34,11 +34,7 @@ class IndexArchive(Archive):
         staff = dict(learnt)
         for person in read_people(index, [each for each in index.people.all() if each.ignored], self.gender):
             staff[person.name] = [*staff.get(person.name, ()), person.enrollment.target.sides]
-        super().__init__(index.system.verifiers[self.gender], model, staff)
-
-    @property
-    def knows_agents(self) -> bool:
-        return bool(self.staff) or self.signs.channel is not None
+        super().__init__(index.system.verifiers[self.gender], model, staff, logged=self.signs.logged)
 
     def batches(self, scope: Scope = Scope(), by_call: bool = False) -> Iterator[Batch]:
         """Yield a call for each searched file, with the file's number; or each call once, `by_call`, with its own."""
@@ -50,8 +46,11 @@ class IndexArchive(Archive):
 
     def clues(self, calls: Calls, agents: Names | None = None) -> Clues:
         names = agents or [self.agents_in(call[0].recording) for call in calls]
-        known = [side.channel is not None and side.channel == self.signs.channel for call in calls for side in call]
-        return Clues(names, np.array(known, bool))
+        channels = np.array([-1 if side.channel is None else side.channel for call in calls for side in call])
+        starts = (
+            [start_times(Call("", 0, list(call)), n) if x.turns else "" for n, x in enumerate(call)] for call in calls
+        )
+        return self.signs.clues(names, channels, np.concatenate([*map(speaking_order, starts)]))
 
     def agents_in(self, key: str) -> list[str]:
         """Return the agents whom the metadata gives for a call."""
@@ -68,7 +67,7 @@ class IndexArchive(Archive):
         """Return the name of the agent from whose sides a person was enrolled: "" if unnamed, None if of no agent."""
         voice = person.enrollment.target
         calls = [[side, *(x for x in voice.partners if x.recording == side.recording)] for side in voice.sides]
-        return self.agent_in(calls, self.clues(calls)) if self.knows_agents else None
+        return self.agent_in(calls, self.clues(calls)) if self.staff or self.signs.channel is not None else None
 
     def sought(self, people: Iterable[Person]) -> list[Sought]:
         return [Sought(x.enrollment.voices, x.rejected, self.agent_behind(x) is not None) for x in people]

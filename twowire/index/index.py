@@ -81,12 +81,14 @@ class Index:
         date_column: options.DateColumn = "",
         agent_column: options.AgentColumn = "",
         account_column: options.AccountColumn = "",
+        call_column: Annotated[str, "the column of the metadata with the id that all files of one call share"] = "",
         agent_channel: Annotated[int | str, "the agents' stereo channel, from 0, or none, or auto (the default)"] = "",
         batch_size: Annotated[int, "calls that are compared for greetings, and stored, at a time"] = BATCH_SIZE,
     ) -> Added:
         """Analyse what is new in a folder. The columns and the agents' channel are remembered for later runs."""
         index = self.directory
-        sheet = Sheet(Path(metadata), file_column, date_column, agent_column, account_column) if metadata else None
+        columns = file_column, date_column, agent_column, account_column, call_column
+        sheet = Sheet(Path(metadata), *columns) if metadata else None
         with index.writing():
             listed = adding.list_folder(index, Path(folder), sheet, str(channel), forgotten, False, str(agent_channel))
             return adding.finish(index, listed, self._launcher, batch_size)
@@ -104,6 +106,7 @@ class Index:
         gender: options.Gender = "any",
         channel: options.Channel = "auto",
         forgotten: options.AlsoForgotten = False,
+        force: Annotated[bool, "take recordings even if they do not sound like the person"] = False,
     ) -> ListedPerson:
         """Enrol from files, folders and indexed calls, or add them. With `voice`, the one file is a voices.csv."""
         index, paths = self.directory, _many(recordings)
@@ -114,7 +117,7 @@ class Index:
                 sources = from_group(index, Path(paths[0]), voice)
             else:
                 sources = from_files(index, paths, AudioOptions(str(channel), summed), at)
-            person = add_person(index, name, sources, gender, ignore, forgotten)
+            person = add_person(index, name, sources, gender, ignore, forgotten, force)
             tidy(index)
             return listing.list_person(index, person)
 

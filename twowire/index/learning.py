@@ -3,16 +3,18 @@
 A writer leaves it in the catalogue, so that one call can be checked quickly. If it is not there, it is learnt again.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from twowire.collection.archive import AGENT_CALLS, LEAST_CALLS, Archive, Collection, Staff
-from twowire.enrollment.sides import Call, Side
+from twowire.enrollment.sides import Side
 from twowire.errors import InputError
-from twowire.index.calls.batches import AgentSigns, sampled
-from twowire.index.calls.metadata import column_of
+from twowire.index.calls.batches import sampled
+from twowire.index.calls.metadata import call_namer, column_of
 from twowire.index.calls.shards import read_calls
+from twowire.index.calls.signs import PRELUDE, AgentSigns, odds_of_first, speaking_order
 from twowire.index.directory import IndexDir
 from twowire.storage import store
 from twowire.storage.agents import as_enrollments, as_staff
@@ -20,7 +22,7 @@ from twowire.storage.collections import pack_collections, unpack_collections
 from twowire.storage.enrollments import pack_enrollments, unpack_enrollments
 
 KIND = "summary of an index"
-CHANNEL_CALLS = 2000  # how many of the latest stereo calls are used
+LATEST_CALLS = 2000  # that are used to find the agents' channel, and machines
 OUTGROWN = 1.1  # while calls are being added, what was learnt serves until they have grown by this factor
 
 
@@ -63,24 +65,44 @@ def _stored(index: IndexDir, gender: str) -> Learnt | None:
 
 
 def _learn(index: IndexDir, gender: str, column: str) -> Learnt:
-    """A call that names several agents is not used to learn any of them."""
     verifier = index.system.verifiers[gender]
     if not (model := Archive.fit(verifier, *sampled(index, gender))):
         return Learnt(None, {}, AgentSigns(column))
-    named = {
-        name: {x.call for x in index.files.having(column, name, AGENT_CALLS) if x.call and x.metadata[column] == name}
-        for name in index.files.values_under(column, LEAST_CALLS)
+    named = {name: _calls_of(index, column, name) for name in index.files.values_under(column, LEAST_CALLS)}
+    setting, crowded = index.settings.get("agent_channel", "auto"), index.calls.latest_with_three_sides(LATEST_CALLS)
+    stereo = [] if setting == "none" else index.calls.latest_with_channels(LATEST_CALLS)
+    numbers = {number for own in named.values() for files in own for number in files}.union(crowded, stereo)
+    calls = read_calls(index, numbers, gender, with_turns=False)
+    places = {
+        side: place
+        for number, call in calls.items()
+        if len(call.sides) > 1
+        for side, place in zip(call.sides, speaking_order(index.calls.start_times(number)), strict=True)
     }
-    calls = read_calls(index, set().union(*named.values()), gender, with_turns=False)
-    setting = index.settings.get("agent_channel", "auto")
-    stereo = [] if setting == "none" else index.calls.latest_with_channels(CHANNEL_CALLS)
     staff, channel = Archive(verifier, model).learn_staff(
-        {name: _distinct(calls[number] for number in sorted(own)) for name, own in named.items()},
-        _distinct(read_calls(index, stereo, gender, with_turns=False).values()),
+        {name: _distinct(_whole([calls[x].sides for x in files]) for files in own) for name, own in named.items()},
+        _distinct(calls[number].sides for number in sorted(stereo)),
         int(setting) if setting.isdecimal() else None,
+        [side for call in _distinct(calls[x].sides for x in crowded) for side in call if places[side] == PRELUDE],
     )
-    return Learnt(model, staff, AgentSigns(column, channel))
+    logged = [name for name in named if name in staff]
+    first = odds_of_first([places[x] for name in logged for voice in staff[name] for x in voice if x in places])
+    return Learnt(model, staff, AgentSigns(column, channel, first, logged))
 
 
-def _distinct(calls: Iterable[Call]) -> list[list[Side]]:
-    return list({call.sides[0].original or call.name: call.sides for call in calls}.values())
+def _calls_of(index: IndexDir, column: str, agent: str) -> list[list[int]]:
+    """Return the numbers of the analysed files of an agent's latest calls, but for those that name several agents."""
+    calls, call_of = defaultdict(list), call_namer(index)
+    for file in reversed(index.files.having(column, agent, AGENT_CALLS)):
+        if file.call and file.metadata[column] == agent:
+            calls[call_of(file)].append(file.call)
+    return list(calls.values())
+
+
+def _whole(files: Sequence[Sequence[Side]]) -> list[Side]:
+    """Return the speakers of one call: those of its first part that has several, or else one from each of two legs."""
+    return next((list(sides) for sides in files if len(sides) > 1), [sides[0] for sides in files[:2]])
+
+
+def _distinct(calls: Iterable[list[Side]]) -> list[list[Side]]:
+    return list({sides[0].original or sides[0].recording: sides for sides in calls}.values())

@@ -41,6 +41,10 @@ def call_problem(call: Call) -> str:
     return joined(faults and f"poor audio, in which a voice may be missed: {faults}", call.note)
 
 
+def replay_note(original: str, start: float, end: float) -> str:
+    return f"replay of {original}, {clock(start)}-{clock(end)}"
+
+
 def joined(*notes: str) -> str:
     return ". ".join(filter(None, notes))
 

@@ -55,7 +55,8 @@ class Selection(NamedTuple):
             original = copies.get(call) or copies.get(own[0].rpartition("-")[0]) or f"{self.folder} {own[0]}"
             originals.append(number_of(original))
         numbers = np.array([places[call] for call in usable], int)
-        return Batch(numbers, block, Clues(names, np.array(known, bool)), np.array(originals)).split()
+        clues = Clues(names, np.where(known, np.inf, 0), np.zeros(len(known), bool))
+        return Batch(numbers, block, clues, np.array(originals)).split()
 
     def read(self, subfolder: str, dim: int | None) -> tuple[list[str], Block]:
         """Return the calls that have all their vectors, and report the others."""

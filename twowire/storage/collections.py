@@ -1,6 +1,7 @@
 """The fitted model of an archive, for each gender. It holds a sample of the archive's voiceprints."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +10,13 @@ import numpy as np
 from twowire.backend.verifier import Verifier
 from twowire.collection.fitting import fit
 from twowire.collection.model import Collection
-from twowire.collection.space import SharedAxes
 from twowire.enrollment.sides import Block
 from twowire.errors import InputError, blame
 from twowire.storage import store
 from twowire.types import Array
 
 KIND, SAMPLE_KIND = "model of an archive", "sample of a collection"  # release 0.2.0 stored only some sides' vectors
-_NUMBERS = "calls", "usual_left", "baseline", "spread", "level"
+_NUMBERS = "calls", "baseline", "spread", "level"
 
 
 def save_collections(path: Path, collections: Mapping[str, Collection], system_id: str) -> None:
@@ -28,9 +28,9 @@ def pack_collections(collections: Mapping[str, Collection]) -> tuple[dict[str, A
     arrays, models = dict[str, Array](), {}
     for gender, model in collections.items():
         own = model.sample._asdict() | {"labels": model.labels, "witness": _witness(model.verifier, model.sample)}
-        own |= {f"{name}{n}": array for n, each in enumerate(model.shared) for name, array in each._asdict().items()}
+        own |= {f"mean{n}": mean for n, mean in enumerate(model.means)}
         arrays |= {f"{gender}/{name}": array for name, array in own.items()}
-        models[gender] = {name: getattr(model, name) for name in _NUMBERS} | {"parts": len(model.shared)}
+        models[gender] = {name: getattr(model, name) for name in _NUMBERS} | {"means": len(model.means)}
     return arrays, models
 
 
@@ -57,8 +57,11 @@ def unpack_collections(
         verifier = verifiers[gender].for_dimension(sample.vectors.shape[1])
         if (now := _witness(verifier, sample)).shape != own["witness"].shape or abs(now - own["witness"]).max() > 1e-3:
             raise InputError("made with other back ends than this system now has; make it again")
-        shared = [SharedAxes(own[f"axes{n}"], own[f"removed{n}"]) for n in range(numbers.pop("parts"))]
-        collections[gender] = Collection(verifier, sample, labels=own["labels"], shared=shared, **numbers)
+        if "means" in numbers:
+            means = [own[f"mean{n}"] for n in range(numbers.pop("means"))]
+            collections[gender] = Collection(verifier, sample, labels=own["labels"], means=means, **numbers)
+        else:  # release 0.3.0 had another model, of the same sample
+            collections[gender] = replace(fit(verifier, [sample]), calls=numbers["calls"])
     return collections
 
 

@@ -116,7 +116,7 @@ def check_call(_: StepOptions, index: Path, *files: str, costs: CostOptions = Co
                 warn(str(error))
                 yield Checked(printable(path), "", UNSCORED, nan, nan)
 
-    print_sheet(Checked._fields[:-1], _cells(lines()))
+    print_sheet([name for name in Checked._fields if name != "second"], _cells(lines()))
     if options["add"] and usable:
         add_checked(opened, usable, about)
     if len(usable) < len(files):
@@ -210,7 +210,7 @@ def _conclude(step: StepOptions, index: IndexDir, added: Added) -> None:
     added.require_enough(step.max_skipped)
     tell(f"{added}. The index is {index.given}")
     if agents := listing.describe_agents(index):
-        tell(f"Agents, who are left out of results: {agents}")
+        tell(f"Agents, who are not taken for callers: {agents}")
 
 
 def _answer(step: StepOptions, index: Path, out: Path, sheet: str, ask: Callable[[Index], Rows[Any]]) -> None:
@@ -227,9 +227,10 @@ def _point_to(headline: str, out: Path, sheet: str) -> None:
 
 
 def _cells(lines: Iterable[Checked]) -> Iterator[list[str]]:
-    for file, person, decision, probability, score, second in lines:
+    for file, person, decision, probability, score, second, note in lines:
         names = [file if file == STREAM else file_text(file, first=True), plain_text(person), decision]
-        yield [*names, number_text(probability, 3), number_text(score, 2), *[f"{second}"] * (second is not None)]
+        numbers = [number_text(probability, 3), number_text(score, 2), *[f"{second}"] * (second is not None)]
+        yield [*names, *numbers, plain_text(note)]
 
 
 if __name__ == "__main__":

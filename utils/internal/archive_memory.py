@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import run
-from twowire.collection.accounts import CALLS_IN_A_PASS
+from twowire.collection.accounts import FILES_IN_A_PASS
 from twowire.storage.batches import Selection
 
 PROGRAM_BYTES, SIDE_BYTES = 1 << 29, 1 << 13  # linking the starter's vectors takes 6 kB a side
@@ -17,7 +17,7 @@ PROGRAM_BYTES, SIDE_BYTES = 1 << 29, 1 << 13  # linking the starter's vectors ta
 
 def main(*sides_dirs: Path, accounts: Annotated[bool, "for checking accounts, which holds only some"] = False) -> None:
     sizes = [len(own) for folder in sides_dirs for own in Selection.open(folder).reco2side.values()]
-    held = min(CALLS_IN_A_PASS / max(len(sizes), 1), 1) if accounts else 1
+    held = min(FILES_IN_A_PASS / max(len(sizes), 1), 1) if accounts else 1
     print(f"{(PROGRAM_BYTES + int(held * sum(sizes)) * SIDE_BYTES) >> 20}M")
 
 

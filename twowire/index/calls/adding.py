@@ -8,6 +8,7 @@ from twowire.errors import InputError
 from twowire.index.calls import files
 from twowire.index.calls.analysing import BATCH_SIZE, analyse_waiting
 from twowire.index.calls.metadata import Sheet, read_metadata, store_metadata
+from twowire.index.calls.replays import find_replays
 from twowire.index.catalogue.records import WAITING
 from twowire.index.directory import IndexDir
 from twowire.index.folder import clear_batch
@@ -97,6 +98,7 @@ def finish(index: IndexDir, listing: Listing, launcher: Launcher, batch_size: in
     """Analyse what waits, enrol again whoever needs it, delete what is no longer wanted, and sum up the files."""
     last_call = index.calls.last()
     analyse_waiting(index, launcher, batch_size)
+    find_replays(index)
     with index.changing():
         index.marks.delete_without_file()
         index.learnt.clear()

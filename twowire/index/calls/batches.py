@@ -7,17 +7,19 @@ arrays in a file beside them. If that is missing, damaged or of other back ends,
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from twowire.collection.archive import Batch, Clues
+from twowire.collection.archive import Batch
 from twowire.enrollment.sides import Block
 from twowire.errors import InputError
 from twowire.index.calls.metadata import values_of
 from twowire.index.calls.scope import Scope
 from twowire.index.calls.shards import require_whole, scored_files
+from twowire.index.calls.signs import AgentSigns, speaking_order
 from twowire.index.catalogue.records import Shard
 from twowire.index.directory import IndexDir
 from twowire.io import journal, ownership, privacy
@@ -30,19 +32,13 @@ FITTED_CALLS = 20_000  # of a larger index, only about so many are read to draw 
 _KIND = "shard's views"
 
 
-class AgentSigns(NamedTuple):
-    """How to tell a call's agent without listening: a `column` of the metadata, and the agents' own `channel`."""
-
-    column: str = ""
-    channel: int | None = None
-
-
 class _Arrays(NamedTuple):
-    """A shard's calls (T,) by their numbers in the catalogue, as in `Batch`, with each side's channel (N,) or -1."""
+    """A shard's calls (T,) by their numbers in the catalogue, as in `Batch`, with what `AgentSigns` takes."""
 
     calls: Array
     originals: Array
     channels: Array
+    order: Array
     block: Block
     views: list[Array]
 
@@ -70,8 +66,8 @@ def store_views(index: IndexDir) -> None:
     """Give each shard the file of its arrays, unless it has it. Call it while `writing`."""
     for shard in index.shards.all():
         for gender in (each for each in index.system.genders if not _views_file(index, shard, each).exists()):
-            calls, originals, channels, block, _ = _from_tables(index, shard, gender)
-            arrays = {"calls": calls, "originals": originals, "channels": channels} | block._asdict()
+            calls, originals, channels, order, block, _ = _from_tables(index, shard, gender)
+            arrays = {"calls": calls, "originals": originals, "channels": channels, "order": order} | block._asdict()
             arrays |= {f"view{n}": x for n, x in enumerate(index.system.verifiers[gender].views(arrays.pop("vectors")))}
             for path in (shard.folder / gender).glob("views.*"):
                 path.unlink()
@@ -91,8 +87,8 @@ def _batches_of(
         return
     arrays = _from_tables(index, shard, gender) if raw else _from_views(index, shard, gender)
     numbers, calls, cells = zip(*rows, strict=True)
-    known = arrays.channels == (np.nan if signs.channel is None else signs.channel)
-    batch = Batch(arrays.calls, arrays.block, Clues([()] * len(arrays.calls), known), arrays.originals, arrays.views)
+    clues = signs.clues([()] * len(arrays.calls), arrays.channels, arrays.order)
+    batch = Batch(arrays.calls, arrays.block, clues, arrays.originals, arrays.views)
     if not np.array_equal(calls, arrays.calls):
         batch = batch.take(np.searchsorted(arrays.calls, calls))
     clues = batch.clues._replace(names=[*map(lru_cache(None)(values_of), cells)])
@@ -101,12 +97,13 @@ def _batches_of(
 
 def _from_tables(index: IndexDir, shard: Shard, gender: str) -> _Arrays:
     require_whole(shard, scored_files(gender))
-    layout = index.calls.layout_of(shard.id)
-    reco2side = {key: [f"{key}-{n + 1}" for n in range(size)] for _, key, size, *_ in layout}
+    calls, keys, starts, words, copied = zip(*index.calls.layout_of(shard.id), strict=True)
+    orders = [speaking_order(text.split("\n")) for text in starts]
+    reco2side = {key: [f"{key}-{n + 1}" for n in range(len(own))] for key, own in zip(keys, orders, strict=True)}
     _, block = Selection(shard.folder, reco2side).read(gender, index.system.verifiers[gender].dim)
-    channels = [int(x) for *_, size, words, _ in layout for x in words.split() or ["-1"] * size]
-    originals = [number_of(original) if original else call for call, *_, original in layout]
-    return _Arrays(np.array([call for call, *_ in layout]), np.array(originals), np.array(channels), block, [])
+    channels = [int(x) for text, own in zip(words, orders, strict=True) for x in text.split() or ["-1"] * len(own)]
+    originals = [number_of(original) if original else call for call, original in zip(calls, copied, strict=True)]
+    return _Arrays(np.array(calls), np.array(originals), np.array(channels), np.array([*chain(*orders)]), block, [])
 
 
 def _from_views(index: IndexDir, shard: Shard, gender: str) -> _Arrays:
@@ -116,7 +113,7 @@ def _from_views(index: IndexDir, shard: Shard, gender: str) -> _Arrays:
             require_whole(shard, scored_files(gender))
         block = Block(arrays["sizes"], np.empty((len(arrays["seconds"]), 0)), arrays["seconds"], arrays["is_poor"])
         views = [array for name, array in arrays.items() if name.startswith("view")]
-        return _Arrays(arrays["calls"], arrays["originals"], arrays["channels"], block, views)
+        return _Arrays(arrays["calls"], arrays["originals"], arrays["channels"], arrays["order"], block, views)
     return _from_tables(index, shard, gender)
 
 

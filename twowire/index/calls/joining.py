@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from twowire.errors import InputError
+from twowire.index.calls.legs import call_path, is_leg
 from twowire.index.directory import IndexDir
 from twowire.io.audio.folders import Entry
 from twowire.io.content import file_digest
@@ -71,6 +72,8 @@ def _best_fit(sheet: Path, row: Row, namesakes: Sequence[Entry]) -> _Fit | None:
         if shared >= min(len(theirs), entry.name.count("/")):  # the folders below the indexed one must agree
             fits.append(_Fit(entry, shared, shared == len(theirs)))
     most = [fit for fit in fits if fit.folders == max(each.folders for each in fits)]
+    if len({call_path(fit.entry.path) for fit in most}) == 1:  # legs of one call, perhaps beside the whole
+        most = [fit for fit in most if not is_leg(fit.entry.path)] or most[:1]
     if len(most) > 1:
         first, second = (fit.entry.name for fit in most[:2])
         raise InputError(f"{sheet}, line {row.line}: '{row.file}' may be {first} or {second}; give its path")
@@ -106,7 +109,7 @@ def _shared(folders: Sequence[str], entry: Entry) -> int:
 def _names_of(entry: Entry) -> set[str]:
     name = PurePosixPath(_folded(entry.name))
     # Spreadsheets drop leading zeros.
-    return {name.name, name.stem, name.stem.lstrip("0"), _folded(entry.path.name)} - {""}
+    return {name.name, name.stem, name.stem.lstrip("0"), _folded(entry.path.name), call_path(Path(name)).name} - {""}
 
 
 def _names_for(text: str) -> Iterator[str]:

@@ -1,14 +1,15 @@
 """What a user knows about each call, from a spreadsheet. It is kept, and given back, as text."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from twowire.errors import InputError
 from twowire.index.calls.dates import date_columns, orders_shown
 from twowire.index.calls.joining import Row, join
-from twowire.index.catalogue.records import SEPARATOR
+from twowire.index.calls.legs import call_path, is_leg
+from twowire.index.catalogue.records import SEPARATOR, SearchedFile
 from twowire.index.directory import IndexDir
 from twowire.io.audio.folders import Entry
 from twowire.io.content import state
@@ -20,20 +21,25 @@ FILE_COLUMN = (
     "file|filename|recording file|recording filename|audio file|file path|recording path|audio path|record file|"
     "recording name|recording location|recording url|path|recording|audio|wav"
 )
-USUAL_HEADINGS = {"agent": "agent|agent name|agent id", "account": "account|account number|account no|account id"}
+USUAL_HEADINGS = {
+    "agent": "agent|agent name|agent id",
+    "account": "account|account number|account no|account id",
+    "call": "linkedid|conversation id|call id",
+}
 _OURS = {"person", "voice", "file", "score", "decision", "start_times", "note"}
 
 Cells = dict[str, str]
 
 
 class Sheet(NamedTuple):
-    """A CSV file, and the headings of its columns of files, dates, agents and accounts if they are not usual ones."""
+    """A CSV file, and the headings of its columns of files, dates, agents, accounts and call ids, if unusual."""
 
     path: Path
     file_column: str = ""
     date_column: str = ""
     agent_column: str = ""
     account_column: str = ""
+    call_column: str = ""
 
 
 class Metadata(NamedTuple):
@@ -49,7 +55,7 @@ def read_metadata(index: IndexDir, sheet: Sheet, entries: Sequence[Entry]) -> Me
     """Read a sheet, and find the file of each row."""
     rows, audio = list(_read_rows(sheet)), [entry for entry in entries if not entry.problem]
     columns = list(rows[0].cells) if rows else []
-    for heading in sheet.date_column, sheet.agent_column, sheet.account_column:
+    for heading in sheet[2:]:
         if heading and not find_column(columns, heading):
             raise InputError(f"{sheet.path}: it has no column '{heading}'")
     joined: dict[Path, list[Cells]] = defaultdict(list)
@@ -59,6 +65,9 @@ def read_metadata(index: IndexDir, sheet: Sheet, entries: Sequence[Entry]) -> Me
             joined[entry.path].append(row.cells)
         else:
             unknown.append(f"line {row.line}, '{row.file}'")
+    by_call = {call_path(path): own for path, own in joined.items()}
+    for leg in (entry.path for entry in audio if is_leg(entry.path) and call_path(entry.path) in by_call):
+        joined.setdefault(leg, by_call[call_path(leg)])  # one row may describe both legs
     if not joined:
         raise InputError(f"{sheet.path}: no row names a file in the folder" + "".join(f" ({x})" for x in unknown[:1]))
     if unknown:
@@ -78,8 +87,8 @@ def store_metadata(index: IndexDir, metadata: Metadata) -> None:
         index.settings.set("columns", list(dict.fromkeys([*known, *headings.values()])))
         if named := metadata.sheet.date_column:
             index.settings.set("date_columns", list(dict.fromkeys([named, *index.settings.get("date_columns", [])])))
-        for role, heading in ("agent", metadata.sheet.agent_column), ("account", metadata.sheet.account_column):
-            if heading:
+        for role in USUAL_HEADINGS:
+            if heading := getattr(metadata.sheet, f"{role}_column"):
                 index.settings.set(f"{role}_column", heading)
         for path, rows in metadata.rows.items():
             if not (file := index.files.at(path)) or file.state != state(path):  # it holds forgotten audio
@@ -118,13 +127,22 @@ def require_column(index: IndexDir, name: str) -> str:
     return column
 
 
-def column_of(index: IndexDir, role: Literal["agent", "account"], given: str = "") -> str:
+def column_of(index: IndexDir, role: Literal["agent", "account", "call"], given: str = "") -> str:
     """Return the heading that was `given`, or that the index was told of, or else a usual one, or else ""."""
     if given:
         return require_column(index, given)
     names = [index.settings.get(f"{role}_column", ""), *USUAL_HEADINGS[role].split("|")]
     columns = index.settings.get("columns", [])
     return next(filter(None, (find_column(columns, name) for name in names if name)), "")
+
+
+def call_namer(index: IndexDir) -> Callable[[SearchedFile], Hashable]:
+    """Return a function that gives the same name to all the files of one call: its legs, and its parts.
+
+    A log may use an id again for another call, so files of different accounts are never one call.
+    """
+    call, account = column_of(index, "call"), column_of(index, "account")
+    return lambda file: (file.metadata.get(call) or call_path(file.path), file.metadata.get(account))
 
 
 def values_of(cell: str | None) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from twowire.errors import InputError
 from twowire.index.catalogue import migration, schema
-from twowire.index.catalogue.calls import Calls, Shards
+from twowire.index.catalogue.calls import Calls, Replays, Shards
 from twowire.index.catalogue.database import Database
 from twowire.index.catalogue.files import Audio, Files, Sources
 from twowire.index.catalogue.notes import Learnt, Results, Settings
@@ -24,7 +24,7 @@ class Catalogue:
     def __init__(self, path: Path, given: Path) -> None:
         self.given, self._database = given, (database := Database(path, given))
         self.files, self.sources, self.audio = Files(database), Sources(database), Audio(database)
-        self.calls, self.shards = Calls(database), Shards(database)
+        self.calls, self.shards, self.replays = Calls(database), Shards(database), Replays(database)
         self.people, self.marks = People(database), Marks(database)
         self.settings, self.learnt, self.results = Settings(database), Learnt(database), Results(database)
 

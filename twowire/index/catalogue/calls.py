@@ -46,6 +46,12 @@ class Calls(Table):
         query = "SELECT id FROM calls WHERE channels != '' AND id IN (SELECT call FROM files) ORDER BY id DESC LIMIT ?"
         return [call for [call] in self._run(query, limit)]
 
+    def latest_with_three_sides(self, among: int) -> list[int]:
+        """Return those of so many last searched calls that have three or more sides."""
+        query = """SELECT id FROM (SELECT id, starts FROM calls ORDER BY id DESC LIMIT ?)
+            WHERE starts LIKE '%' || char(10) || '%' || char(10) || '%' AND id IN (SELECT call FROM files)"""
+        return [call for [call] in self._run(query, among)]
+
     def added_since(self, time: float) -> list[int]:
         return [call for [call] in self._run("SELECT call FROM files WHERE added >= ? AND call IS NOT NULL", time)]
 
@@ -77,10 +83,9 @@ class Calls(Table):
             FROM calls CROSS JOIN files ON call = calls.id WHERE shard = ?1 AND (NOT ?2 OR added >= ?2)"""
         return self._run(query, shard, since, heading).fetchall()
 
-    def layout_of(self, shard: int) -> list[tuple[int, str, int, str, str]]:
-        """Return each of a shard's calls in order: its number, key, number of sides, their channels, its original."""
-        query = """SELECT id, key, length(starts) - length(replace(starts, char(10), '')) + 1, channels, original
-            FROM calls WHERE shard = ? ORDER BY id"""
+    def layout_of(self, shard: int) -> list[tuple[int, str, str, str, str]]:
+        """Return each of a shard's calls in order: its number, key, sides' start times and channels, and original."""
+        query = "SELECT id, key, starts, channels, original FROM calls WHERE shard = ? ORDER BY id"
         return self._run(query, shard).fetchall()
 
     def may_have_unused(self) -> bool:
@@ -88,6 +93,26 @@ class Calls(Table):
 
     def clear_maybe_unused(self) -> None:
         self._run("DELETE FROM maybe_unused")
+
+
+class Replays(Table):
+    """The stretches of calls that play back an earlier call of their account."""
+
+    def waiting(self) -> list[int]:
+        """Return the calls that are new, or newly described, and are yet to be compared."""
+        return [call for [call] in self._run("SELECT call FROM to_compare")]
+
+    def settle(self, found: Iterable[tuple[int, int, float, float]]) -> None:
+        """Take each replay's call, the call that it plays, and the seconds from and to which it does."""
+        for row in found:
+            self._run("REPLACE INTO replays VALUES (?, ?, ?, ?)", *row)
+        self._run("DELETE FROM to_compare")
+
+    def by_file(self) -> list[tuple[int, str, float, float]]:
+        """Return the number of each file that has a replay, the name of the file that it plays, and the seconds."""
+        query = """SELECT id, (SELECT min(name) FROM files WHERE call = original) AS played, start, stop
+            FROM replays JOIN files USING (call) WHERE played IS NOT NULL ORDER BY start"""
+        return self._run(query).fetchall()
 
 
 class Shards(Table):

@@ -43,6 +43,16 @@ def _from_version3(database: Database) -> None:
         database.run(f"REPLACE INTO marks {marks}", person, voice)
     database.run("DROP TABLE shelved_marks")
     database.run("DELETE FROM learnt")
+    schema.create_tables(database)
+    schema.create_indexes(database)
+    _drop_speed_notes(database)
+
+
+def _drop_speed_notes(database: Database) -> None:
+    """Version 3 said of many sound calls that their speed looked wrong."""
+    poor, wrong = "poor audio, in which a voice may be missed: ", "its speed looks wrong"
+    for text in f"{wrong}, ", f", {wrong}", f"{poor}{wrong}. ", f"{poor}{wrong}":
+        database.run("UPDATE calls SET note = replace(note, ?1, '') WHERE instr(note, ?1)", text)
 
 
 def _from_version1(database: Database) -> None:

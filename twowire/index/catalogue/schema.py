@@ -29,6 +29,9 @@ _TABLES = {
     "used_rows": "(hash TEXT PRIMARY KEY, audio TEXT NOT NULL) WITHOUT ROWID",
     # Calls that are new or have lost a file or a source, and are to be deleted if nothing refers to them.
     "maybe_unused": "(call INTEGER)",
+    # Calls that play back an earlier one, and those that are yet to be compared with their account's others.
+    "replays": "(call INTEGER, original INTEGER, start REAL, stop REAL, PRIMARY KEY (call, original)) WITHOUT ROWID",
+    "to_compare": "(call INTEGER PRIMARY KEY)",
     # The files by each value of their metadata. Triggers keep it up to date.
     "cells": "(heading TEXT, value TEXT, file INTEGER, PRIMARY KEY (heading, value, file)) WITHOUT ROWID",
     # What was worked out from the rest: the archive's model, and under their numbers the people's voices. Anything here
@@ -67,6 +70,11 @@ _TRIGGERS = USE_TRIGGERS | {
     "file_described": f"AFTER UPDATE OF metadata ON files BEGIN {_DROP_CELLS}; {_ADD_CELLS}; END",
     "file_gone": f"AFTER DELETE ON files BEGIN {_DROP_CELLS}; DELETE FROM learnt; END",
     "call_gone": "AFTER DELETE ON calls BEGIN DELETE FROM learnt; END",
+    "replay_gone": "AFTER DELETE ON calls BEGIN DELETE FROM replays WHERE old.id IN (call, original); END",
+    "call_described": """AFTER UPDATE OF call, metadata ON files
+        WHEN new.call IS NOT NULL AND new.metadata != '{}'
+        AND (new.call IS NOT old.call OR new.metadata != old.metadata)
+        BEGIN INSERT OR IGNORE INTO to_compare VALUES (new.call); END""",
     "person_changed": f"AFTER UPDATE ON people BEGIN {_UNLEARN_PERSON}; END",
     "person_gone": f"AFTER DELETE ON people BEGIN {_UNLEARN_PERSON}; END",
 }

@@ -7,7 +7,7 @@ from itertools import compress
 
 from twowire.enrollment.sides import find_copies
 from twowire.errors import InputError
-from twowire.index.archive import Archives
+from twowire.index.archive import Archives, IndexArchive
 from twowire.index.calls import analysing
 from twowire.index.calls.files import plain_name
 from twowire.index.calls.shards import read_calls
@@ -23,9 +23,18 @@ from twowire.reports.wording import some_of
 
 
 def add_person(
-    index: IndexDir, name: str, sources: Sequence[EnrollmentFile], gender: str, ignore: bool, forgotten: bool = False
+    index: IndexDir,
+    name: str,
+    sources: Sequence[EnrollmentFile],
+    gender: str,
+    ignore: bool,
+    forgotten: bool = False,
+    force: bool = False,
 ) -> Listed:
-    """Enrol a person from these files and any given before. Audio that was `forgotten` is used only if asked for."""
+    """Enrol a person from these files and any given before. Audio that was `forgotten` is used only if asked for.
+
+    Recordings that do not sound like the person are refused, unless they are taken by `force`.
+    """
     old = find_person(index, name)
     name = old.name if old else plain_name(name)
     if not name.strip() or not name.isprintable() or name != name.strip():
@@ -36,6 +45,8 @@ def add_person(
         store_sources(index, person, new)
         _take_lone_speaker(index, index.people.numbered(person), archives)
         enrol(index, index.people.numbered(person), archives)
+        if not force:
+            _refuse_strangers(index, old, index.people.numbered(person), new, archives[gender])
         if index.people.numbered(person).ignored:
             enrol_again(index, [each for each in index.people.all() if not each.ignored and each.choice.voices])
         _warn_if_known(index, person, archives)
@@ -124,6 +135,27 @@ def _take_lone_speaker(index: IndexDir, person: Listed, archives: Archives) -> N
                 "person speaks, or --summed false if they speak alone (in Python, at= or summed=False)"
             )
         index.sources.put(replace(source, role="own", at=moment_of(call, call.sides.index(longest))))
+
+
+def _refuse_strangers(
+    index: IndexDir, old: Listed | None, person: Listed, new: Sequence[EnrollmentFile], archive: IndexArchive
+) -> None:
+    """One stranger's voice in a person's model would hide the person, and find the stranger."""
+    names = {source.call: source.name for source in new if source.call}
+    known = [x for x in old.choice.sides if x.call not in names] if old and old.choice.status == "ok" else []
+    if known:
+        chosen = [side for _, sides in person.choice.voices for side in sides if side.call in names]
+    else:  # among calls, enrolment itself has left out those without the voice that they share
+        pointed = {source.call for source in index.sources.of(person.id) if source.role == "own"}
+        chosen = [side for side in person.choice.sides if side.call in pointed and side.call in names]
+    if chosen and len(known) + len(chosen) > 1:
+        calls = read_calls(index, {side.call for side in (*known, *chosen)}, person.gender, with_turns=False)
+        sides = {calls[call].sides[side]: names[call] for call, side, _ in chosen}
+        if strangers := archive.strangers_among([calls[x.call].sides[x.side] for x in known], list(sides)):
+            raise InputError(
+                f"{person.name}: the voice in {some_of(sorted({sides[side] for side in strangers}))} does not sound "
+                "like their other recordings, so nothing was added; if it is the same person, give --force true"
+            )
 
 
 def _warn_if_known(index: IndexDir, number: int, archives: Archives) -> None:

@@ -5,14 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from twowire.collection.archive import Notes
 from twowire.collection.decisions import ACCOUNT_ANSWERS
 from twowire.errors import InputError
 from twowire.index.archive import IndexArchive
 from twowire.index.calls.ageing import CallDates
-from twowire.index.calls.metadata import column_of, values_of
+from twowire.index.calls.metadata import call_namer, column_of, values_of
+from twowire.index.calls.replays import replay_notes
 from twowire.index.calls.scope import Scope
+from twowire.index.catalogue.records import SEPARATOR
 from twowire.index.directory import IndexDir
-from twowire.index.results.search import UNSCORED
+from twowire.index.results.search import UNSCORED, Search
 from twowire.io.log import warn
 from twowire.reports.wording import count
 
@@ -20,7 +23,10 @@ ORDER = "different", "unsure", "same", "first", UNSCORED
 
 
 class Caller(NamedTuple):
-    """A line of accounts.csv. The `probability` is that of the usual voice, or NaN with nothing to compare."""
+    """A line of accounts.csv. The `probability` is that of the usual voice, or NaN with nothing to compare.
+
+    `listed` names the people on the list who are in the call.
+    """
 
     file: str
     account: str
@@ -28,6 +34,8 @@ class Caller(NamedTuple):
     probability: float
     score: float
     metadata: Mapping[str, str]
+    listed: str
+    note: str
 
 
 def account_column(index: IndexDir, given: str) -> str:
@@ -40,7 +48,10 @@ def account_column(index: IndexDir, given: str) -> str:
 
 
 class Judged(NamedTuple):
-    """A file's `side` against its account's usual voice, which is also the side `usual_side` of the file `usual`."""
+    """A file's `side` against its account's usual voice, which is also the side `usual_side` of the file `usual`.
+
+    The side is -1 if the caller speaks only in other files of the call.
+    """
 
     account: str
     file: int
@@ -59,6 +70,7 @@ class Accounts:
         self.index = index = archive.index
         self.scope, self.column = Scope(since), account_column(index, column)
         dates, calls, judged, wanted, bare = CallDates(index), defaultdict(list), [], set(), 0
+        call_of, parts, self.notes = call_namer(index), {}, replay_notes(index)
         for file in index.files.all():
             accounts, number = values_of(file.metadata.get(self.column)), file.id or 0
             if file.added >= since:
@@ -67,28 +79,33 @@ class Accounts:
             for account in accounts:
                 if file.call:
                     calls[account].append((dates.best_guess(file), file.name, number))
+                    parts[number] = hash(call_of(file))
                 else:
                     judged.append(Judged(account, number, UNSCORED))
         if bare:
             warn(f"Left out {count(bare, 'file')} with nothing under '{self.column}'")
-        if not archive.knows_agents:
-            warn("No agents are known, so two calls that one agent took may seem to have the same caller")
         names = [name for name, own in calls.items() if any(file in wanted for *_, file in own)]
-        found = archive.check_accounts([[file for *_, file in sorted(calls[name])] for name in names], archive.batches)
+        histories = [[file for *_, file in sorted(calls[name])] for name in names]
+        found = archive.check_accounts(histories, archive.batches, Notes(parts, self.notes))
         for account, number, answer, probability, score, *sides in found.tolist():
             said = ACCOUNT_ANSWERS[answer], round(probability, 4), round(score, 4)
             judged.append(Judged(names[account], number, *said, *sides))
-        self.judged = sorted((each for each in judged if each.file in wanted), key=_urgency)
+        self.listed = defaultdict[int, dict[str, int]](dict)  # by file, the side of each listed person in it
+        if any(person.choice.voices and not person.ignored for person in index.people.all()):
+            for number, side, name in Search(index, None, self.scope, max_rows=1).listed_callers():
+                self.listed[number][name] = side
+        self.judged = sorted((each for each in judged if each.file in wanted), key=self._urgency)
 
     def rows(self) -> Iterator[Caller]:
-        """Yield the callers, beginning with those least like their account's usual voice."""
+        """Yield the callers, beginning with the listed ones, and then those least like their account's usual voice."""
         for each in self.judged:
             file = self.index.files.numbered(each.file)
-            yield Caller(file.name, each.account, each.decision, each.probability, each.score, file.metadata)
+            said = SEPARATOR.join(self.listed.get(each.file, ())), self.notes.get(each.file, "")
+            yield Caller(file.name, each.account, each.decision, each.probability, each.score, file.metadata, *said)
 
     def count(self) -> Counter[str]:
         return Counter(each.decision for each in self.judged)
 
-
-def _urgency(each: Judged) -> tuple[int, float, str, int]:
-    return ORDER.index(each.decision), 0 if math.isnan(each.score) else each.score, each.account, each.file
+    def _urgency(self, each: Judged) -> tuple[bool, int, float, str, int]:
+        score = 0 if math.isnan(each.score) else each.score
+        return each.file not in self.listed, ORDER.index(each.decision), score, each.account, each.file

@@ -1,36 +1,37 @@
 """From the accounts' callers to accounts.csv and its report."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from twowire.index.results import writing
-from twowire.index.results.accounts import Accounts, Caller
+from twowire.index.results.accounts import Accounts, Caller, Judged
 from twowire.io.sheets.writing import file_text, number_text, plain_text, write_sheet
+from twowire.reports.playback import Recording
 from twowire.reports.review import ROWS_SHOWN, Report, Shown, Speaking, Subject, write_report
-from twowire.reports.wording import count
+from twowire.reports.wording import count, joined, some_of
 
-_COLUMNS = ["file", "account", "decision", "probability"]
+_COLUMNS = ["file", "account", "decision", "probability", "listed", "note"]
 
 
 def write_accounts(folder: Path, accounts: Accounts, rows: Iterable[Caller], audio_hours: float) -> str:
-    """Write the table and the page, and return its headline. The page has only the calls that could be compared."""
+    """Write the table and the page, and return its headline.
+
+    The page has only the calls of listed people, and those that could be compared.
+    """
     index = accounts.index
     columns = [column for column in index.settings.get("columns", []) if column != accounts.column]
 
     def cells(row: Caller) -> list[str]:
         own = [file_text(row.file, first=True), plain_text(row.account), row.decision, number_text(row.probability, 3)]
-        return own + writing.metadata_cells(row.metadata, columns)
+        return [*own, plain_text(row.listed), plain_text(row.note), *writing.metadata_cells(row.metadata, columns)]
 
     write_sheet(folder / writing.ACCOUNTS, writing.header(_COLUMNS, columns), map(cells, rows))
 
-    compared = [each for each in accounts.judged if not math.isnan(each.score)]
-    recordings = writing.recordings(index, (x for each in compared[:ROWS_SHOWN] for x in (each.file, each.usual)))
-    shown = [
-        Shown(account, Speaking(recordings[file], side), decision, score, probability, beside=beside)
-        for account, file, decision, probability, score, side, usual, usual_side in compared[:ROWS_SHOWN]
-        for beside in [Speaking(recordings[usual], usual_side)]
-    ]
+    compared = [x for x in accounts.judged if x.file in accounts.listed or (not math.isnan(x.score) and x.side >= 0)]
+    files = (file for each in compared[:ROWS_SHOWN] for file in (each.file, each.usual) if file >= 0)
+    recordings = writing.recordings(index, files)
+    shown = [_shown(accounts, each, recordings) for each in compared[:ROWS_SHOWN]]
     subjects = [Subject(name, name) for name in dict.fromkeys(row.subject for row in shown)]
     decided = accounts.count()
     headline = (
@@ -38,9 +39,26 @@ def write_accounts(folder: Path, accounts: Accounts, rows: Iterable[Caller], aud
     )
     if unsure := decided["unsure"]:
         headline += f", and {unsure:,} {'is' if unsure == 1 else 'are'} unsure"
+    if listed := sum(each.file in accounts.listed for each in accounts.judged):
+        headline = f"{count(listed, 'call')} had a caller who is on your list. {headline}"
     headline += f".{writing.not_searched(index, accounts.scope)}"
     summary = "Each caller is compared with the other calls on their account."
     summary += f" Not shown: {count(decided['first'], 'call')} with nothing to compare." * bool(decided["first"])
     about = writing.about(index, accounts.scope, folder, recordings.values(), accounts.column)
     write_report(folder, Report("accounts", headline, summary, subjects, shown, len(compared), about), audio_hours)
     return headline
+
+
+def _shown(accounts: Accounts, judged: Judged, recordings: Mapping[int, Recording]) -> Shown:
+    """A listed caller is worth a listen, whatever the account's usual voice is."""
+    account, file, decision, probability, score, side, usual, usual_side = judged
+    listed = accounts.listed.get(file, {})
+    reason = joined(f"on your list as {some_of(list(listed))}" * bool(listed), accounts.notes.get(file, ""))
+    if listed and decision not in ("different", "unsure"):
+        decision = "listed"
+    speaking = Speaking(recordings[file], next(iter(listed.values()), side))
+    if usual < 0:
+        return Shown(account, speaking, decision, 0, None, reason)
+    return Shown(
+        account, speaking, decision, score, probability, reason, beside=Speaking(recordings[usual], usual_side)
+    )

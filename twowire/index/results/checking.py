@@ -9,36 +9,38 @@ import numpy as np
 
 from twowire.analysis.live import looks
 from twowire.analysis.together import analyse_together
-from twowire.collection.decisions import ACCOUNT_ANSWERS
 from twowire.diarization.repeats import Repeats
-from twowire.enrollment.sides import Call, Side, find_copies
+from twowire.diarization.replays import Replay
+from twowire.enrollment.sides import Call, Side
 from twowire.errors import InputError, blame
 from twowire.evaluation.detection import DecisionOptions
-from twowire.index.archive import MOST_CALLS, Archives, IndexArchive
+from twowire.index.archive import Archives, IndexArchive
 from twowire.index.calls import adding
-from twowire.index.calls.ageing import CallDates
 from twowire.index.calls.files import resolved
 from twowire.index.calls.fingerprints import read_repeats
 from twowire.index.calls.metadata import Metadata, Sheet, column_of, store_metadata
-from twowire.index.calls.shards import read_calls
 from twowire.index.directory import IndexDir
 from twowire.index.results.accounts import account_column
+from twowire.index.results.holder import History
 from twowire.index.results.search import read_sought
-from twowire.io import audio
-from twowire.io.audio import decoders
+from twowire.io.audio.decoders import Block
 from twowire.io.audio.streams import read_stream
-from twowire.io.kaldi.sources import Hints, Source, parse_channel, useful_rate
+from twowire.io.kaldi.sources import Hints, Source, parse_channel
 from twowire.io.places import BinaryFile
 from twowire.jobs.launcher import Launcher
-from twowire.reports.wording import printable
+from twowire.reports.wording import call_problem, joined, printable
 from twowire.threads import one_blas_thread
+from twowire.turns import Turn
 
 STREAM = "-"
 Speakers = Mapping[IndexArchive, Sequence[Side]]  # the same speakers, as each archive's models hear them
 
 
 class Checked(NamedTuple):
-    """A line of steps/check_call.sh. A live call's has the `second` at which it came to be the answer."""
+    """A line of steps/check_call.sh. A live call's has the `second` at which it came to be the answer.
+
+    The `note` tells of a replay, and of any fault in the audio.
+    """
 
     file: str
     person: str
@@ -46,6 +48,7 @@ class Checked(NamedTuple):
     probability: float
     score: float
     second: float | None = None
+    note: str = ""
 
 
 class About(NamedTuple):
@@ -55,6 +58,14 @@ class About(NamedTuple):
     agent: str = ""
     channel: str = "auto"
     column: str = ""
+
+
+class _Heard(NamedTuple):
+    """A call so far: its `speakers`, what it has `played` of earlier calls, and any `problem` of its audio."""
+
+    speakers: Speakers
+    played: Sequence[Replay] = ()
+    problem: str = ""
 
 
 class Checker:
@@ -79,8 +90,10 @@ class Checker:
                 for own in [[people[place] for place in places]]
             ]
             self._archives, self._names = list(archives.values()), [person.name for person in people]
-            self._history = self._read_history() if about.account else []
-            self._known = Repeats(read_repeats(index).recordings)
+            self._known, self._history = Repeats(read_repeats(index).recordings), None
+            if about.account:
+                column = account_column(index, about.column)
+                self._history = History(self._first, column, about.account, self._known.recordings)
 
     def check(self, path: Path) -> list[Checked]:
         """Return the account's line, and then each person's, the likeliest first."""
@@ -89,77 +102,77 @@ class Checker:
                 raise call
         with self._index.reading():
             agents = [self._about.agent] if self._about.agent else self._first.agents_of(path)
-        return self._answer(printable(path), self._follow({}, call), agents, is_over=True)
+        heard = _Heard(self._follow({}, call), self._played_in(call, 0), call_problem(call))
+        return self._answer(printable(path), heard, agents, is_over=True)
 
     def listen(self, stream: BinaryFile, raw_format: str = "") -> Iterator[Checked]:
         """Yield a line whenever an answer changes. A person begins as `no`.
 
-        The account's holder begins as `unsure`, and has a line at the end if that never changes.
+        The account's holder begins as `unsure`, and has a line at the end if that never changes, and when a replay is
+        first heard.
         """
-        said = dict.fromkeys(self._names, "no")
+        said = dict.fromkeys(self._names, ("no", False))
         with blame("standard input"):
-            for second, lines, is_over in self._answers(stream, raw_format):
-                for line in lines:
-                    if said.get(line.person, "" if is_over else "unsure") != line.decision:
-                        said[line.person] = line.decision
+            for second, heard, is_over in self._looks(stream, raw_format):
+                for line in self._answer(STREAM, heard, [self._about.agent], is_over):
+                    now = line.decision, bool(heard.played) and line.person not in self._names
+                    if said.get(line.person, ("" if is_over else "unsure", False)) != now:
+                        said[line.person] = now
                         yield line._replace(second=round(second, 1))
 
-    def _answers(self, stream: BinaryFile, raw_format: str) -> Iterator[tuple[float, list[Checked], bool]]:
-        closed: Speakers = {}
-        speakers, second, names = closed, 0.0, [self._about.agent]
+    def _looks(self, stream: BinaryFile, raw_format: str) -> Iterator[tuple[float, _Heard, bool]]:
+        """Yield the second of each look, all that was heard by then, and whether the call is over."""
+        closed, heard, second = _Heard({}), _Heard({}), 0.0
         for second, call, closes in looks(read_stream(stream, raw_format), self._analyse_window):
-            speakers = self._follow(closed, call)
-            closed = speakers if closes else closed
-            yield second, self._answer(STREAM, speakers, names, is_over=False), False
-        if not speakers:
+            start = second - call.seconds
+            # A stream is a new call, so even all of an earlier one is a replay.
+            played = [*heard.played, *(each._replace(is_copy=False) for each in self._played_in(call, start))]
+            heard = _Heard(self._follow(closed.speakers, call, start), played, call_problem(call))
+            closed = heard if closes else closed
+            yield second, heard, False
+        if not heard.speakers:
             raise InputError("nobody speaks in it")
-        yield second, self._answer(STREAM, speakers, names, is_over=True), True
+        yield second, heard, True
 
-    def _analyse_window(self, blocks: Sequence[decoders.Block]) -> Call | InputError:
-        sound = audio.from_blocks(blocks, useful_rate(self._index.system.rate, blocks[0].rate), self._channel)
-        return self._analyse(Source(STREAM, STREAM, "", Hints(), sound.samples), sound.rate)
+    def _analyse_window(self, blocks: Sequence[Block]) -> Call | InputError:
+        return self._analyse(Source(STREAM, STREAM, "", Hints(self._channel), tuple(blocks)))
 
     @one_blas_thread()
-    def _analyse(self, source: Source, rate: int = 0) -> Call | InputError:
+    def _analyse(self, source: Source) -> Call | InputError:
         system = self._index.system
-        return analyse_together(system, system.extractor, [source], self._known, rate)[0][0]
+        return analyse_together(system, system.extractor, [source], self._known)[0][0]
 
-    def _follow(self, earlier: Speakers, call: Call) -> Speakers:
-        """Add the speakers of a call's latest window. Each archive takes its gender's part of their vectors."""
+    def _played_in(self, call: Call, start: float) -> list[Replay]:
+        return list(self._history.played_in(call, start)) if self._history else []
+
+    def _follow(self, earlier: Speakers, call: Call, start: float = 0) -> Speakers:
+        """Add the speakers of a window, from a `start` in seconds. Each archive takes its gender's part of them."""
         genders = self._index.system.genders
+        new = [
+            replace(side, turns=[Turn(a + start, b + start, who) for a, b, who in side.turns]) for side in call.sides
+        ]
 
         def sides(gender: str) -> list[Side]:
             part = genders.index(gender)
-            return [replace(side, vector=np.split(side.vector, len(genders))[part]) for side in call.sides]
+            return [replace(side, vector=np.split(side.vector, len(genders))[part]) for side in new]
 
         return {each: each.follow(earlier.get(each, ()), sides(each.gender)) for each in self._archives}
 
-    def _answer(self, name: str, speakers: Speakers, agents: Sequence[str], is_over: bool) -> list[Checked]:
+    def _answer(self, name: str, heard: _Heard, agents: Sequence[str], is_over: bool) -> list[Checked]:
         lines = []
         for archive, people, watchlist in self._lists:
-            found = archive.check(watchlist, archive.batch_of([speakers[archive]], [agents]), self._costs, not is_over)
+            call = archive.batch_of([heard.speakers[archive]], [agents])
+            found = archive.check(watchlist, call, self._costs, not is_over)
             for person, score, probability, answer in zip(people, *(each.tolist() for each in found), strict=True):
                 lines.append(Checked(name, person.name, person.enrollment.in_words(answer)[0], probability, score))
         lines.sort(key=lambda line: -line.score)
-        if self._about.account:
-            archive, sides = self._first, speakers[self._first]
-            # The index may have this very call, which must not be compared with itself.
-            others = [each for each in self._history if not find_copies({"one": each[0], "other": sides})]
-            history = archive.batch_of(*zip(*others, strict=True)) if others else None
-            answer, probability, score = archive.check_caller(history, archive.batch_of([sides], [agents]), not is_over)
-            holder = f"holder of {self._about.account}"
-            lines.insert(0, Checked(name, holder, ACCOUNT_ANSWERS[answer], probability, score))
-        return lines
-
-    def _read_history(self) -> list[tuple[list[Side], list[str]]]:
-        """Return the account's latest calls, the earliest first, each with its agents."""
-        index, dates = self._index, CallDates(self._index)
-        files = index.files.having(account_column(index, self._about.column), self._about.account, MOST_CALLS)
-        numbers = [x.call for x in sorted(files, key=lambda file: (dates.best_guess(file), file.name)) if x.call]
-        calls = read_calls(index, numbers, self._first.gender, with_turns=False)
-        by_key = {calls[number].name: calls[number].sides for number in numbers}
-        copies = find_copies(by_key)
-        return [(sides, self._first.agents_in(key)) for key, sides in by_key.items() if key not in copies]
+        replay = ""
+        if self._history:
+            decision, probability, score, replay = self._history.judge(
+                heard.speakers[self._first], agents, heard.played, not is_over
+            )
+            lines.insert(0, Checked(name, f"holder of {self._about.account}", decision, probability, score))
+        return [line._replace(note=joined(replay, heard.problem)) for line in lines]
 
 
 def add_checked(index: IndexDir, paths: Sequence[Path], about: About) -> None:

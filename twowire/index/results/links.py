@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.index.archive import IndexArchive
-from twowire.index.calls.metadata import column_of, values_of
+from twowire.index.calls.metadata import call_namer, column_of, values_of
 from twowire.index.calls.scope import Scope
 from twowire.index.catalogue.records import SearchedFile
 from twowire.index.people.voices import read_people
@@ -61,17 +61,16 @@ class Links:
         for number, voice in enumerate(found):
             if voice.agent not in ignored:
                 voices[voice.agent or number].append(voice)  # an agent may have several
-        groups = []
+        groups, call_of = [], call_namer(index)
         for own in voices.values():
-            sides = defaultdict(list)
-            for voice in own:
-                for call, side, score in zip(*(each.tolist() for each in voice[:3]), strict=True):
-                    sides[call].append((side, round(score, 4)))
-            # A call that is in several files gives a member for each.
-            members = [_Member(file, *side) for file in index.files.of_calls(sides) for side in sides[file.call]]
-            if any(member.file.added >= since for member in members):
+            joins = (each for voice in own for each in zip(*(column.tolist() for column in voice[:3]), strict=True))
+            sides = {call: (side, round(score, 4)) for call, side, score in sorted(joins, key=lambda each: each[2])}
+            # A call that is in several files gives a member for each, with the side that is surest to have the voice.
+            members = [_Member(file, *sides[file.call or 0]) for file in index.files.of_calls(sides)]
+            calls = len(set({each.file.call: call_of(each.file) for each in members}.values()))
+            if calls > 1 and any(member.file.added >= since for member in members):
                 accounts = {x for each in members for x in values_of(each.file.metadata.get(self.account_column))}
-                agent, calls = (own[0].agent or "unnamed") * own[0].is_agent, sum(map(len, sides.values()))
+                agent = (own[0].agent or "unnamed") * own[0].is_agent
                 groups.append(_Group(members, agent, calls, len(accounts), own[0].person))
         self._groups = sorted(groups, key=lambda x: (-x.accounts, -x.calls, min(each.file.name for each in x.members)))
 

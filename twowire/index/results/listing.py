@@ -66,8 +66,14 @@ def describe_person(person: ListedPerson) -> str:
 def describe_agents(index: IndexDir) -> str:
     """Say what the index has learnt of its agents, if anything."""
     learnt = recall(index)
-    channel = "" if learnt.signs.channel is None else f"channel {learnt.signs.channel} is always an agent's"
+    channel = "" if learnt.signs.channel is None else f"channel {learnt.signs.channel} is the agents'"
     return "; ".join(filter(None, [some_of(sorted(learnt.staff), 10), channel]))
+
+
+def unknown_agents(index: IndexDir) -> list[str]:
+    """Return the agents whom the call log names, and whose voices the index has not learnt."""
+    learnt = recall(index)
+    return [name for name in index.files.values_under(learnt.signs.column) if name not in learnt.staff]
 
 
 def summary(index: IndexDir) -> list[str]:
@@ -80,6 +86,7 @@ def summary(index: IndexDir) -> list[str]:
         f"Added: {added or 'none'}",
         f"Metadata: {', '.join(index.settings.get('columns', [])) or 'none'}",
         f"Agents: {describe_agents(index) or 'none'}",
+        *(f"Agents whose voices are not yet known: {some_of(x, 50)}" for x in [unknown_agents(index)] if x),
         f"People: {len(people)}",
         *(f"  {describe_person(person)}" for person in people),
     ]

@@ -15,6 +15,7 @@ from twowire.enrollment.sides import places
 from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions
 from twowire.index.archive import Archives, IndexArchive
+from twowire.index.calls.replays import replay_notes
 from twowire.index.calls.scope import Scope
 from twowire.index.calls.shards import read_calls
 from twowire.index.catalogue.records import EARLIER_TARGET, WAITING
@@ -86,7 +87,7 @@ class Search:
         if max_rows > 0 and self.num_files > MANY_FILES:
             self._quota = min(self._quota, MISSES_AMONG_MANY)
         self._sought: dict[str, list[Sought]] = {}
-        marks = self._read_marks()
+        marks, self._replays = self._read_marks(), replay_notes(index)
         wanted = sorted({*files, *(file for _, file in marks)})
         hits = np.concatenate([self._look_for(*own, voice, wanted) for own in self._archives.of_people(self.people)])
         hits = hits[np.argsort(hits["person"], kind="stable")]
@@ -96,7 +97,7 @@ class Search:
                 hit, (confirmed, side) = hits[at], mark
                 hit["mark"], hit["answer"], hit["probability"] = 1 + confirmed, YES if confirmed else NO, confirmed
                 hit["side"] = hit["side"] if side is None else side
-        hits["known"] = self._are_known(hits) & (hits["mark"] == 0)
+        hits["known"] &= hits["mark"] == 0
         ranks = places(np.bincount(hits["person"]))
         self.hits = hits[(ranks < self._quota) | (hits["answer"] != NO) | np.isin(hits["call"], wanted)]
         is_new = self._are_new()
@@ -125,12 +126,12 @@ class Search:
             some = hits[start : start + _ROWS_IN_A_QUERY]
             rows = self.index.files.result_cells(some["call"].tolist())
             for hit, (name, starts, note, metadata) in zip(some.tolist(), rows, strict=True):
-                person, _, score, side, voice, alike, _, probability, answer, mark, is_known, _ = hit
+                person, file, score, side, voice, alike, _, probability, answer, mark, is_known, _ = hit
                 decision, reason = verdict(person, voice, mark, answer)
                 if is_known:
                     reason = joined(reason, "a known call, from which the voice was learnt")
                 times = "" if answer == NO else with_sequels(starts.split("\n"), side, alike)
-                said = decision, times, joined(reason, note), parse(metadata), probability
+                said = decision, times, joined(reason, self._replays.get(file, ""), note), parse(metadata), probability
                 yield _MARKS[mark], Row(self.people[person].name, name, score, *said)
 
     def count_files(self) -> dict[str, int]:
@@ -140,6 +141,17 @@ class Search:
         decisions = np.where(found["mark"], "yes", words[found["person"], found["answer"]])
         order = np.argsort(decisions != "yes", kind="stable")
         return Counter(decisions[order[np.unique(found["call"][order], return_index=True)[1]]].tolist())
+
+    def listed_callers(self) -> Iterator[tuple[int, int, str]]:
+        """Yield the file, the side and the person of each `yes`, but for those of people who are agents."""
+        for archive, own in self._archives.of_people(self.people):
+            callers = [
+                place for place, each in zip(own, self._sought[archive.gender], strict=True) if not each.is_agent
+            ]
+            hits = self.hits[(self.hits["answer"] == YES) & np.isin(self.hits["person"], callers)]
+            for place, file, side, mark in hits[["person", "call", "side", "mark"]].tolist():
+                if mark or self.people[place].enrollment.status == "ok":
+                    yield file, side, self.people[place].name
 
     def standings(self) -> list[tuple[list[float], list[float]]]:
         """Return each person's scores in strangers' calls, and in their own known calls."""
@@ -160,8 +172,9 @@ class Search:
         found = archive.search(sought, archive.batches(self.scope), self._quota, above, wanted)
         hits, scored = np.zeros(len(found), _DECIDED), self.num_files - self.scope.count_unsearched(self.index)
         hits[list(HIT.names or ())] = found
-        hits["probability"], hits["answer"] = archive.judge(found, scored, self.costs)
         hits["person"], hits["voice"] = np.array(people)[found["person"]], found["voice"] + (voice or 0)
+        hits["known"] = self._are_known(hits)
+        hits["probability"], hits["answer"] = archive.judge(found, scored, self.costs, hits["known"])
         return hits
 
     def _are_known(self, hits: Array) -> Array:

@@ -14,11 +14,11 @@ _MAX_CHANNELS = 32
 _BLOCK = 1 << 18
 
 
-def from_array(samples: ArrayLike, own_rate: float | None, rate: int, channel: int = audio.ALL_CHANNELS) -> audio.Audio:
-    """Return what `read_recording` would for a file of these samples: (frames,), or frames by channels either way.
+def to_blocks(samples: ArrayLike, own_rate: float | None, rate: int) -> list[Block]:
+    """Return what a decoder would for a file of these samples: (frames,), or frames by channels either way.
 
-    They are floats from -1 to 1, 32-bit integers, or on the 16-bit scale; only the last may come without `own_rate`.
-    The pair that `soundfile.read` returns will do for both.
+    They are floats from -1 to 1, 32-bit integers, or on the 16-bit scale; only the last may come without `own_rate`,
+    and are then at `rate`. The pair that `soundfile.read` returns will do for both.
     """
     if isinstance(samples, tuple) and len(samples) == 2 and np.ndim(samples[0]) and own_rate is None:
         samples, own_rate = samples
@@ -35,7 +35,7 @@ def from_array(samples: ArrayLike, own_rate: float | None, rate: int, channel: i
     if not isinstance(own_rate, Real) or own_rate % 1:
         raise InputError(f"expected a sample rate in whole hertz, found {own_rate!r}")
     pieces = (values[start : start + _BLOCK].astype(np.float32) for start in range(0, len(values), _BLOCK))
-    return audio.from_blocks((Block(piece / np.float32(full_scale), int(own_rate)) for piece in pieces), rate, channel)
+    return [Block(piece / np.float32(full_scale), int(own_rate)) for piece in pieces]
 
 
 def _frames_by_channels(samples: ArrayLike) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The calls of a data directory: where each one's audio is, and what is already known about who speaks in it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from os import PathLike, fspath
@@ -14,7 +14,8 @@ from twowire.diarization.repeats import Stretches
 from twowire.errors import InputError
 from twowire.features.resample import TELEPHONE_RATE
 from twowire.io import journal
-from twowire.io.audio import ALL_CHANNELS, EACH_CHANNEL, Audio, headerless, read_recording
+from twowire.io.audio import ALL_CHANNELS, EACH_CHANNEL, Audio, Rate, from_blocks, headerless, read_recording
+from twowire.io.audio.decoders import Block
 from twowire.io.kaldi import datadir
 from twowire.io.kaldi.lists import TO_THE_END, Segment, read_segments
 from twowire.io.kaldi.rttm import read_rttm
@@ -56,18 +57,24 @@ class Hints:
 class Source:
     """One call. Unless it is summed it may be a segment, whose turns keep the times of its `recording`.
 
-    Its audio is at `place`, unless its `samples` are given, at the rate at which it will be read.
+    Its audio is at `place`, unless its `blocks` of samples are given.
     """
 
     name: str
     recording: str
     place: Place
     hints: Hints
-    samples: Array | None = field(default=None, repr=False, compare=False)
+    blocks: Sequence[Block] = field(default=(), repr=False, compare=False)
 
     @classmethod
     def of_file(cls, path: str | PathLike[str], hints: Hints = Hints()) -> "Source":
         return cls(fspath(path), fspath(path), Path(path), hints)
+
+    def read(self, rate: Rate) -> Audio:
+        """Return all of its recording."""
+        if self.blocks:
+            return from_blocks(self.blocks, rate, self.hints.channel)
+        return read_recording(self.place, rate, self.hints.channel)
 
     def files(self) -> tuple[list[str], str] | None:
         """Return the files that hold the audio and what picks it out of them; None for a command that names none."""
@@ -140,8 +147,8 @@ def source_reader(rate: int) -> Callable[[Source], Audio]:
     rate_for = partial(useful_rate, rate)
 
     def read(source: Source) -> Audio:
-        if source.samples is not None:
-            return Audio(source.samples, rate)
+        if source.blocks:
+            return source.read(rate_for)
         start, end = source.hints.start, source.hints.end
         audio = decode(source.place, rate_for, source.hints.channel)
         if end > (duration := len(audio.samples) / audio.rate) + MAX_OVERSHOOT:

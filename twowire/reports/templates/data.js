@@ -8,7 +8,7 @@ const rowsOf = subject => rows.filter(row => row.subject === subject);
 const DECISIONS = {
   yes: "Match", unsure: "Unsure", no: "No match", known: "Known call",
   ambiguous: "Unclear voice", doubtful: "Unclear voice",
-  different: "Different voice", same: "Same voice", caller: "Caller", agent: "Agent",
+  different: "Different voice", same: "Same voice", listed: "On your list", caller: "Caller", agent: "Agent",
 };
 const SUBJECT = { search: "Person", voices: "Voice", accounts: "Account" }[kind];
 // What the list can be narrowed to. The page opens with the first of these that has any rows.
@@ -18,7 +18,7 @@ const VIEWS = {
     "No match": ["no"], "Known calls": ["known"],
   },
   voices: { "Callers": ["caller"], "Agents": ["agent"] },
-  accounts: { "Worth a listen": ["different", "unsure"], "Different voice": ["different"], "Unsure": ["unsure"], "Same voice": ["same"] },
+  accounts: { "Worth a listen": ["listed", "different", "unsure"], "Different voice": ["different"], "Unsure": ["unsure"], "Same voice": ["same"] },
 }[kind];
 
 const accountColumn = columns.findIndex(column => column.title === data.accountColumn);

@@ -8,6 +8,7 @@ function verdict(row) {
     return [name, row.decision === "caller" && `: ${plural(subject.keys.size, "call")}${accounts}`];
   }
   if (row.decision === "known") return ["A known call of ", name];
+  if (row.decision === "listed") return ["A caller on your list rang about ", name];
   if (row.kept) return [`You ${row.kept} this call for `, name];
   return [`${row.words} `, kind === "search" ? "to be " : "to be the usual voice of ", name, ": ", html("span", { class: "percent" }, row.percent)];
 }
@@ -15,7 +16,7 @@ function verdict(row) {
 function explanation(row) {
   if (row.decision === "known") return "twowire learnt the voice from this call, so it is not counted as a match.";
   if (["ambiguous", "doubtful"].includes(row.decision)) return "This holds only if the voice below is the person you want.";
-  if (kind === "accounts" && row.decision === "unsure") return "The sound does not settle it. The percentage starts from nine callers in ten being the usual voice.";
+  if (kind === "accounts" && row.decision === "unsure" && !row.reason) return "The sound does not settle it. The percentage starts from nine callers in ten being the usual voice.";
   return sentence(row.reason);
 }
 

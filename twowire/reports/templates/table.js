@@ -9,7 +9,7 @@ const fields = [
   { title: "File", name: "file", ...text(row => row.call.name), cell: row => isolated(row.call.name) },
   kind !== "voices" && {
     title: kind === "search" ? "Is it them?" : "Usual voice?", name: "decision", highFirst: true,
-    key: row => row.probability, cell: row => html("span", {}, decisionBadge(row), " ", row.percent, kind === "accounts" && " same"),
+    key: row => row.probability, cell: row => html("span", {}, decisionBadge(row), " ", row.percent, kind === "accounts" && row.percent && " same"),
   },
   kind === "search" && { title: "Your mark", name: "marks", key: row => marks.of(row), cell: markBadge },
   ...kind === "voices" ? [

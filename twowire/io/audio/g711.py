@@ -1,0 +1,30 @@
+"""The two codings of G.711. Each gives a byte one of 256 values, so decoded samples show which was used."""
+
+import io
+from functools import cache
+
+import numpy as np
+
+from twowire.types import Array
+
+OTHER = {"mu-law": "A-law", "A-law": "mu-law"}
+_SUBTYPES = {"mu-law": "ULAW", "A-law": "ALAW"}
+
+
+def coding_of(samples: Array) -> str:
+    """Return the coding that samples on the 16-bit scale were decoded with, or "" if it was neither."""
+    return next((coding for coding in OTHER if np.isin(samples[::16], _values(coding)).all()), "")
+
+
+def as_the_other(samples: Array, declared: str) -> Array:
+    """Return what the bytes behind some samples mean in the other coding than the `declared` one."""
+    order = np.argsort(_values(declared), kind="stable")
+    return _values(OTHER[declared])[order].take(np.searchsorted(_values(declared)[order], samples), mode="clip")
+
+
+@cache
+def _values(coding: str) -> Array:
+    import soundfile
+
+    options = {"samplerate": 8000, "channels": 1, "subtype": _SUBTYPES[coding], "format": "RAW"}
+    return soundfile.read(io.BytesIO(bytes(range(256))), dtype="int16", **options)[0].astype(np.float32)
