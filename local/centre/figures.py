@@ -1,10 +1,11 @@
 """Figures pooled over several centres, with 95% intervals from resampling the callers."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 
-from local.summed.measurement import Meter, by_speaker, mean_percent
+from local.summed.measurement import Meter, Trial, by_speaker, mean_percent
 from twowire.evaluation.bootstrap import Estimate
 from twowire.types import Array
 
@@ -15,7 +16,7 @@ class Figures:
     def __init__(self) -> None:
         self._shares = defaultdict[str, list[tuple[str, float]]](list)
         self._medians = defaultdict[str, list[tuple[str, float]]](list)
-        self._scores, self._answers = dict[tuple[str, str], float](), dict[tuple[str, str], bool]()
+        self._scores, self._answers = defaultdict[str, dict[Trial, float]](dict), dict[Trial, bool]()
 
     def share(self, name: str, speaker: str, value: float) -> None:
         """Add an observation, from 0 to 1, to a figure that is their mean in percent."""
@@ -24,8 +25,11 @@ class Figures:
     def median(self, name: str, speaker: str, value: float) -> None:
         self._medians[name].append((speaker, value))
 
-    def trial(self, speaker: str, call: str, score: float, is_target: bool) -> None:
-        self._scores[speaker, call], self._answers[speaker, call] = score, is_target
+    def trial(self, speaker: str, call: str, scores: Mapping[str, float], is_target: bool) -> None:
+        """Add a trial's `scores`, each under the name of its equal error rate."""
+        self._answers[speaker, call] = is_target
+        for name, score in scores.items():
+            self._scores[name][speaker, call] = score
 
     def as_table(self) -> str:
         """Return a Markdown table."""
@@ -33,9 +37,9 @@ class Figures:
             _row(f"{name}, %", by_speaker(own, mean_percent), len(own)) for name, own in sorted(self._shares.items())
         ]
         rows += [_row(name, by_speaker(own, _median), len(own)) for name, own in self._medians.items()]
-        meter = Meter({speaker: speaker for speaker, _ in self._scores})
-        for result in meter.compare({"": self._scores}, self._answers).values():
-            rows.append(_row("Search: equal error rate, %", result.eer, result.num_targets))
+        if self._answers:
+            results = Meter({speaker: speaker for speaker, _ in self._answers}).compare(self._scores, self._answers)
+            rows += [_row(f"{name}, %", result.eer, result.num_targets) for name, result in results.items()]
         return "\n".join(["| Figure | Value | 95% interval | Out of |", "|---|--:|--:|--:|", *rows])
 
 

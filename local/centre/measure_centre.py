@@ -24,7 +24,8 @@ def main(
     figures = Figures()
     for folder in centres:
         centre = Centre(folder, work_dir / folder.name, system, figures)
-        for question in centre.search, centre.link, centre.accounts, centre.diarization, *[centre.live] * live:
+        others = [centre.search, centre.link, centre.diarization, *[centre.live] * live]
+        for question in centre.accounts, *([] if centre.is_awkward else others):
             question()
     print(figures.as_table())
 

@@ -2,17 +2,15 @@
 
 import time
 from collections import Counter, defaultdict
-from contextlib import closing
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
 from local.centre.figures import Figures
+from local.centre.searching import measure_search, stored_calls
 from twowire.api import Index
 from twowire.evaluation.diarization import diarization_errors
-from twowire.index.calls.shards import read_calls
-from twowire.index.directory import IndexDir
 from twowire.io.kaldi.rttm import read_rttm
 from twowire.io.sheets.reading import read_table
 
@@ -23,33 +21,20 @@ class Centre:
     """Indexes a centre, and lists everyone who rings again from their first undamaged call."""
 
     def __init__(self, folder: Path, index: Path, system: str, figures: Figures) -> None:
-        self._folder, self._index_folder, self._figures, self._index = folder, index, figures, Index(index, system)
+        self._folder, self._figures, self._index = folder, figures, Index(index, system)
         self._truth = {row["file"]: row for _, row in read_table(folder / "truth.csv", "file")}
         self._turns, self._known = read_rttm(folder / "truth.rttm"), dict[str, str]()
         self._index.add_calls(folder / "calls", folder / "calls.csv")
+        self.is_awkward = any(row.get("twist") for row in self._truth.values())
         for file, row in self._truth.items():
-            if (
-                row["folder"] == "calls"
-                and row["role"] != "once"
-                and not row["damage"]
-                and row["speaker"] not in self._known
-            ):
+            rings_again = row["folder"] == "calls" and row["role"] != "once" and not self.is_awkward
+            if rings_again and not row["damage"] and row["speaker"] not in self._known:
                 self._known[row["speaker"]] = file
                 self._index.add_person(row["speaker"], folder / "calls" / file, at=row["caller_at"])
 
     def search(self) -> None:
-        share = self._figures.share
-        for row in self._index.search():
-            if row.file != self._known[row.person] and row.decision != "unscored":
-                is_target = self._truth[row.file]["speaker"] == row.person
-                self._figures.trial(row.person, f"{self._folder} {row.file}", row.score, is_target)
-                if is_target:
-                    share("Search: found", row.person, row.decision == "yes")
-                    share("Search: found or unsure", row.person, row.decision != "no")
-                else:
-                    share("Search: strangers unsure", row.person, row.decision == "unsure")
-                if row.decision == "yes":
-                    share("Search: yes that are right", row.person, is_target)
+        speakers = {file: [row["speaker"]] for file, row in self._truth.items()}
+        measure_search(self._index, self._known, speakers, self._figures)
 
     def link(self) -> None:
         share, groups = self._figures.share, defaultdict(list)
@@ -73,20 +58,20 @@ class Centre:
 
     def accounts(self) -> None:
         regulars = {row["account"] for row in self._truth.values() if row["role"] == "regular"}
-        for caller in (each for each in self._index.check_accounts() if each.account in regulars):
+        calls = {each.metadata.get("call_id", each.file): each for each in self._index.check_accounts()}
+        for caller in (each for each in calls.values() if each.account in regulars):
             row = self._truth[caller.file]
-            for decision in "different", "unsure":
-                who = "holders" if row["role"] == "regular" else "impostors"
-                self._figures.share(f"Accounts: {who} who are {decision}", row["speaker"], caller.decision == decision)
+            who = "holders" if row["role"] == "regular" else "impostors"
+            for decision in "same", "different", "unsure":
+                for twist in {"", row.get("twist", "")}:
+                    name = f"Accounts{f' ({twist})' * bool(twist)}: {who} who are {decision}"
+                    self._figures.share(name, row["speaker"], caller.decision == decision)
 
     def diarization(self) -> None:
-        with closing(IndexDir(self._index_folder)) as stored:
-            files = [file for file in stored.files.all() if file.call]
-            calls = read_calls(stored, [file.call or 0 for file in files], stored.system.genders[0])
-        for file in files:
-            heard = [turn for side in calls[file.call or 0].sides for turn in side.turns]
-            errors = diarization_errors(self._turns[Path(file.name).stem], heard, COLLAR, False)
-            self._figures.share("Diarization error", self._truth[file.name]["speaker"], errors.rate)
+        for file, call in stored_calls(self._index).items():
+            heard = [turn for side in call.sides for turn in side.turns]
+            errors = diarization_errors(self._turns[Path(file).stem], heard, COLLAR, False)
+            self._figures.share("Diarization error", self._truth[file]["speaker"], errors.rate)
 
     def live(self) -> None:
         """Play each later call as a stream. A listed caller who is never reported counts as the slowest."""

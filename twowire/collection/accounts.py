@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.collection.batches import Batch
-from twowire.collection.decisions import FIRST, LOOKS, judge_callers
+from twowire.collection.decisions import FIRST, HOLDER_ODDS, LOOKS, POOR, judge_callers
 from twowire.collection.holders import Holders
 from twowire.collection.model import Collection
 from twowire.collection.roles import Agents
@@ -84,15 +84,15 @@ def _passes(accounts: Sequence[Sequence[int]]) -> Iterator[list[int]]:
 
 def _judge(model: Collection, agents: Agents, files: Batch, accounts: Array, notes: Notes) -> Array:
     """Take the account (T,) of some files. All the files of a call get its verdict."""
-    numbers, calls = files.numbers.tolist(), _calls(files, accounts, notes.calls)
+    numbers, calls = files.numbers.tolist(), _calls(files, accounts, notes)
     is_replay, is_new, is_live = (np.bincount(calls, [x in each for x in numbers]) > 0 for each in notes[1:])
     speakers = Speakers.find(model, agents, files, calls, is_live)
     of_calls = accounts[np.unique(calls, return_index=True)[1]] - accounts[0]
     compared = Holders(model, speakers, of_calls, ~is_replay & ~is_new).compare()
     discount = is_live * math.log(LOOKS)
     scores = compared["score"] - np.clip(compared["score"], -discount, discount)
-    scores = np.where(is_replay, np.fmin(scores, 0), scores)  # that is the holder's voice, but may not be the holder
-    probabilities, answers = judge_callers(scores, compared["flaw"], model.has_few_voices)
+    scores = np.where(is_replay, np.fmin(scores, -math.log(HOLDER_ODDS)), scores)  # even odds, at best
+    probabilities, answers = judge_callers(scores, np.where(is_replay, POOR, compared["flaw"]), model.has_few_voices)
 
     judged = np.empty(len(calls), JUDGED)
     judged["account"], judged["call"] = accounts, files.numbers
@@ -107,11 +107,14 @@ def _judge(model: Collection, agents: Agents, files: Batch, accounts: Array, not
     return judged
 
 
-def _calls(files: Batch, accounts: Array, named: Mapping[int, Hashable]) -> Array:
+def _calls(files: Batch, accounts: Array, notes: Notes) -> Array:
     """Number the calls (T,) of some files in order. An account's copies, and its files of one call, have one number."""
     calls, seen = np.arange(len(accounts)), dict[Hashable, int]()
-    for row, (account, number, original) in enumerate(zip(accounts, files.numbers, files.originals, strict=True)):
-        for key in (account, "copy", original), (account, "call", named.get(number, row)):
+    for row, (account, number, original) in enumerate(
+        np.column_stack([accounts, files.numbers, files.originals]).tolist()
+    ):
+        copy = (account, "replay", row) if number in notes.replays else (account, "copy", original)
+        for key in copy, (account, "call", notes.calls.get(number, ("alone", row))):
             if (earlier := seen.setdefault(key, row)) != row:
                 both = calls[[row, earlier]]
                 calls[calls == both.max()] = both.min()

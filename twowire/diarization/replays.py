@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twowire.diarization.copies import is_copy
-from twowire.diarization.fingerprints import FRAME_RATE, Library
-from twowire.diarization.repeats import OWN_PEAKS, covered, recorded_peaks
+from twowire.diarization.fingerprints import FRAME_RATE, LEAST_PEAKS, Library
+from twowire.diarization.repeats import covered, recorded_peaks
 from twowire.turns import Turn
 from twowire.types import Array
 
@@ -36,6 +36,6 @@ class EarlierCalls:
         is_spoken = np.searchsorted(starts, times) > np.searchsorted(ends, times)
         for other in sorted({match.other for match in matches} - {itself}):
             own = [match for match in matches if match.other == other]
-            if len(played := times[covered(peaks, own) & is_spoken]) >= OWN_PEAKS:
+            if len(played := times[covered(peaks, own) & is_spoken]) >= LEAST_PEAKS:
                 copy = is_copy(peaks, self._library.fingerprints[other], own)
                 yield Replay(other, float(played[0]), float(played[-1]), copy)

@@ -71,6 +71,7 @@ def _learn(index: IndexDir, gender: str, column: str) -> Learnt:
     named = {name: _calls_of(index, column, name) for name in index.files.values_under(column, LEAST_CALLS)}
     setting, crowded = index.settings.get("agent_channel", "auto"), index.calls.latest_with_three_sides(LATEST_CALLS)
     stereo = [] if setting == "none" else index.calls.latest_with_channels(LATEST_CALLS)
+    crowded, stereo = _one_file_each(index, crowded), _one_file_each(index, stereo)
     numbers = {number for own in named.values() for files in own for number in files}.union(crowded, stereo)
     calls = read_calls(index, numbers, gender, with_turns=False)
     places = {
@@ -81,7 +82,7 @@ def _learn(index: IndexDir, gender: str, column: str) -> Learnt:
     }
     staff, channel = Archive(verifier, model).learn_staff(
         {name: _distinct(_whole([calls[x].sides for x in files]) for files in own) for name, own in named.items()},
-        _distinct(calls[number].sides for number in sorted(stereo)),
+        _distinct(calls[number].sides for number in stereo),
         int(setting) if setting.isdecimal() else None,
         [side for call in _distinct(calls[x].sides for x in crowded) for side in call if places[side] == PRELUDE],
     )
@@ -97,6 +98,12 @@ def _calls_of(index: IndexDir, column: str, agent: str) -> list[list[int]]:
         if file.call and file.metadata[column] == agent:
             calls[call_of(file)].append(file.call)
     return list(calls.values())
+
+
+def _one_file_each(index: IndexDir, analysed: Sequence[int]) -> list[int]:
+    """Leave out all parts of a call but one, or its voices would seem to recur."""
+    call_of = call_namer(index)
+    return sorted({*{call_of(file): file.call or 0 for file in index.files.of_calls(analysed)}.values()})
 
 
 def _whole(files: Sequence[Sequence[Side]]) -> list[Side]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import count
+from itertools import chain, count, cycle
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,11 +24,25 @@ STEREO_SHARE, DAMAGED_SHARE = 1 / 3, 0.2
 DAYS = "2026-12-21", "2026-12-22", "2026-12-23", "2026-12-24", "2026-12-25"
 NEW_DAY = "2026-12-28"
 
-Kind = Literal["plain", "site", "damage"]
+Kind = Literal["plain", "site", "damage", "awkward"]
+
+TWISTS = {
+    "long account": (9, 4),
+    "new agent": (1, 1),
+    "prompt": (2, 1),
+    "outbound": (2, 1),
+    "legs": (2, 1),
+    "parts": (2, 1),
+}
+"""What may be odd about an account's calls in an `awkward` centre, and how many its holder and an impostor make."""
+PROMPT_SECONDS, PARTS = 8, 3
 
 
 class Planned(NamedTuple):
-    """A `role` is `regular`, `once`, or a fraudster's, such as `F1`. `staff` is the speaker who plays the `agent`."""
+    """A `role` is `regular`, `once`, or a fraudster's, such as `F1`. `staff` is the speaker who plays the `agent`.
+
+    A call may have one of the `TWISTS`.
+    """
 
     folder: str
     date: str
@@ -38,6 +52,7 @@ class Planned(NamedTuple):
     speaker: str
     staff: str
     phone: int
+    twist: str = ""
 
 
 class Recorded(NamedTuple):
@@ -48,7 +63,7 @@ class Recorded(NamedTuple):
     damage: Literal["", "clipped", "mp3", "fast"]
 
 
-def plan_centre(sessions: Mapping[str, int], rng: "np.random.Generator") -> list[Planned]:
+def plan_centre(sessions: Mapping[str, int], kind: Kind, rng: "np.random.Generator") -> list[Planned]:
     """Cast the speakers, given how many sessions each has, and return the archive's calls and then a new day's.
 
     A fraudster rings from two phones, and on a new account each time, once a regular's. Regulars ring on their own.
@@ -65,6 +80,8 @@ def plan_centre(sessions: Mapping[str, int], rng: "np.random.Generator") -> list
         x.tolist() for x in np.split(np.array(speakers), np.cumsum(np.rint(sizes), dtype=int))
     )
     numbers = (f"AC{number}" for number in count(1001))
+    if kind == "awkward":
+        return _plan_twists(staff, fraudsters, regulars, others, rng)
     own = {speaker: next(numbers) for speaker in regulars + others}
 
     archive = [(own[x], "regular", x, 0) for x in regulars * REGULAR_CALLS] + [
@@ -86,6 +103,29 @@ def plan_centre(sessions: Mapping[str, int], rng: "np.random.Generator") -> list
     return planned
 
 
+def _plan_twists(
+    staff: list[str], fraudsters: list[str], regulars: list[str], others: list[str], rng: "np.random.Generator"
+) -> list[Planned]:
+    """Give each regular's account a twist and, after the holder's calls, an impostor. Then add some ordinary calls.
+
+    Only one account is long. Each new agent is one of the `others`, and takes only the two calls of one account.
+    """
+    first, *rest = TWISTS
+    timed, newcomers = list[tuple[float, Planned]](), iter(others)
+    for number, (holder, twist, impostor) in enumerate(zip(regulars, chain([first], cycle(rest)), cycle(fraudsters))):
+        agent = (f"new agent {number}", next(newcomers)) if twist == "new agent" else ("", "")
+        for is_late, (role, speaker) in enumerate([("regular", holder), ("impostor", impostor)]):
+            call = Planned("calls", "", agent[0], f"AC{1001 + number}", role, speaker, agent[1], 0, twist)
+            timed += [(is_late + rng.random(), call) for _ in range(TWISTS[twist][is_late])]
+    for number, speaker in enumerate([*regulars, *regulars, *newcomers]):
+        timed.append((2 * rng.random(), Planned("calls", "", "", f"AC{2001 + number}", "once", speaker, "", 0)))
+    planned = []
+    for place, (time, call) in enumerate(sorted(timed)):
+        usual = call._replace(agent=f"agent{place % len(staff) + 1}", staff=staff[place % len(staff)])
+        planned.append((call if call.agent else usual)._replace(date=DAYS[int(time / 2 * len(DAYS))]))
+    return planned
+
+
 def record_call(
     plan: Planned, agent: Sequence[Array], caller: Sequence[Array], kind: Kind, seed: int, rng: "np.random.Generator"
 ) -> Recorded:
@@ -98,11 +138,16 @@ def record_call(
         plan.speaker: random_line(rng_for(seed, f"{plan.speaker} {plan.phone}")),
     }
     call, greeting = simulate_call({plan.agent: agent, plan.speaker: caller}, rng, lines=lines), _greeting(seed)
+    if plan.twist == "prompt":  # one voice, and other words each time
+        prompt = speak(random_voice("f", rng_for(seed, "machine")), PROMPT_SECONDS, RATE, rng)
+        greeting = np.concatenate([prompt, np.zeros(RATE), greeting])
     lead = len(greeting) + int(rng.integers(RATE // 4, RATE))
     samples = np.pad(np.column_stack(list(call.channels.values())), ((lead, 0), (0, 0)))
     samples[:lead] += 3 * rng.standard_normal((lead, 2))
     samples[lead - len(greeting) : lead, 0] += greeting
     turns = [Turn(start + lead / RATE, end + lead / RATE, who) for start, end, who in call.turns]
+    if plan.twist in ("outbound", "legs"):
+        return Recorded(samples[:, ::-1], turns, "")
     if kind == "site":
         return Recorded(
             through_a_codec(at_a_distance(samples.sum(axis=1), RATE, rng_for(seed, "room")), RATE, "GSM"), turns, ""
@@ -110,6 +155,16 @@ def record_call(
     if kind == "damage" and rng.random() < DAMAGED_SHARE:
         return _damaged(samples.sum(axis=1), turns, rng)
     return Recorded(samples if rng.random() < STEREO_SHARE else samples.sum(axis=1), turns, "")
+
+
+def files_of(call: Recorded, twist: str) -> dict[str, Array]:
+    """Return the samples of each file that a call is saved as, by what its name ends in."""
+    if twist == "legs":
+        return {"-in": call.samples[:, 0], "-out": call.samples[:, 1]}
+    if twist == "parts":
+        cuts = np.linspace(call.turns[0].start * RATE, len(call.samples), PARTS + 1)[1:-1].astype(int)
+        return {f"_{number}": part for number, part in enumerate(np.split(call.samples, cuts), 1)}
+    return {"": call.samples}
 
 
 def _damaged(samples: Array, turns: list[Turn], rng: "np.random.Generator") -> Recorded:

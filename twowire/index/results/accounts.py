@@ -70,7 +70,7 @@ class Accounts:
         self.index = index = archive.index
         self.scope, self.column = Scope(since), account_column(index, column)
         dates, calls, judged, wanted, bare = CallDates(index), defaultdict(list), [], set(), 0
-        call_of, parts, self.notes = call_namer(index), {}, replay_notes(index)
+        call_of, self._calls, self.notes = call_namer(index), dict[int, int](), replay_notes(index)
         for file in index.files.all():
             accounts, number = values_of(file.metadata.get(self.column)), file.id or 0
             if file.added >= since:
@@ -79,14 +79,14 @@ class Accounts:
             for account in accounts:
                 if file.call:
                     calls[account].append((dates.best_guess(file), file.name, number))
-                    parts[number] = hash(call_of(file))
+                    self._calls[number] = hash(call_of(file))
                 else:
                     judged.append(Judged(account, number, UNSCORED))
         if bare:
             warn(f"Left out {count(bare, 'file')} with nothing under '{self.column}'")
         names = [name for name, own in calls.items() if any(file in wanted for *_, file in own)]
         histories = [[file for *_, file in sorted(calls[name])] for name in names]
-        found = archive.check_accounts(histories, archive.batches, Notes(parts, self.notes))
+        found = archive.check_accounts(histories, archive.batches, Notes(self._calls, self.notes))
         for account, number, answer, probability, score, *sides in found.tolist():
             said = ACCOUNT_ANSWERS[answer], round(probability, 4), round(score, 4)
             judged.append(Judged(names[account], number, *said, *sides))
@@ -104,7 +104,9 @@ class Accounts:
             yield Caller(file.name, each.account, each.decision, each.probability, each.score, file.metadata, *said)
 
     def count(self) -> Counter[str]:
-        return Counter(each.decision for each in self.judged)
+        """Count the calls that have each decision, and under "listed" those of listed people. Parts count once."""
+        calls = {(each.account, self._calls.get(each.file, each.file)): each for each in reversed(self.judged)}.values()
+        return Counter([each.decision for each in calls] + ["listed" for each in calls if each.file in self.listed])
 
     def _urgency(self, each: Judged) -> tuple[bool, int, float, str, int]:
         score = 0 if math.isnan(each.score) else each.score

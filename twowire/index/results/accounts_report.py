@@ -34,12 +34,13 @@ def write_accounts(folder: Path, accounts: Accounts, rows: Iterable[Caller], aud
     shown = [_shown(accounts, each, recordings) for each in compared[:ROWS_SHOWN]]
     subjects = [Subject(name, name) for name in dict.fromkeys(row.subject for row in shown)]
     decided = accounts.count()
+    listed = decided.pop("listed", 0)
     headline = (
         f"{decided['different']:,} of {count(decided.total(), 'call')} had another voice than the account's usual one"
     )
     if unsure := decided["unsure"]:
         headline += f", and {unsure:,} {'is' if unsure == 1 else 'are'} unsure"
-    if listed := sum(each.file in accounts.listed for each in accounts.judged):
+    if listed:
         headline = f"{count(listed, 'call')} had a caller who is on your list. {headline}"
     headline += f".{writing.not_searched(index, accounts.scope)}"
     summary = "Each caller is compared with the other calls on their account."

@@ -108,15 +108,15 @@ class Checker:
     def listen(self, stream: BinaryFile, raw_format: str = "") -> Iterator[Checked]:
         """Yield a line whenever an answer changes. A person begins as `no`.
 
-        The account's holder begins as `unsure`, and has a line at the end if that never changes, and when a replay is
-        first heard.
+        The account's holder begins as `unsure`, and has a line at the end if that never changes, and whenever
+        more of a replay is heard.
         """
-        said = dict.fromkeys(self._names, ("no", False))
+        said = dict.fromkeys(self._names, ("no", ""))
         with blame("standard input"):
             for second, heard, is_over in self._looks(stream, raw_format):
                 for line in self._answer(STREAM, heard, [self._about.agent], is_over):
-                    now = line.decision, bool(heard.played) and line.person not in self._names
-                    if said.get(line.person, ("" if is_over else "unsure", False)) != now:
+                    now = line.decision, line.note if heard.played and line.person not in self._names else ""
+                    if said.get(line.person, ("" if is_over else "unsure", "")) != now:
                         said[line.person] = now
                         yield line._replace(second=round(second, 1))
 
