@@ -49,6 +49,8 @@ def measure_accounts(index: Index, people: dict[str, list[str]], figures: Figure
             ].tolist():
                 (agent, holder), (its_agent, caller) = people[files[first]], people[files[second]]
                 who = "holders" if caller == holder else "impostors"
+                if who == "impostors" and (agent == caller or holder == its_agent):
+                    who = "impostors, where one call's agent is the other's caller,"
                 for group in {who, who + " with the same agent" * (agent == its_agent)}:
                     for decision in "same", "different":
                         figures.share(

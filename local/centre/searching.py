@@ -6,7 +6,7 @@ import numpy as np
 
 from local.centre.figures import Figures
 from twowire.api import Index
-from twowire.collection.model import centred_units
+from twowire.collection.background import Background, join
 from twowire.enrollment.sides import Block, Call, vectors_of
 from twowire.index.calls.shards import read_calls
 from twowire.index.people.voices import read_people
@@ -48,10 +48,10 @@ def plain_cosines(index: Index) -> dict[str, dict[str, float]]:
     """Return each person's highest cosine with a side of each file: that of the system's views, less their mean."""
     calls, system = stored_calls(index), index.directory.system
     block, verifier = Block.of(call.sides for call in calls.values()), system.verifiers[system.genders[0]]
-    means = [view.mean(axis=0) for view in verifier.views(block.vectors)]
+    means = [Background(view.mean(axis=0), view[:0]) for view in verifier.views(block.vectors)]
 
     def units(vectors: Array) -> Array:
-        return centred_units(verifier.views(vectors), means, verifier.weights)
+        return join(verifier.views(vectors), means, verifier.weights)[0]
 
     sides, firsts, found = units(block.vectors), np.cumsum(block.sizes) - block.sizes, {}
     with index.directory.reading():

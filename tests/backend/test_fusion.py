@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from twowire.collection.space import join
 
 from twowire.backend.fusion import Fused
 from twowire.backend.preprocessing import unit_length
 from twowire.backend.verifier import UNTRAINED
+from twowire.collection.background import join
 from twowire.system import System
 
 

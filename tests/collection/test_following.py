@@ -50,3 +50,13 @@ def test_a_speaker_s_vector_is_the_mean_of_their_speech_and_few_speakers_are_kep
     for number in range(3, 15):
         found = follow(model, found, [side(number, 5)])
     assert len(found) == MOST_SPEAKERS and [each.seconds for each in found[:3]] == [10, 40, 10]
+
+
+def test_two_speakers_of_one_window_do_not_join_the_same_earlier_one():
+    rng = np.random.default_rng(0)
+    voices = rng.normal(size=(40, 128))
+    model = fit(UNTRAINED, [Block.of([Side("", "", voice, 10)] for voice in voices)])
+    near, nearer = (
+        Side("", "", voices[0] + noise * rng.normal(size=128), seconds) for noise, seconds in ((1, 3), (0.3, 5))
+    )
+    assert [each.seconds for each in follow(model, [Side("", "", voices[0], 10)], [near, nearer])] == [15, 3]

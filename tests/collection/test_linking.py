@@ -66,7 +66,7 @@ def test_linking_only_near_the_new_calls_finds_their_whole_voices(monkeypatch):
     callers = np.random.default_rng(0).permutation(np.r_[np.arange(100).repeat(4), np.arange(100, 700)]) + 5
     speakers, numbers = np.column_stack([np.arange(1000) % 5, callers]).ravel(), np.arange(1000)
     block = Block(np.full(1000, 2), sample(speakers), np.full(2000, 30.0), np.zeros(2000, bool))
-    batch = Batch(numbers, block, Clues([()] * 1000, speakers < 5), numbers)
+    batch = Batch(numbers, block, Clues([()] * 1000, np.where(speakers < 5, np.inf, 0), np.zeros(2000, bool)), numbers)
     monkeypatch.setattr(recurring, "EXACT_UP_TO", 1000)
     found = Archive(UNTRAINED, fit(UNTRAINED, [block])).link([batch], {}, numbers[-30:])
     wanted = {tuple(np.flatnonzero(callers == caller)) for caller in callers[-30:] if caller < 105}

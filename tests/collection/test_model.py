@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from twowire.collection.space import SharedAxes
 
+from twowire.backend.preprocessing import unit_length
 from twowire.backend.verifier import UNTRAINED
 from twowire.collection import model as constants
+from twowire.collection.background import shared_axes
 from twowire.collection.decisions import Priors
 from twowire.collection.fitting import draw_sample, fit
 from twowire.collection.posterior import TargetPosterior
@@ -19,28 +20,46 @@ from twowire.storage.collections import load_collections, save_collections
 from twowire.system import System
 
 
-def archive(speakers, cosine=0.6, dim=200, sites=1, seed=0):
+def archive(speakers, cosine=0.6, dim=200, seed=0):
     """Calls of two long sides. Beyond what its site adds, a person's sides have the given cosine."""
     rng, size = np.random.default_rng(seed), len(speakers)
-    voices, lines = rng.normal(size=(speakers.max() + 1, dim)), rng.normal(size=(sites, dim))
+    voices, line = rng.normal(size=(speakers.max() + 1, dim)), rng.normal(size=dim)
     vectors = cosine**0.5 * voices[speakers] + (1 - cosine) ** 0.5 * rng.normal(size=(size, dim))
-    vectors += 0.7 * lines[np.arange(size) // 2 % sites]
+    vectors += 0.7 * line
     return Block(np.full(size // 2, 2), vectors.astype("f4"), np.full(size, np.inf), np.zeros(size, bool))
 
 
-@pytest.mark.parametrize(("cosine", "dim", "sites"), [(0.5, 400, 1), (0.6, 200, 2), (0.8, 100, 1)])
-def test_the_fit_finds_the_voices_the_spread_and_the_level(cosine, dim, sites):
+@pytest.mark.parametrize(("cosine", "dim"), [(0.5, 400), (0.6, 200), (0.8, 100)])
+def test_the_fit_finds_the_voices_the_spread_and_the_level(cosine, dim):
     speakers = np.arange(600) % 201
-    model = fit(UNTRAINED, [archive(speakers, cosine, dim, sites)])
+    model = fit(UNTRAINED, [archive(speakers, cosine, dim)])
     assert model.voices == pytest.approx(201, rel=0.05) and model.baseline == pytest.approx(0, abs=0.01)
     assert model.spread == pytest.approx(dim**-0.5, rel=0.1)
     assert model.level == pytest.approx(np.arctanh(cosine), rel=0.1)
-    assert np.sum(model.shared[0].removed > 0.8) == sites
 
 
-def test_unrelated_voices_share_no_axis_to_speak_of():
-    views = stats.uniform_direction(100).rvs(300, random_state=0)
-    assert SharedAxes.fit(views, np.ones(300), 100).removed.max(initial=0) < 0.15
+def test_one_side_is_ranked_as_by_the_plain_centred_cosine():
+    block = archive(np.arange(200) % 67)
+    model, units = fit(UNTRAINED, [block]), unit_length(block.vectors)
+    centred, sides = unit_length(units - units.mean(axis=0)), model.describe(block)
+    centred, sides = centred[sides.foreignness == 0], sides.take(sides.foreignness == 0)
+    assert len(centred) > 150
+    for ratios, cosines in zip(model.every_ratio(sides, sides), centred @ centred.T, strict=True):
+        assert stats.spearmanr(ratios, cosines).statistic > 0.9999
+
+
+def test_a_frequent_voice_does_not_become_the_archive_s_mean():
+    speakers = np.where(np.arange(120) % 2, 0, np.arange(120))
+    model, units = fit(UNTRAINED, [block := archive(speakers)]), unit_length(block.vectors)
+    shares = np.where(np.arange(120) % 2 | (speakers == 0), 12 / 61, 1)  # as much as a tenth of the sides
+    np.testing.assert_allclose(model.background[0].mean, np.average(units, axis=0, weights=shares), atol=3e-3)
+
+
+@pytest.mark.parametrize("sites", [1, 2, 3])
+def test_only_what_both_sides_of_calls_share_is_removed(sites):
+    rng, block = np.random.default_rng(1), archive(np.r_[np.arange(300) % 20])
+    lines = rng.normal(size=(sites, 200))[np.arange(300) // 2 % sites]
+    assert len(shared_axes(unit_length(block.vectors + 0.7 * lines), block.sizes)) == sites - 1
 
 
 def test_a_ratio_is_that_of_the_two_densities_and_always_rises():
@@ -73,7 +92,7 @@ def test_the_share_of_targets_is_learnt_and_the_probabilities_come_true(share):
     rng, people = np.random.default_rng(0), np.arange(300).repeat(1000)
     is_target = rng.random(len(people)) < share
     ratios = 4 * rng.normal(4 * is_target) - 8
-    priors = Priors.learn(people, ratios, np.full(300, 1000), 1000)
+    priors = Priors.learn(people, ratios, np.full(300, 1000), 1000, independent=True)
     assert np.mean(stats.logistic.cdf(priors.in_a_call)) == pytest.approx(share, rel=0.15)
     probabilities = priors.probabilities(people, ratios)
     for low, high in (0.2, 0.5), (0.5, 0.9), (0.9, 1):

@@ -51,7 +51,7 @@ def test_it_gives_the_results_that_its_release_gave(archive, monkeypatch, writab
         for old, new in REWORDED.items():
             row["note"] = row["note"].replace(old, new)
         # The scores are those of today's model, which may decide a faint hit otherwise.
-        same = ("date", "account") if 2 < float(row["score"]) < 5 else row.keys() - {"score"}
+        same = ("date", "account") if 2 < float(row["score"]) < 5 else row.keys() - {"score", "probability"}
         assert [now[key][name] for name in same] == [row[name] for name in same]
     assert (everything_in(Path("index")) != before) == writable
 

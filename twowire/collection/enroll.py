@@ -102,7 +102,7 @@ def enroll(
     if not options.summed:
         return Enrollment(Voice([call[0] for call in sides], 1.0), left_out=sorted(calls.keys() - names))
     block = Block.of(sides)
-    model = fit(verifier, [block])
+    model = fit(verifier, [block], most_of_the_mean=0)  # the target is expected to fill these calls
     samples = (model.describe(Block.of([each])) if each else None for each in (target_samples, excluded_samples))
     beliefs = TargetPosterior(model, block, *samples).infer()
 

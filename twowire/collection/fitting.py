@@ -7,8 +7,9 @@ from statistics import NormalDist
 import numpy as np
 
 from twowire.backend.verifier import USUAL_SPREAD, Verifier
+from twowire.collection.background import Background, join, shared_axes
 from twowire.collection.linking import link
-from twowire.collection.model import ENOUGH_VOICES, Collection, centred_units
+from twowire.collection.model import ENOUGH_VOICES, Collection
 from twowire.enrollment.sides import Block
 from twowire.types import Array
 
@@ -32,21 +33,23 @@ def draw_sample(blocks: Iterable[Block]) -> tuple[Block, int]:
     return held[0].with_precision(np.float32), count
 
 
-def fit(verifier: Verifier, blocks: Iterable[Block]) -> Collection:
+def fit(verifier: Verifier, blocks: Iterable[Block], most_of_the_mean: float = MOST_OF_THE_MEAN) -> Collection:
     """Learn the model of the calls in one or more blocks. If they have too few voices, the prior stands."""
     sample, calls = draw_sample(blocks)
     views, owners = verifier.views(sample.vectors), np.repeat(np.arange(len(sample.sizes)), sample.sizes)
-    units = centred_units(views, (), verifier.weights)
+    units, _ = join(views, (), verifier.weights)
     cosines = units @ units.T
     model = prior = replace(_prior(verifier, sample, cosines), calls=calls)
     if not sample.has_partners:  # the least alike pairs are then the likeliest to be strangers
         lowest = float(np.quantile(cosines, NormalDist().cdf(-1)))
         model = replace(prior, baseline=min(lowest + prior.spread * (1 - lowest), MOST_BASELINE))
+    axes = list[Array]()
     for _ in range(ROUNDS):
         labels = link(model, model.describe(sample, views), owners).labels
         if len(set(labels)) < ENOUGH_VOICES:
             return replace(prior, labels=labels)
-        model = _learn(prior, views, labels)
+        axes = axes or [shared_axes(view, sample.sizes) for view in views]
+        model = _learn(prior, views, axes, labels, max(most_of_the_mean * len(labels), 1))
     return model
 
 
@@ -66,14 +69,23 @@ def _prior(verifier: Verifier, calls: Block, cosines: Array) -> Collection:
             baseline = float(np.clip(strangers.sum() / (len(strangers) + (spread / baseline) ** 2), 0, MOST_BASELINE))
             squares = np.sum((strangers - baseline) ** 2) / (1 - baseline) ** 2
             spread = float(np.sqrt((squares + PRIOR_WEIGHT * spread**2) / (len(strangers) + PRIOR_WEIGHT)))
-    return Collection(verifier, calls, len(calls.sizes), np.arange(len(calls.seconds)), (), baseline, spread, level)
+    return Collection(
+        verifier, calls, len(calls.sizes), np.arange(len(calls.seconds)), (), 1.0, baseline, spread, level
+    )
 
 
-def _learn(prior: Collection, views: Sequence[Array], labels: Array) -> Collection:
-    """Learn from the voice (N,) of each side. Among strangers, all voices count alike, whatever their size."""
+def _learn(
+    prior: Collection, views: Sequence[Array], axes: Sequence[Array], labels: Array, most_sides: float
+) -> Collection:
+    """Learn from the voice (N,) of each side.
+
+    In the mean, a voice counts as no more than `most_sides`. Among the strangers, all voices count alike.
+    """
     weights = 1 / np.bincount(labels)[labels]
-    shares = np.minimum(weights * MOST_OF_THE_MEAN * len(labels), 1).astype(np.float32)
-    model = replace(prior, labels=labels, means=[shares @ view / shares.sum() for view in views])
+    shares = np.minimum(weights * most_sides, 1).astype(np.float32)
+    background = [Background(shares @ view / shares.sum(), own) for view, own in zip(views, axes, strict=True)]
+    usual_left = np.average(join(views, background, prior.verifier.weights)[1], weights=weights)
+    model = replace(prior, labels=labels, background=background, usual_left=float(usual_left))
     sides, (one, other) = model.describe(prior.sample, views), np.triu_indices(len(labels), 1)
     cosines, pairs = (sides.vectors @ sides.vectors.T)[one, other], weights[one] * weights[other]
     strangers = pairs * (labels[one] != labels[other])

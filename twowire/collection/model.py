@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from twowire.backend.verifier import Verifier
+from twowire.collection.background import Background, join
 from twowire.enrollment.sides import Block
 from twowire.types import Array
 
 HALF_SECONDS, FULL_SECONDS = 2.0, 30.0  # of speech, at which a side's reliability is about a half, and is 1
 POOR_SHARE = 0.4  # the share of a poor side's variance that is due to damage, and the chance that it hides the voice
+OUTSIDER = 1.05  # a side is foreign if it is so many times as far from the archive's mean as usual, in variance
 VOICE_SHARE = 0.4  # the share of the variance of strangers' likeness that remains however many sides are averaged
 STRANGER_DOF = 24.0  # of the strangers' Student's t, in an archive of very many voices
 DAY_SPREAD = 0.14  # by which a person's level varies from one day or line to another
@@ -23,12 +25,13 @@ ENOUGH_VOICES = 10  # fewer cannot show what strangers are like
 class VoiceSums(NamedTuple):
     """All that the model needs of V voices, as sums over each one's sides.
 
-    `vectors` (V, K) sums their unit vectors, `sides` (V,) counts them, and `reliability` (V,) sums their √r of eq. 2.
+    `vectors` (V, K) sums their unit vectors, and the rest are (V,). `Collection.describe` explains them.
     """
 
     vectors: Array
     sides: Array
     reliability: Array
+    foreignness: Array
 
     def take(self, rows: Any) -> "VoiceSums":
         return VoiceSums(*(column[rows] for column in self))
@@ -52,6 +55,7 @@ class VoiceStats(NamedTuple):
     squares: Array
     sides: Array
     reliability: Array
+    foreignness: Array
 
     def take(self, rows: Any) -> "VoiceStats":
         return VoiceStats(*(column[rows] for column in self))
@@ -61,10 +65,8 @@ class VoiceStats(NamedTuple):
 
         `products` are the inner products of voice and part; those of the rest and the part are returned.
         """
-        squares = self.squares - 2 * products + part.squares
-        return products - part.squares, VoiceStats(
-            squares, self.sides - part.sides, self.reliability - part.reliability
-        )
+        rest = (whole - own for whole, own in zip(self[1:], part[1:], strict=True))
+        return products - part.squares, VoiceStats(self.squares - 2 * products + part.squares, *rest)
 
 
 class Likeness(NamedTuple):
@@ -79,16 +81,17 @@ class Likeness(NamedTuple):
 class Collection:
     """The model of an archive of so many `calls`, as `fitting.fit` learns it from a `sample` of them.
 
-    `labels` (N,) numbers the voice of each of the sample's sides. `means` has the archive's mean of each extractor's
-    view. Without those, strangers have the cosine `baseline`. Above that, their likeness has the scale `spread`. That
-    of two long sides of one person has the mean `level`.
+    `labels` (N,) numbers the voice of each of the sample's sides. Without the `background` of each extractor, a usual
+    side has `usual_left` of its variance left, and strangers have the cosine `baseline`. Above that, their likeness has
+    the scale `spread`. That of two long sides of one person has the mean `level`.
     """
 
     verifier: Verifier
     sample: Block
     calls: int
     labels: Array
-    means: Sequence[Array]
+    background: Sequence[Background]
+    usual_left: float
     baseline: float
     spread: float
     level: float
@@ -106,20 +109,28 @@ class Collection:
         return self.describe(self.sample.with_precision(np.float64))
 
     def describe(self, block: Block, views: Sequence[Array] = ()) -> VoiceSums:
-        """Return each side of some calls as a voice of its own, given the verifier's `views` if they are at hand."""
-        units = centred_units(views or self.verifier.views(block.vectors), self.means, self.verifier.weights)
-        seconds = np.minimum(block.seconds, FULL_SECONDS)
-        reliability = seconds / (seconds + HALF_SECONDS) * (1 + HALF_SECONDS / FULL_SECONDS)
-        reliability *= 1 - POOR_SHARE * block.is_poor
-        return VoiceSums(units, np.ones(len(units), units.dtype), np.sqrt(reliability).astype(units.dtype))
+        """Return each side of some calls as a voice of its own, given the verifier's `views` if they are at hand.
+
+        A side is less reliable if it is short or poor. It is *foreign* to the degree that it lacks what most of the
+        archive's sides share, such as their telephone line or sex. Two foreign sides may then be alike for that reason
+        alone.
+        """
+        units, left = join(views or self.verifier.views(block.vectors), self.background, self.verifier.weights)
+        seconds, damage = np.minimum(block.seconds, FULL_SECONDS), POOR_SHARE * block.is_poor
+        reliability = seconds / (seconds + HALF_SECONDS) * (1 + HALF_SECONDS / FULL_SECONDS) * (1 - damage)
+        foreignness = np.maximum(1 - OUTSIDER * self.usual_left / left, damage)
+        columns = np.ones(len(units)), np.sqrt(reliability), np.sqrt(foreignness)
+        return VoiceSums(units, *(column.astype(units.dtype) for column in columns))
 
     def likeness(self, products: Array, one: VoiceStats, other: VoiceStats) -> Likeness:
         """Take the inner products of the vectors of some voices. All the arrays broadcast."""
         ours, theirs = (self._per_length(stats) for stats in (one, other))
-        scale, gain, reliability = (first * second for first, second in zip(ours, theirs, strict=True))
+        scale, gain, reliability, foreignness = (first * second for first, second in zip(ours, theirs, strict=True))
         cosines = (products * scale - self.baseline * gain) / (1 - self.baseline)
-        spread = self.spread * np.sqrt(1 - VOICE_SHARE + VOICE_SHARE * gain**2)
-        return Likeness(np.arctanh(np.clip(cosines, -0.99, 0.99)), spread, self.level * reliability)
+        # Two foreign voices share anything from none to all of that part: a half on average, with a variance of 1/12.
+        observed = np.arctanh(np.clip(cosines, -0.99, 0.99)) - foreignness / 2
+        variance = self.spread**2 * (1 - VOICE_SHARE + VOICE_SHARE * gain**2) + foreignness**2 / 12
+        return Likeness(observed, np.sqrt(variance), self.level * reliability)
 
     def ratios(self, products: Array, one: VoiceStats, other: VoiceStats) -> Array:
         """Return the log-likelihood ratios that pairs of voices are one person.
@@ -140,16 +151,6 @@ class Collection:
         return self.ratios(first.vectors @ second.vectors.T, first.stats.take(np.s_[:, None]), second.stats)
 
     def _per_length(self, stats: VoiceStats) -> list[Array]:
-        """Return 1 / L, n / L and Σ√r / L for each voice: the factors of eqs. 3 and 4."""
+        """Return 1 / L, n / L, Σ√r / L and Σ√f / L for each voice: the factors of eqs. 3 and 4."""
         lengths = np.sqrt(np.maximum(stats.squares - self.baseline * stats.sides**2, 1e-6) / (1 - self.baseline))
         return [1 / lengths, *(column / lengths for column in stats[1:])]
-
-
-def centred_units(views: Sequence[Array], means: Sequence[Array], weights: Sequence[float]) -> Array:
-    """Return unit vectors (N, K) whose cosine is the weighted mean of the centred views' cosines (eq. 1)."""
-    parts = [view - mean for view, mean in zip(views, means, strict=True)] if means else views
-    units = [
-        part * np.sqrt(weight / np.maximum(np.vecdot(part, part), 1e-12))[:, None]
-        for part, weight in zip(parts, weights, strict=True)
-    ]
-    return np.hstack(units) if len(units) > 1 else units[0]

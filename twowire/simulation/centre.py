@@ -113,7 +113,7 @@ def _plan_twists(
     first, *rest = TWISTS
     timed, newcomers = list[tuple[float, Planned]](), iter(others)
     for number, (holder, twist, impostor) in enumerate(zip(regulars, chain([first], cycle(rest)), cycle(fraudsters))):
-        agent = (f"new agent {number}", next(newcomers)) if twist == "new agent" else ("", "")
+        agent = (f"newcomer{number}", next(newcomers)) if twist == "new agent" else ("", "")
         for is_late, (role, speaker) in enumerate([("regular", holder), ("impostor", impostor)]):
             call = Planned("calls", "", agent[0], f"AC{1001 + number}", role, speaker, agent[1], 0, twist)
             timed += [(is_late + rng.random(), call) for _ in range(TWISTS[twist][is_late])]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from twowire.backend.verifier import Verifier
+from twowire.collection.background import Background
 from twowire.collection.fitting import fit
 from twowire.collection.model import Collection
 from twowire.enrollment.sides import Block
@@ -16,7 +17,7 @@ from twowire.storage import store
 from twowire.types import Array
 
 KIND, SAMPLE_KIND = "model of an archive", "sample of a collection"  # release 0.2.0 stored only some sides' vectors
-_NUMBERS = "calls", "baseline", "spread", "level"
+_NUMBERS = "calls", "usual_left", "baseline", "spread", "level"
 
 
 def save_collections(path: Path, collections: Mapping[str, Collection], system_id: str) -> None:
@@ -28,9 +29,9 @@ def pack_collections(collections: Mapping[str, Collection]) -> tuple[dict[str, A
     arrays, models = dict[str, Array](), {}
     for gender, model in collections.items():
         own = model.sample._asdict() | {"labels": model.labels, "witness": _witness(model.verifier, model.sample)}
-        own |= {f"mean{n}": mean for n, mean in enumerate(model.means)}
+        own |= {f"{name}{n}": x for n, each in enumerate(model.background) for name, x in each._asdict().items()}
         arrays |= {f"{gender}/{name}": array for name, array in own.items()}
-        models[gender] = {name: getattr(model, name) for name in _NUMBERS} | {"means": len(model.means)}
+        models[gender] = {name: getattr(model, name) for name in _NUMBERS} | {"views": len(model.background)}
     return arrays, models
 
 
@@ -57,9 +58,9 @@ def unpack_collections(
         verifier = verifiers[gender].for_dimension(sample.vectors.shape[1])
         if (now := _witness(verifier, sample)).shape != own["witness"].shape or abs(now - own["witness"]).max() > 1e-3:
             raise InputError("made with other back ends than this system now has; make it again")
-        if "means" in numbers:
-            means = [own[f"mean{n}"] for n in range(numbers.pop("means"))]
-            collections[gender] = Collection(verifier, sample, labels=own["labels"], means=means, **numbers)
+        if "views" in numbers:
+            parts = [Background(own[f"mean{n}"], own[f"axes{n}"]) for n in range(numbers.pop("views"))]
+            collections[gender] = Collection(verifier, sample, labels=own["labels"], background=parts, **numbers)
         else:  # release 0.3.0 had another model, of the same sample
             collections[gender] = replace(fit(verifier, [sample]), calls=numbers["calls"])
     return collections
