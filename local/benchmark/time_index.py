@@ -93,7 +93,7 @@ def enrol(stored: IndexDir, voices: Voices, person: int) -> None:
     with stored.changing():
         shards.add_shard(stored, dict(zip(map(OPTIONS.key, names), calls, strict=True)), {})
         sources = [EnrollmentFile(x, stored.folder / x, "", x, OPTIONS, 1, role="own", at=1.0) for x in names]
-        adding_people.add_person(stored, f"person{person}", sources, "any", ignore=False)
+        adding_people.add_person(stored, f"person{person}", sources, "any", ignore=False, force=True)
 
 
 def time_adding(stored: IndexDir, voices: Voices, folder: Path) -> str:

@@ -167,3 +167,18 @@ def test_silence_and_noise_repeat_nothing():
     noise = np.random.default_rng(0).normal(0, 500, 80000)
     found = survey(prints(a=[pause(0)], b=[pause(5)], c=[noise], d=[noise[:100]]))
     assert not found.recorded and not found.copies and not found.repeats.recordings
+
+
+def test_a_copy_with_bleeps_is_a_copy_and_its_original_keeps_its_speech():
+    call, redacted = talk(1, 40), talk(1, 40)
+    for start in 7, 16, 25:
+        redacted[start * 8000 :][:24000] = 5000 * np.sin(np.arange(24000) * np.pi / 4) + talk(start, 3)[:24000]
+    both = prints(call=[call], redacted=[redacted])
+    found = survey(both)
+    assert "call" not in found.recorded and found.copies == {"call": "call", "redacted": "call"}
+    assert [x.is_copy for x in find_holders({"call": both["call"]}, both.items, ())] == [True]
+
+
+def test_what_only_two_of_many_calls_share_is_no_greeting():
+    calls = {f"c{n}": [talk(n, 8)] for n in range(12)}
+    assert not survey(prints(**calls, first=[talk(20, 6), GREETING], replay=[talk(21, 5), GREETING])).recorded

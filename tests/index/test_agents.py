@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,7 @@ from helpers.archive import matched, read_csv
 
 from twowire.api import Index, InputError
 from twowire.index import learning
+from twowire.index.results import listing
 
 THIEF = ["thief0.wav", "thief1.wav", "thief2.wav"]
 
@@ -56,7 +58,7 @@ def test_a_caller_who_resembles_an_agent_is_not_found_on_that_agent_s_sides(cent
     centre.add_person("cousin", sampled.write(Path("cousin.wav"), 10, 60), at=6)
     assert {row.decision for row in centre.search()} == {"no"}
     centre.directory.settings.set("columns", [])
-    assert "yes" in {row.decision for row in centre.search()}
+    assert sum(row.decision != "no" and row.score > 3 for row in centre.search()) > 10
 
 
 def stereo(sampled, pairs):
@@ -122,3 +124,75 @@ def test_a_frequent_caller_does_not_fill_in_for_an_agent_who_was_not_recognised(
     Path("more.csv").write_text("file,agent\n" + "".join(f"m{n:02},A13\n" for n in range(20)))
     centre.add_calls("more", "more.csv")
     assert [len(voice) for voice in learning.recall(centre.directory).staff["A13"]] == [17]
+
+
+def add(sampled, log, **calls):
+    """Write more calls, and return what `add_calls` takes. Each has its speakers, and its cells of the `log`."""
+    for name, (speakers, _) in calls.items():
+        sampled.write(Path(f"extra/{name.replace('_', '-')}.wav"), *speakers)
+    rows = "".join(f"{name.replace('_', '-')},{cells}\n" for name, (_, cells) in calls.items() if cells)
+    Path("extra.csv").write_text(f"file,{log}\n{rows}")
+    return {"folder": "extra", "metadata": "extra.csv"}
+
+
+def test_a_new_agent_vouches_for_nobody_and_is_named_as_not_yet_known(centre, sampled):
+    calls = {f"n{n}": ((13, 70 + n), f"2027-01-0{n + 1},A13,NEW") for n in range(2)}
+    centre.add_calls(**add(sampled, "date,agent,account", **calls))
+    assert {x.file: x.decision for x in centre.check_accounts() if x.account == "NEW"} == {
+        "n0.wav": "first",
+        "n1.wav": "different",
+    }
+    assert "Agents whose voices are not yet known: A13" in listing.summary(centre.directory)
+
+
+def test_an_agent_who_rings_as_a_caller_is_the_one_who_is_listed(centre, sampled):
+    centre.add_calls(**add(sampled, "agent", off=((13, 10), "A13")))
+    centre.add_person("caller", "off.wav")
+    assert len(matched(centre.search(), "caller")) > 15
+
+
+def test_a_listed_person_is_found_on_the_agents_channel(sampled):
+    index = stereo(sampled, [(10 + n % 3, 100 + n) for n in range(30)] + [(10, 0), (0, 11), (0, 13)])
+    index.add_person("zero", "stereo30.wav")
+    assert matched(index.search(), "zero") == ["stereo30.wav", "stereo31.wav", "stereo32.wav"]
+
+
+def test_a_voice_that_opens_calls_and_is_not_heard_again_is_a_machine(centre, sampled, monkeypatch):
+    def with_prompt(name, path, call=sampled.call):
+        prompt, *others = (found := call(name, path)).sides
+        return replace(found, sides=[replace(prompt, turns=prompt.turns[:1]), *others])
+
+    monkeypatch.setattr(sampled, "call", with_prompt)
+    calls = {f"p{n}": ((80, 10 + n % 3, 70 + n), f"A{10 + n % 3},P{n // 2}") for n in range(4)}
+    centre.add_calls(**add(sampled, "agent,account", **calls))
+    assert {link.agent for link in centre.link() if link.file == "p0.wav"} == {"machine 1", "A10"}
+    assert "same" not in {row.decision for row in centre.check_accounts() if row.account.startswith("P")}
+
+
+@pytest.mark.parametrize("column", ["linkedid", "Ticket"])
+def test_the_parts_of_a_call_count_once(centre, sampled, column):
+    calls = {f"part{n}": ((10, 70), "A10,AC21,7.1") for n in range(4)}
+    options = add(sampled, f"agent,account,{column}", **calls)
+    centre.add_calls(**options, call_column="ticket" * (column == "Ticket"))
+    rows = centre.check_accounts("out")
+    assert {(x.file[:3], x.decision) for x in rows if x.account == "AC21"} == {("own", "same"), ("par", "different")}
+    assert rows.headline.startswith("2 of 54 calls") and not [
+        x for own in callers(centre) for x in own if "part" in x.file
+    ]
+
+
+def test_one_row_describes_both_legs_which_are_judged_and_forgotten_together(centre, sampled):
+    add(sampled, "agent,account", c1_in=((21,), ""), c1_out=((13,), ""))
+    Path("extra.csv").write_text("file,agent,account\nc1,A13,AC21\n")
+    centre.add_calls("extra", "extra.csv")
+    assert [row.decision for row in centre.check_accounts() if row.account == "AC21"] == ["same"] * 5
+    assert centre.forget(where="account=AC21").files == 5
+
+
+def test_agents_are_learnt_from_calls_that_are_all_in_legs(sampled):
+    calls = {
+        f"c{n}_{leg}": ((who,), f"A{n % 3}") for n in range(15) for leg, who in (("in", 100 + n), ("out", 10 + n % 3))
+    }
+    with Index("legs", "system") as index:
+        index.add_calls(**add(sampled, "agent", **calls))
+        assert sorted(learning.recall(index.directory).staff) == ["A0", "A1", "A2"]

@@ -109,3 +109,34 @@ def test_one_call_is_checked_as_a_search_would_and_is_added_only_if_asked(centre
     assert centre.check_call("centre/thief2.wav")[0].score == pytest.approx(searched.score, abs=1e-3)
     centre.check_call(call, "AC21", agent="A11", add=True)
     assert {x.file: x.metadata for x in centre.files()}["now.wav"] == {"account": "AC21", "agent": "A11"}
+
+
+def test_a_listed_caller_is_named_and_leads_the_accounts(centre):
+    centre.add_person("thief", "thief1.wav")
+    rows = centre.check_accounts("out")
+    assert [(row.file[:5], row.listed) for row in rows[:3]] == [("thief", "thief")] * 3 and not rows[3].listed
+    assert rows.headline.startswith("3 calls had a caller who is on your list")
+    assert read_csv("out/accounts.csv")[0]["listed"] == "thief"
+
+
+@pytest.mark.parametrize("first", [["own20-0.wav"], ["own20-0.wav", "own20-1.wav"]])
+@pytest.mark.parametrize("wrong", [["own21-0.wav"], ["own21-0.wav", "own21-1.wav", "own21-2.wav"]])
+def test_recordings_of_someone_else_are_refused_unless_forced(centre, first, wrong):
+    centre.add_person("A", first)
+    before = centre.search()
+    try:
+        centre.add_person("A", wrong, at=6 if len(wrong) == 1 else None)
+    except InputError as error:
+        assert "own21-0.wav" in str(error) and "does not sound like" in str(error) and "--force true" in str(error)
+    else:
+        assert len(first) == 1  # the calls were left out, as not having the person's voice
+    assert centre.search() == before
+    assert centre.add_person("A", "own20-2.wav", at=6).calls == len(first) + 1
+    assert centre.add_person("A", "own22-0.wav", at=6, force=True).calls == len(first) + 2
+
+
+def test_a_stranger_among_a_person_s_first_recordings_is_refused(centre, sampled):
+    files = [sampled.write(Path(f"mail/{n}.wav"), who) for n, who in enumerate((71, 70, 70))]
+    with pytest.raises(InputError, match="the voice in 0.wav does not sound like"):
+        centre.add_person("A", files, summed=False)
+    assert not centre.people()

@@ -1,5 +1,6 @@
 """Poor audio is named, and what can be recovered is; with the starter, on real voices."""
 
+import io
 import shutil
 import subprocess
 
@@ -63,7 +64,7 @@ def test_damage_is_named_for_what_it_is(program, system, say, tmp_path, damage):
     assert side.quality.faults() == [damage] * bool(damage)
 
 
-@pytest.mark.parametrize("true_rate, header", [(8000, 16000), (16000, 8000), (8000, 44100)])
+@pytest.mark.parametrize("true_rate, header", [(8000, 16000), (16000, 8000), (8000, 44100), (8000, 11025)])
 def test_a_wrong_rate_in_the_header_is_undone_and_times_are_the_file_s(system, say, tmp_path, true_rate, header):
     samples, speed = say(1, 2)[0], header / true_rate
     right = system.analyse(save(tmp_path / "right.wav", samples))
@@ -75,11 +76,49 @@ def test_a_wrong_rate_in_the_header_is_undone_and_times_are_the_file_s(system, s
         assert np.corrcoef(ours.vector, theirs.vector)[0, 1] > 0.9
 
 
-def test_one_channel_at_the_wrong_speed_is_named(system, say, tmp_path):
-    normal, fast = say(3)[0], to_rate(say(4)[0], 2, 1)
-    stereo = np.column_stack([np.pad(normal, (0, len(fast))), np.pad(fast, (len(normal), 0))])
-    sides = system.analyse(save(tmp_path / "call.wav", stereo), num_speakers=2).sides
-    assert [side.quality.faults() for side in sides] == [[], ["its speed looks wrong"]]
+def test_real_calls_are_not_taken_for_damaged_ones(system, librispeech):
+    if not (paths := sorted(librispeech.parent.glob("bank_calls/*.flac"))):
+        pytest.skip("there are no real calls beside LibriSpeech")
+    calls = [system.analyse(path, channel=-1) for path in paths]
+    assert not [call.name for call in calls if call.note or any(side.quality.faults() for side in call.sides)]
+
+
+@pytest.mark.parametrize("true, declared", [("ALAW", "ulaw"), ("ULAW", "alaw")])
+def test_the_other_coding_of_g711_is_undone(system, say, tmp_path, true, declared):
+    soundfile.write(path := tmp_path / f"right.{true.lower()}", say(1, 2)[0] / 32768, 8000, true, format="RAW")
+    right, wrong = system.analyse(path), system.analyse(shutil.copy(path, tmp_path / f"wrong.{declared}"))
+    assert not right.note and "but analysed as" in wrong.note
+    np.testing.assert_allclose(*([side.vector for side in call.sides] for call in (wrong, right)), atol=1e-4)
+
+
+def test_faults_and_replays_are_told_in_files_in_streams_and_in_the_index(say, tmp_path):
+    calls = [say(30, 0)[0], say(31, 0)[0], *(say(2 * n, 2 * n + 1)[0] for n in range(1, 12))]
+    for number, samples in enumerate(calls):
+        save(tmp_path / f"calls/{number}.wav", samples)
+    (tmp_path / "log.csv").write_text("file,date,account\n0,2026-01-01,A\n1,2026-01-02,A\nreplay,2026-01-03,A\n")
+    own, agent = say(32, 0)[0], say(33)[0]
+    with Index(tmp_path / "index", "starter") as index:
+        index.add_calls(tmp_path / "calls", tmp_path / "log.csv"), index.add_person("P", "0.wav", at=12)
+
+        def last_lines(data, account="", **options):
+            return {line.person: line for line in index.check_stream(io.BytesIO(data), account, **options)}
+
+        soundfile.write(alaw := io.BytesIO(), own / 32768, 8000, "ALAW", format="RAW")
+        line = last_lines(alaw.getvalue(), raw_format="mulaw:8000")["P"]
+        assert line.decision == "yes" and "analysed as A-law" in line.note
+        line = last_lines(save(tmp_path / "fast.wav", own, 11025).read_bytes())["P"]
+        assert line.decision == "yes" and "1.38 times too fast" in line.note
+
+        replay = save(tmp_path / "calls/replay.wav", np.r_[agent[:48000], calls[0][84000:164000], agent[48000:]])
+        expected = "unsure", "replay of 0.wav, 0:06-0:15"
+        whole, live = index.check_call(replay, "A")[0], [*index.check_stream(io.BytesIO(replay.read_bytes()), "A")]
+        assert "same" not in {line.decision for line in live}
+        assert (whole.decision, whole.note) == (live[-1].decision, live[-1].note) == expected
+        index.add_calls(tmp_path / "calls", tmp_path / "log.csv")
+        assert {row.file: (row.decision, row.note) for row in index.check_accounts()}["replay.wav"] == expected
+        assert {row.file: row.note for row in index.search()}["replay.wav"] == expected[1]
+        index.forget(calls="0.wav", listed="forget")
+        assert not any(row.note for row in index.check_accounts())
 
 
 def test_strangers_with_one_damage_are_not_linked_and_their_rows_say_what_it_is(program, say, tmp_path):

@@ -9,6 +9,7 @@ from twowire.analysis import driver
 from twowire.analysis.together import analyse_together
 from twowire.enrollment.sides import find_copies
 from twowire.io import audio
+from twowire.io.audio.samples import to_blocks
 from twowire.io.kaldi.rttm import read_rttm
 from twowire.io.kaldi.sources import Hints, Source
 from twowire.system import System
@@ -39,7 +40,9 @@ def analyse(system, inputs):
 
 
 def given(name, audio, hints=Hints()):
-    return Source(name, name, "", hints, audio) if isinstance(audio, np.ndarray) else Source(name, name, audio, hints)
+    if isinstance(audio, np.ndarray):
+        return Source(name, name, "", hints, to_blocks(audio, None, 8000))
+    return Source(name, name, audio, hints)
 
 
 def test_a_greeting_is_left_out_alike_by_the_steps_and_in_one_process(run, system, voices, tmp_path):

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from twowire.diarization.fingerprints import FRAME_RATE, LEAST_PEAKS, Library, Match
 from twowire.diarization.repeats import OWN_PEAKS, OWN_SECONDS, batches, covered, differ, recorded_peaks
 from twowire.types import Array
 
 SCREENED, SCREENED_PEAKS = 4, 100  # a first look at a call uses one peak in four, or more to have a hundred
+_STEP = 0.25  # seconds in which sound is counted
 
 
 class Holder(NamedTuple):
@@ -49,7 +52,7 @@ def is_copy(ours: Array, theirs: Array, matches: list[Match]) -> bool:
         outside
         for own, (first, last) in ((one, other[[0, -1]]), (other, one[[0, -1]]))
         for outside in (own[own < first], own[own > last])
-        if len(outside) >= LEAST_PEAKS and outside[-1] - outside[0] >= OWN_SECONDS * FRAME_RATE
+        if len(np.unique(outside // (_STEP * FRAME_RATE))) * _STEP >= OWN_SECONDS
     ]
     return not overhangs and shared.mean() > 0.5 and not differ(ours, shared, theirs, matches)
 
