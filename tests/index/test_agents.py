@@ -54,7 +54,7 @@ def test_an_agent_can_be_searched_for_on_purpose(centre, how, caplog):
 
 def test_a_caller_who_resembles_an_agent_is_not_found_on_that_agent_s_sides(centre, sampled, monkeypatch):
     draw, like = sampled.vectors, sampled.vectors(sampled.write(Path("like.wav"), 10))[0]
-    monkeypatch.setattr(sampled, "vectors", lambda path: draw(path) + np.outer([0, 0.6], like))
+    monkeypatch.setattr(sampled, "vectors", lambda path: draw(path) + np.outer([0, 0.8], like))
     centre.add_person("cousin", sampled.write(Path("cousin.wav"), 10, 60), at=6)
     assert {row.decision for row in centre.search()} == {"no"}
     centre.directory.settings.set("columns", [])
@@ -145,10 +145,10 @@ def test_a_new_agent_vouches_for_nobody_and_is_named_as_not_yet_known(centre, sa
     assert "Agents whose voices are not yet known: A13" in listing.summary(centre.directory)
 
 
-def test_an_agent_who_rings_as_a_caller_is_the_one_who_is_listed(centre, sampled):
+def test_a_call_whose_caller_may_be_an_agent_does_not_list_the_other_voice(centre, sampled):
     centre.add_calls(**add(sampled, "agent", off=((13, 10), "A13")))
-    centre.add_person("caller", "off.wav")
-    assert len(matched(centre.search(), "caller")) > 15
+    with pytest.raises(InputError, match="has 2 voices"):
+        centre.add_person("caller", "off.wav")
 
 
 def test_a_listed_person_is_found_on_the_agents_channel(sampled):

@@ -132,11 +132,12 @@ def test_recordings_of_someone_else_are_refused_unless_forced(centre, first, wro
         assert len(first) == 1  # the calls were left out, as not having the person's voice
     assert centre.search() == before
     assert centre.add_person("A", "own20-2.wav", at=6).calls == len(first) + 1
-    assert centre.add_person("A", "own22-0.wav", at=6, force=True).calls == len(first) + 2
+    centre.add_person("A", "own22-0.wav", at=6, force=True)
+    assert "a known call" in next(row.note for row in centre.search() if row.file == "own22-0.wav")
 
 
 def test_a_stranger_among_a_person_s_first_recordings_is_refused(centre, sampled):
     files = [sampled.write(Path(f"mail/{n}.wav"), who) for n, who in enumerate((71, 70, 70))]
-    with pytest.raises(InputError, match="the voice in 0.wav does not sound like"):
+    with pytest.raises(InputError, match=r"the voice in 0\.wav does not sound like"):
         centre.add_person("A", files, summed=False)
     assert not centre.people()

@@ -108,7 +108,7 @@ class _Voices:
 def _resembles_most(model: Collection, voices: Block) -> Array:
     """Return which voices (M,) are more like the sample's usual side than strangers on one line tend to be."""
     verifier, found = model.verifier, np.zeros(len(voices.sizes), bool)
-    if model.sample.has_partners or model.has_few_voices or not any(verifier.is_centred):
+    if model.sample.has_partners or not any(verifier.is_centred):
         return found
     part = verifier.is_centred.index(True)
     cosines = verifier.views(voices.vectors)[part] @ verifier.views(model.sample.vectors)[part].T

@@ -19,7 +19,11 @@ def coding_of(samples: Array) -> str:
 def as_the_other(samples: Array, declared: str) -> Array:
     """Return what the bytes behind some samples mean in the other coding than the `declared` one."""
     order = np.argsort(_values(declared), kind="stable")
-    return _values(OTHER[declared])[order].take(np.searchsorted(_values(declared)[order], samples), mode="clip")
+    other = _values(OTHER[declared])[order].take(np.searchsorted(_values(declared)[order], samples), mode="clip")
+    # Mu-law has two bytes for zero, which are opposites in A-law. The neighbouring samples show which it was.
+    known = np.where(samples == 0, 0, other)
+    signs = np.roll(known, 1, axis=0) + np.roll(known, -1, axis=0)
+    return np.where(samples == 0, np.copysign(other, signs), other)
 
 
 @cache
