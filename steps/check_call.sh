@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Check a call now: against everyone on an index's list, and against the usual voice of its account. It prints CSV, with
-# the columns file, person, decision, probability and score. The call is not added to the index.
+# the columns file, person, decision, probability, score and note. The call is not added to the index.
 #
 # Given - for the file, it listens to a live call on its standard input, as WAV or in --raw-format. It then prints a
 # line whenever an answer changes, with the second at which it did.

@@ -130,6 +130,10 @@ def enroll(
         is_new = all(set(each.sides).isdisjoint(other.sides) for other in (target, *others))
         if is_new and (recurs or target.posterior + each.posterior >= SOUND_FROM):
             others.append(each)
+    if (
+        not others and (in_all := beliefs.likeliest(len(names))).max() != ABSENT
+    ):  # nothing clearly speaks against a call
+        best, target = in_all, voice(in_all)
     return Enrollment(target, "ambiguous" if others else "doubtful", left_out(best), others)
 
 

@@ -15,7 +15,7 @@ from twowire.enrollment.sides import Block
 from twowire.types import Array
 
 # Beta priors on the share of calls with a voice in them, as (calls with it, calls without) seen beforehand.
-TARGET_PRESENCE = (9.0, 1.0)
+TARGET_PRESENCE = (19.0, 1.0)
 PARTNER_PRESENCE = (1.0, 1.0)
 # The prior odds that the calls have no target at all, and that some partner returns.
 NOBODY_ODDS = 0.15

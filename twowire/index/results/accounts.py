@@ -92,8 +92,10 @@ class Accounts:
             judged.append(Judged(names[account], number, *said, *sides))
         self.listed = defaultdict[int, dict[str, int]](dict)  # by file, the side of each listed person in it
         if any(person.choice.voices and not person.ignored for person in index.people.all()):
-            for number, side, name in Search(index, None, self.scope, max_rows=1).listed_callers():
-                self.listed[number][name] = side
+            callers = {(each.file, each.side) for each in judged if each.decision == "same"}
+            for number, side, name, is_agent in Search(index, None, self.scope, max_rows=1).matches():
+                if not is_agent or (number, side) in callers:
+                    self.listed[number][name] = side
         self.judged = sorted((each for each in judged if each.file in wanted), key=self._urgency)
 
     def rows(self) -> Iterator[Caller]:

@@ -142,16 +142,14 @@ class Search:
         order = np.argsort(decisions != "yes", kind="stable")
         return Counter(decisions[order[np.unique(found["call"][order], return_index=True)[1]]].tolist())
 
-    def listed_callers(self) -> Iterator[tuple[int, int, str]]:
-        """Yield the file, the side and the person of each `yes`, but for those of people who are agents."""
+    def matches(self) -> Iterator[tuple[int, int, str, bool]]:
+        """Yield the file, the side and the person of each `yes`, and whether that person has an agent's voice."""
         for archive, own in self._archives.of_people(self.people):
-            callers = [
-                place for place, each in zip(own, self._sought[archive.gender], strict=True) if not each.is_agent
-            ]
-            hits = self.hits[(self.hits["answer"] == YES) & np.isin(self.hits["person"], callers)]
-            for place, file, side, mark in hits[["person", "call", "side", "mark"]].tolist():
-                if mark or self.people[place].enrollment.status == "ok":
-                    yield file, side, self.people[place].name
+            for place, sought in zip(own, self._sought[archive.gender], strict=True):
+                hits = self.hits[(self.hits["answer"] == YES) & (self.hits["person"] == place)]
+                for file, side, mark in hits[["call", "side", "mark"]].tolist():
+                    if mark or self.people[place].enrollment.status == "ok":
+                        yield file, side, self.people[place].name, sought.is_agent
 
     def standings(self) -> list[tuple[list[float], list[float]]]:
         """Return each person's scores in strangers' calls, and in their own known calls."""
