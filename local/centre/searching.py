@@ -48,7 +48,7 @@ def plain_cosines(index: Index) -> dict[str, dict[str, float]]:
     """Return each person's highest cosine with a side of each file: that of the system's views, less their mean."""
     calls, system = stored_calls(index), index.directory.system
     block, verifier = Block.of(call.sides for call in calls.values()), system.verifiers[system.genders[0]]
-    means = [Background(view.mean(axis=0), view[:0]) for view in verifier.views(block.vectors)]
+    means = [Background(view.mean(axis=0), 0 * view[0]) for view in verifier.views(block.vectors)]
 
     def units(vectors: Array) -> Array:
         return join(verifier.views(vectors), means, verifier.weights)[0]

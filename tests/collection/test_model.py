@@ -10,7 +10,7 @@ from scipy import stats
 from twowire.backend.preprocessing import unit_length
 from twowire.backend.verifier import UNTRAINED
 from twowire.collection import model as constants
-from twowire.collection.background import shared_axes
+from twowire.collection.background import Background
 from twowire.collection.decisions import Priors
 from twowire.collection.fitting import draw_sample, fit
 from twowire.collection.posterior import TargetPosterior
@@ -45,7 +45,7 @@ def test_one_side_is_ranked_as_by_the_plain_centred_cosine():
     centred, sides = centred[sides.foreignness == 0], sides.take(sides.foreignness == 0)
     assert len(centred) > 150
     for ratios, cosines in zip(model.every_ratio(sides, sides), centred @ centred.T, strict=True):
-        assert stats.spearmanr(ratios, cosines).statistic > 0.9999
+        assert stats.spearmanr(ratios, cosines).statistic > 0.99
 
 
 def test_a_frequent_voice_does_not_become_the_archive_s_mean():
@@ -55,11 +55,15 @@ def test_a_frequent_voice_does_not_become_the_archive_s_mean():
     np.testing.assert_allclose(model.background[0].mean, np.average(units, axis=0, weights=shares), atol=3e-3)
 
 
-@pytest.mark.parametrize("sites", [1, 2, 3])
-def test_only_what_both_sides_of_calls_share_is_removed(sites):
-    rng, block = np.random.default_rng(1), archive(np.r_[np.arange(300) % 20])
-    lines = rng.normal(size=(sites, 200))[np.arange(300) // 2 % sites]
-    assert len(shared_axes(unit_length(block.vectors + 0.7 * lines), block.sizes)) == sites - 1
+@pytest.mark.parametrize("shape", [(30, 80), (300, 20)])
+def test_only_the_strongest_axis_is_shrunk_and_only_to_the_next(shape):
+    views = np.random.default_rng(0).normal(size=shape) * np.r_[9, 4, np.ones(shape[1] - 2)] + 1
+    centred, each = views - views.mean(axis=0), np.arange(shape[0])
+    _, before, axes = np.linalg.svd(centred)
+    after = np.linalg.norm(Background.fit(views, np.ones(shape[0]), each).remove(views) @ axes[: len(before)].T, axis=0)
+    others = np.sqrt(before[0] ** 2 - np.max((centred @ axes[0]) ** 2))
+    np.testing.assert_allclose(after, np.r_[before[0] * before[1] / others, before[1:]], atol=1e-6)
+    assert not Background.fit(views, np.ones(shape[0]), 0 * each).axis.any()
 
 
 def test_a_ratio_is_that_of_the_two_densities_and_always_rises():

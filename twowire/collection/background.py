@@ -1,37 +1,40 @@
 """From an extractor's views to unit vectors, less what the voices of an archive have in common (eq. 1)."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from twowire.backend.preprocessing import unit_length
 from twowire.types import Array
-
-CLEAR_AXIS = 2.0  # times what chance gives
 
 
 class Background(NamedTuple):
-    """An archive's `mean` (k,), and orthonormal `axes` (A, k) along which whole calls differ, as by site or codec."""
+    """An archive's `mean` (k,), and its strongest `axis` (k,), whose squared length is the share of it to remove."""
 
     mean: Array
-    axes: Array
+    axis: Array
+
+    @classmethod
+    def fit(cls, views: Array, weights: Array, voices: Array) -> "Background":
+        """Take the views (N, k) of some sides, their weights (N,), and the numbers of their voices (N,).
+
+        Sex or site often gives one axis that drowns the rest, so it is shrunk until it is only as strong as the next.
+        Those others are as likely to be people, and are left alone. So is what one voice adds to the strongest.
+        """
+        mean = weights @ views / weights.sum()
+        rows = (views - mean) * np.sqrt(weights)[:, None]
+        is_wide = len(rows) < rows.shape[1]  # the smaller of the two products has the same eigenvalues
+        variances, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
+        axis = unit_length(vectors[:, -1] @ rows) if is_wide else vectors[:, -1]
+        shared, second = variances[-1] - np.bincount(voices, (rows @ axis) ** 2).max(), max(variances[-2:][0], 1e-12)
+        return cls(mean, axis * math.sqrt(1 - math.sqrt(second / max(shared, second))))
 
     def remove(self, views: Array) -> Array:
         centred = views - self.mean
-        return centred - centred @ self.axes.T @ self.axes if len(self.axes) else centred
-
-
-def shared_axes(views: Array, sizes: Array) -> Array:
-    """Return the axes (A, k) on which two sides of one call agree, given all the sides' views (N, k), call by call.
-
-    Those two are strangers, so such an axis is nobody's voice. By chance they would disagree as much as they agree.
-    """
-    firsts = (np.cumsum(sizes) - sizes)[sizes > 1]
-    if len(firsts) < 2:
-        return views[:0]
-    one, other = (each - each.mean(axis=0) for each in (views[firsts], views[firsts + 1]))
-    agreements, axes = np.linalg.eigh(one.T @ other + other.T @ one)
-    return axes.T[agreements > -CLEAR_AXIS * agreements[0]]
+        centred -= np.outer(centred @ self.axis, self.axis)
+        return centred
 
 
 def join(views: Sequence[Array], backgrounds: Sequence[Background], weights: Sequence[float]) -> tuple[Array, Array]:

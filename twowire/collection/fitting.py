@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from twowire.backend.verifier import USUAL_SPREAD, Verifier
-from twowire.collection.background import Background, join, shared_axes
+from twowire.collection.background import Background, join
 from twowire.collection.linking import link
 from twowire.collection.model import ENOUGH_VOICES, Collection
 from twowire.enrollment.sides import Block
@@ -43,13 +43,11 @@ def fit(verifier: Verifier, blocks: Iterable[Block], most_of_the_mean: float = M
     if not sample.has_partners:  # the least alike pairs are then the likeliest to be strangers
         lowest = float(np.quantile(cosines, NormalDist().cdf(-1)))
         model = replace(prior, baseline=min(lowest + prior.spread * (1 - lowest), MOST_BASELINE))
-    axes = list[Array]()
     for _ in range(ROUNDS):
         labels = link(model, model.describe(sample, views), owners).labels
         if len(set(labels)) < ENOUGH_VOICES:
             return replace(prior, labels=labels)
-        axes = axes or [shared_axes(view, sample.sizes) for view in views]
-        model = _learn(prior, views, axes, labels, max(most_of_the_mean * len(labels), 1))
+        model = _learn(prior, views, labels, max(most_of_the_mean * len(labels), 1))
     return model
 
 
@@ -74,16 +72,14 @@ def _prior(verifier: Verifier, calls: Block, cosines: Array) -> Collection:
     )
 
 
-def _learn(
-    prior: Collection, views: Sequence[Array], axes: Sequence[Array], labels: Array, most_sides: float
-) -> Collection:
+def _learn(prior: Collection, views: Sequence[Array], labels: Array, most_sides: float) -> Collection:
     """Learn from the voice (N,) of each side.
 
-    In the mean, a voice counts as no more than `most_sides`. Among the strangers, all voices count alike.
+    In the background, a voice counts as no more than `most_sides`. Among the strangers, all voices count alike.
     """
     weights = 1 / np.bincount(labels)[labels]
     shares = np.minimum(weights * most_sides, 1).astype(np.float32)
-    background = [Background(shares @ view / shares.sum(), own) for view, own in zip(views, axes, strict=True)]
+    background = [Background.fit(view, shares, labels) for view in views]
     usual_left = np.average(join(views, background, prior.verifier.weights)[1], weights=weights)
     model = replace(prior, labels=labels, background=background, usual_left=float(usual_left))
     sides, (one, other) = model.describe(prior.sample, views), np.triu_indices(len(labels), 1)

@@ -59,7 +59,7 @@ def unpack_collections(
         if (now := _witness(verifier, sample)).shape != own["witness"].shape or abs(now - own["witness"]).max() > 1e-3:
             raise InputError("made with other back ends than this system now has; make it again")
         if "views" in numbers:
-            parts = [Background(own[f"mean{n}"], own[f"axes{n}"]) for n in range(numbers.pop("views"))]
+            parts = [Background(own[f"mean{n}"], own[f"axis{n}"]) for n in range(numbers.pop("views"))]
             collections[gender] = Collection(verifier, sample, labels=own["labels"], background=parts, **numbers)
         else:  # release 0.3.0 had another model, of the same sample
             collections[gender] = replace(fit(verifier, [sample]), calls=numbers["calls"])
