@@ -230,3 +230,11 @@ def test_three_people_who_sound_a_little_alike_are_all_offered(verifier):
 
     sizes = [[len(voice.sides) for voice in each.voices] for each in enrolments(verifier, calls)]
     assert sizes.count([3, 3, 3]) >= 14
+
+
+def test_voicemails_from_several_days_are_not_a_no_because_one_day_stands_out():
+    site = Site(1, size=0.2)
+    person, days = site.speaker(), [1.6 * site.speaker() for _ in range(12)]
+    calls = [[site.side(person + days[n % 12])] for n in range(36)] + [[site.side()] for _ in range(4)]
+    found = search(trained(), Enrollment(Voice([site.side(person + days[0])], 1.0)), calls)
+    assert found[0].decision == "yes" and "no" not in {match.decision for match in found[:36]}

@@ -16,6 +16,7 @@ from twowire.enrollment.sides import Block, Side
 from twowire.errors import InputError
 from twowire.types import Array
 
+STANDS_OUT = 1 / 3  # a person who is found in this share of the sample is not lost in its mean
 CROWD_VOICES = 100  # with so many voices, twice the usual likeness is needed to suspect that all are one person
 
 
@@ -48,7 +49,7 @@ class People:
         members = [np.vstack([each, sampled.vectors[more]]) for each, more in zip(own, is_linked, strict=True)]
         self._enrolled, self._extended = _Voices(model, whole, own), _Voices(model, extended, members)
         self._weakest_link = links.min(axis=1, initial=np.inf, where=is_linked)
-        self.may_be_everyone = _resembles_most(model, block)
+        self.may_be_everyone = _resembles_most(model, block) & (model.has_few_voices | ((links > 0).mean(axis=1) < STANDS_OUT))
 
     def scorer(self, calls: Block) -> Scorer:
         """Prepare to give the ratios of any people against any sides of some calls."""
