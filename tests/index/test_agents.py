@@ -196,3 +196,9 @@ def test_agents_are_learnt_from_calls_that_are_all_in_legs(sampled):
     with Index("legs", "system") as index:
         index.add_calls(**add(sampled, "agent", **calls))
         assert sorted(learning.recall(index.directory).staff) == ["A0", "A1", "A2"]
+
+
+def test_an_id_that_a_spreadsheet_rounded_joins_no_calls(centre, sampled):
+    calls = {f"r{n}": ((10, caller), "A10,AC21,1.79802E+09") for n, caller in enumerate((21, 70))}
+    centre.add_calls(**add(sampled, "agent,account,linkedid", **calls))
+    assert [row.decision for row in centre.check_accounts() if row.file[0] == "r"] == ["different", "same"]

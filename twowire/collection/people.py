@@ -49,7 +49,9 @@ class People:
         members = [np.vstack([each, sampled.vectors[more]]) for each, more in zip(own, is_linked, strict=True)]
         self._enrolled, self._extended = _Voices(model, whole, own), _Voices(model, extended, members)
         self._weakest_link = links.min(axis=1, initial=np.inf, where=is_linked)
-        self.may_be_everyone = _resembles_most(model, block) & (model.has_few_voices | ((links > 0).mean(axis=1) < STANDS_OUT))
+        self.may_be_everyone = _resembles_most(model, block) & (
+            model.has_few_voices | ((links > 0).mean(axis=1) < STANDS_OUT)
+        )
 
     def scorer(self, calls: Block) -> Scorer:
         """Prepare to give the ratios of any people against any sides of some calls."""

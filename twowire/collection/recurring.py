@@ -85,13 +85,14 @@ def _near_callers(model: Collection, voices: VoiceSums, is_new: Array, is_caller
     """Return the numbers of the new sides, and of the callers' sides that a chain of likely pairs joins to them."""
     callers, reached = np.flatnonzero(is_caller), is_new.copy()
     own, latest = voices.take(callers), np.flatnonzero(is_new[callers])
-    stats = own.stats
+    stats, followed = own.stats, is_new[callers]
     while len(latest):
         one, other = pairs_near(own.vectors, latest)
         ratios = model.ratios(np.vecdot(own.vectors[one], own.vectors[other]), stats.take(one), stats.take(other))
-        # Joined sides can draw in one that is only half as likely, on a log scale, to be any one of them.
-        latest = np.unique(other[(ratios > np.log(one_in) / 2) & ~reached[callers[other]]])
-        reached[callers[latest]] = True
+        # Joined sides can draw in one that is only half as likely, on a log scale, to be any one of them. A chain of
+        # such faint pairs would reach everyone, so it goes on only from likely ones.
+        latest = np.unique(other[(ratios > np.log(one_in)) & ~followed[other]])
+        followed[latest], reached[callers[other[ratios > np.log(one_in) / 2]]] = True, True
     return np.flatnonzero(reached)
 
 

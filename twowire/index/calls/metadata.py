@@ -1,5 +1,6 @@
 """What a user knows about each call, from a spreadsheet. It is kept, and given back, as text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -26,6 +27,7 @@ USUAL_HEADINGS = {
     "account": "account|account number|account no|account id",
     "call": "linkedid|conversation id|call id",
 }
+_ROUNDED = re.compile(r"^\d([.,]\d+)?E\+\d+$")  # what a spreadsheet makes of a long id, and of many others too
 _OURS = {"person", "voice", "file", "score", "decision", "start_times", "note"}
 
 Cells = dict[str, str]
@@ -142,7 +144,10 @@ def call_namer(index: IndexDir) -> Callable[[SearchedFile], Hashable]:
     A log may use an id again for another call, so files of different accounts are never one call.
     """
     call, account = column_of(index, "call"), column_of(index, "account")
-    return lambda file: (file.metadata.get(call) or call_path(file.path), file.metadata.get(account))
+    return lambda file: (
+        _ROUNDED.sub("", file.metadata.get(call, "")) or call_path(file.path),
+        file.metadata.get(account),
+    )
 
 
 def values_of(cell: str | None) -> list[str]:
