@@ -211,6 +211,15 @@ def test_a_voice_shows_its_calls_and_accounts_and_how_to_list_it(tab, tmp_path):
     )
 
 
+def test_a_listed_caller_is_shown_even_with_nothing_to_compare(tab, tmp_path):
+    calls = reports.recordings(tmp_path, 1)
+    rows = [Shown("X", Speaking(calls[0], 1), "listed", 0, None, "on your list as A")]
+    write_report(tmp_path, Report("accounts", "", "", [Subject("X", "X")], rows, 1, reports.about(tmp_path, calls)))
+    visit(tab, tmp_path)
+    assert tab.inner_text("#verdict h2") == "On your list A caller on your list rang about X"
+    assert "On your list as A." in tab.inner_text("#verdict")
+
+
 def test_a_caller_plays_beside_the_usual_voice_until_that_call_is_erased(tab, tmp_path):
     calls = reports.recordings(tmp_path, 4)
     rows = [

@@ -44,7 +44,8 @@ def write_accounts(folder: Path, accounts: Accounts, rows: Iterable[Caller], aud
         headline = f"{count(listed, 'call')} had a caller who is on your list. {headline}"
     headline += f".{writing.not_searched(index, accounts.scope)}"
     summary = "Each caller is compared with the other calls on their account."
-    summary += f" Not shown: {count(decided['first'], 'call')} with nothing to compare." * bool(decided["first"])
+    if hidden := sum(each.decision == "first" and each.file not in accounts.listed for each in accounts.judged):
+        summary += f" Not shown: {count(hidden, 'file')} with nothing to compare."
     about = writing.about(index, accounts.scope, folder, recordings.values(), accounts.column)
     write_report(folder, Report("accounts", headline, summary, subjects, shown, len(compared), about), audio_hours)
     return headline
