@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Print the diarization error rate and its parts, as percentages of speaker time, by the rules of NIST's md-eval.
 
+The last line is DIHARD's Jaccard error rate, which weighs all speakers alike, and always scores collars and overlap.
 The defaults are the strictest protocol. Telephone results are usually quoted with the options of the example.
 Without --uem, a recording is scored from its first reference turn to its last. If both files have several channels for
 a recording, each channel is scored separately. Otherwise the turns of all channels are scored together.
@@ -9,11 +10,12 @@ Example:
   compute-der.py --collar=0.25 --score-overlap=false data/test/ref.rttm exp/diarize/rttm
 """
 
+from itertools import chain
 from typing import Annotated
 
 from twowire.cli import Progress, run, warn
 from twowire.errors import InputError
-from twowire.evaluation.diarization import add_errors, diarization_errors
+from twowire.evaluation.diarization import DiarizationErrors, add_errors, diarization_errors, jaccard_errors
 from twowire.io.kaldi.rttm import Channels, join_channels, read_channels, read_uem
 from twowire.turns import Turn
 
@@ -29,6 +31,18 @@ def parts(
     return [(join_channels(truth), join_channels(found), [span for own in regions.values() for span in own] or None)]
 
 
+def figures(errors: DiarizationErrors, speakers: list[float]) -> list[str]:
+    """`speakers` has the Jaccard error of each."""
+    return [
+        f"DER% {100 * errors.rate:.2f}",
+        f"missed% {100 * errors.missed / errors.speech:.2f}",
+        f"false-alarm% {100 * errors.false_alarm / errors.speech:.2f}",
+        f"confusion% {100 * errors.confusion / errors.speech:.2f}",
+        f"scored-seconds {errors.speech:.2f}",
+        f"JER% {100 * sum(speakers) / len(speakers):.2f}",
+    ]
+
+
 def main(
     reference_rttm: str,
     output_rttm: str,
@@ -36,6 +50,7 @@ def main(
     collar: Annotated[float, "seconds left unscored on each side of a reference boundary"] = 0.0,
     score_overlap: Annotated[bool, "score the time in which several people talk"] = True,
     uem: Annotated[str, "the recordings and regions to score, as `recording channel start end`"] = "",
+    per_file: Annotated[bool, "first print each recording's figures, after its name"] = False,
 ) -> None:
     if not 0 <= collar <= 60:
         raise InputError("--collar must lie between 0 and 60 seconds")
@@ -48,18 +63,16 @@ def main(
         if names:
             warn(f"{len(names)} recordings, such as {min(names)}, {fate}")
     with Progress("recordings", len(regions)) as progress:
-        total = add_errors(
-            diarization_errors(truth, found, collar, score_overlap, spans)
-            for name in progress.over(regions)
-            for truth, found, spans in parts(reference.get(name, {}), output.get(name, {}), regions[name])
-        )
-        if not total.speech:
+        errors, speakers = [], []
+        for name in progress.over(regions):
+            own = parts(reference.get(name, {}), output.get(name, {}), regions[name])
+            errors.append(add_errors(diarization_errors(a, b, collar, score_overlap, spans) for a, b, spans in own))
+            speakers.append([error for part in own for error in jaccard_errors(*part)])
+            if per_file and errors[-1].speech:
+                print(name, *figures(errors[-1], speakers[-1]))
+        if not (total := add_errors(errors)).speech:
             raise InputError(f"{reference_rttm}: none of its speech is left to score")
-        print(f"DER% {100 * total.rate:.2f}")
-        print(f"missed% {100 * total.missed / total.speech:.2f}")
-        print(f"false-alarm% {100 * total.false_alarm / total.speech:.2f}")
-        print(f"confusion% {100 * total.confusion / total.speech:.2f}")
-        print(f"scored-seconds {total.speech:.2f}")
+        print(*figures(total, list(chain(*speakers))), sep="\n")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from twowire.cli import Progress, run
 from twowire.io import audio
-from twowire.io.kaldi import lists
+from twowire.io.kaldi.segments import TO_THE_END, Segment, read_segments
 
 
 def main(
@@ -22,8 +22,8 @@ def main(
     max_overshoot: Annotated[float, "Clip a segment that ends up to this many seconds late; skip a later one"] = 0.5,
     channel: Annotated[int, "Channel for segments that name none, from 0; -1 sums them all"] = audio.ALL_CHANNELS,
 ) -> None:
-    sources: dict[tuple[str, int], dict[str, lists.Segment]] = defaultdict(dict)  # each is decoded once
-    for key, segment in lists.read_segments(segments_file).items():
+    sources: dict[tuple[str, int], dict[str, Segment]] = defaultdict(dict)  # each is decoded once
+    for key, segment in read_segments(segments_file).items():
         sources[segment.recording, channel if segment.channel is None else segment.channel][key] = segment
     recordings = {number: audio.lookup_recordings(wav_rspecifier, None, number) for number in {n for _, n in sources}}
     with Progress("segments") as progress, audio.write_recordings(wav_wspecifier) as out:
@@ -35,7 +35,7 @@ def main(
                 progress.skip(key, f"no audio for the recording {segment.recording}")
                 continue
             duration = len(sound.samples) / sound.rate
-            end = duration if segment.end == lists.TO_THE_END else segment.end
+            end = duration if segment.end == TO_THE_END else segment.end
             samples = sound.samples[round(segment.start * sound.rate) : round(end * sound.rate)]
             if end > duration + max_overshoot:
                 progress.skip(key, f"it ends at {end:g} s, but {segment.recording} lasts {duration:g} s")

@@ -10,8 +10,8 @@ Example:
 
 from twowire.cli import log, run
 from twowire.io.kaldi import tables
-from twowire.io.kaldi.lists import Segment, format_segment
 from twowire.io.kaldi.rttm import first_channel, read_channels
+from twowire.io.kaldi.segments import Segment, format_segment
 
 
 def main(rttm: str, segments_out: str, utt2spk_out: str) -> None:

@@ -22,7 +22,8 @@ from twowire.cohort_tree.speaker_model import LEAST_TEST_SECONDS, prepare_frames
 from twowire.errors import InputError
 from twowire.evaluation.detection import CostOptions
 from twowire.features.mfcc import MfccOptions
-from twowire.io.kaldi import cohort_frames, lists, tables
+from twowire.io.kaldi import cohort_frames, tables
+from twowire.io.kaldi.trial_lists import read_trials
 from twowire.io.options import read_config
 from twowire.io.places import open_text_output
 from twowire.storage import cohort_tree
@@ -46,7 +47,7 @@ def main(
         warn(f"a match is only `unsure`: enrol {LEAST_SPEAKERS} speakers, to show what a stranger scores")
     claims: dict[str, dict[int, int]] = defaultdict(dict)  # for each test, the leaf claimed on each of its lines
     feats, lines, ratios = tables.lookup_matrices(feats_rspecifier), {}, {}
-    for trial in lists.read_trials(trials, set(tree.speakers), set(feats)):
+    for trial in read_trials(trials, set(tree.speakers), set(feats)):
         try:
             leaf = tree.leaf(trial.model)
             claims[trial.test][trial.line] = leaf

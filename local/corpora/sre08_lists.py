@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from local.corpora.discs import CHANNELS, parse_segment, read_csv
 from twowire.errors import InputError
-from twowire.io.kaldi.lists import LABELS
+from twowire.io.kaldi.trial_lists import LABELS
 from twowire.io.text import read_keyed_lines
 
 Segment = tuple[str, int | None]  # name, channel

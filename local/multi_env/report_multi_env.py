@@ -18,7 +18,8 @@ from twowire.cli import log, run
 from twowire.cohort_tree.scoring import LEVEL
 from twowire.errors import InputError
 from twowire.io import places
-from twowire.io.kaldi import lists, tables
+from twowire.io.kaldi import tables
+from twowire.io.kaldi.trial_lists import read_scores
 from twowire.reports import pages, tree_picture
 from twowire.storage import cohort_tree
 
@@ -33,7 +34,7 @@ def read_draw(folder: Path, systems: list[str], level: int) -> results.Draw:
         sizes[name] = np.bincount(tree.ancestors[:, level])
         for system in systems:
             path = folder / name / f"scores.{system}"
-            scored = {test: score for _, test, score in lists.read_scores(path)}
+            scored = {test: score for _, test, score in read_scores(path)}
             if missing := conditions.keys() - scored.keys():
                 raise InputError(f"{path}: no score for {min(missing)}, so the error rates would leave trials out")
             scores[name, system] = np.array([scored[test] for test in conditions])

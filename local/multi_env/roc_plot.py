@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from local.multi_env import results
-from twowire.reports.tree_picture import COLOURS, encode_figure
+from twowire.reports.pictures import COLOURS, encode_figure
 
 
 def draw_roc(draws: Sequence[results.Draw], systems: Sequence[str]) -> bytes:

@@ -63,7 +63,7 @@ def compile_report(
             tables.conditions_table(conditions),
         ],
         check_findings(summed, conditions),
-        {run.pairing: result.curve for run, result in conditions.items() if run.backend != DEFAULT},
+        {run.pairing: own.curve for run, own in sorted(conditions.items()) if run.backend != DEFAULT},
         [
             *_gain(conditions),
             *_diarization_error(references["test"], heard),

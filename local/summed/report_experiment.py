@@ -8,14 +8,14 @@ Example:
 from pathlib import Path
 
 from local.summed import experiment, paper
-from local.summed.det_plot import draw_det
 from local.summed.plan import Plan
 from local.summed.report import compile_report
 from twowire.cli import Progress, run
 from twowire.io import places
-from twowire.io.kaldi.lists import read_scores
 from twowire.io.kaldi.rttm import read_rttm
 from twowire.io.kaldi.task import read_references, read_task
+from twowire.io.kaldi.trial_lists import read_scores
+from twowire.reports.det_plot import draw_det
 from twowire.reports.pages import render_page
 
 

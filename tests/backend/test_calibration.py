@@ -5,7 +5,7 @@ import pytest
 from helpers.embeddings import World, trained
 
 from twowire.backend.adaptation import AdaptationOptions, adapt_verifier
-from twowire.backend.calibration import Conditions, fit_calibration, fit_correction
+from twowire.backend.calibration import Conditions, fit_calibration, fit_fusion
 from twowire.backend.held_out import METHODS, train_verifier
 from twowire.backend.labelled import draw_trials
 from twowire.backend.snorm import snorm_scorer
@@ -27,7 +27,7 @@ def test_the_map_that_spoiled_true_ratios_is_undone_for_each_duration():
     conditions = Conditions(np.ones(40000), np.full(40000, np.inf), seconds)
     slope, offset = fit_calibration(scores, is_target, conditions).affine(conditions)
     assert np.abs(slope * scores + offset - ratios).mean() < 0.15
-    np.testing.assert_allclose(fit_correction(4 * ratios + 2, is_target), [0.25, -0.5], atol=0.04)
+    np.testing.assert_allclose(fit_fusion(4 * ratios[:, None] + 2, is_target), [0.25, -0.5], atol=0.04)
 
 
 def test_trials_without_errors_give_modest_ratios_and_less_speech_gives_smaller_ones():
@@ -42,9 +42,9 @@ def test_trials_without_errors_give_modest_ratios_and_less_speech_gives_smaller_
 
 def test_recalibration_refuses_too_few_or_inverted_trials():
     with pytest.raises(InputError, match="got 3 target"):
-        fit_correction(-np.arange(50.0), np.arange(50) < 3)
+        fit_fusion(-np.arange(50.0)[:, None], np.arange(50) < 3)
     with pytest.raises(InputError, match="wrong way round"):
-        fit_correction(np.arange(50.0), np.arange(50) < 25)
+        fit_fusion(np.arange(50.0)[:, None], np.arange(50) < 25)
 
 
 def test_the_threshold_is_where_both_decisions_cost_the_same():
@@ -60,7 +60,7 @@ def test_cross_validation_calibrates_new_speakers(method):
     verifier, trials = trained(1.0), draw_trials(World(5, 1.0).labelled(200), 400, np.random.default_rng(0))
     slope, offset = verifier.calibrations[method].affine(trials.conditions)
     ratios = slope * verifier.scorer(method, trials.enrolled, trials.tests)(trials.rows, trials.columns) + offset
-    best = np.polyval(fit_correction(ratios, trials.is_target), ratios)
+    best = np.polyval(fit_fusion(ratios[:, None], trials.is_target), ratios)
     actual, least = (cllr(own[trials.is_target], own[~trials.is_target]) for own in (ratios, best))
     assert actual < least + 0.02 < 0.8
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from twowire.errors import InputError
-from twowire.evaluation.detection import DecisionOptions, actual_dcf, cllr, det_curve, equal_error_rate, min_dcf
+from twowire.evaluation.detection import SRE08, DecisionOptions, cllr, det_curve, equal_error_rate, errors_at, min_dcf
 
 tied_scores = st.lists(st.integers(-5, 5), min_size=1, max_size=30).map(np.array)
 
@@ -37,7 +37,8 @@ def test_true_likelihood_ratios_give_the_theoretical_figures():
     target, nontarget = rng.normal(2, 2, 200_000), rng.normal(-2, 2, 200_000)
     curve = det_curve(target, nontarget)
     assert equal_error_rate(curve) == pytest.approx(0.1587, abs=0.002)
-    assert actual_dcf(target, nontarget) == pytest.approx(min_dcf(curve), rel=0.01)
+    errors = errors_at(target, True, SRE08).mean(), errors_at(nontarget, False, SRE08).mean()
+    assert SRE08.of(*errors) == pytest.approx(min_dcf(curve), rel=0.01)
     assert cllr(target, nontarget) < min(cllr(scale * target, scale * nontarget) for scale in (0.8, 1.25))
 
 

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from twowire.errors import InputError
 from twowire.io import audio
-from twowire.io.kaldi import codec, datadir, lists, rttm, specifiers, tables, trials, vectors
+from twowire.io.kaldi import codec, datadir, rttm, specifiers, tables, trials, vectors
+from twowire.io.kaldi.segments import read_segments
+from twowire.io.kaldi.trial_lists import read_scores, read_trials
 from twowire.io.sheets.reading import read_table
 from twowire.storage import store
 
@@ -34,11 +36,11 @@ ARCHIVE_READERS = [
     lambda path: list(audio.read_recordings(f"ark:{path}", 8000)),
 ]
 LISTS = {
-    "u r 0.5 2\nv r 2 -1 1\n": lists.read_segments,
-    "utt;reco;end;start\nu;r;2;0,5\nv;r;-1;2\n": lists.read_segments,
-    "model,call,label\nm,a,target\nm,b,0\n": lambda path: list(lists.read_trials(path, {"m"}, {"a"})),
+    "u r 0.5 2\nv r 2 -1 1\n": read_segments,
+    "utt;reco;end;start\nu;r;2;0,5\nv;r;-1;2\n": read_segments,
+    "model,call,label\nm,a,target\nm,b,0\n": lambda path: list(read_trials(path, {"m"}, {"a"})),
     "1 a/b.wav c.wav\n0 a/b.wav d.wav\n": lambda path: list(trials.read_blocks(path, ["a-b"], ["c"])),
-    "m a 0.5\nm b -1e3\n": lambda path: list(lists.read_scores(path)),
+    "m a 0.5\nm b -1e3\n": lambda path: list(read_scores(path)),
     '"utt","spk"\n"u","s"\n': tables.read_map,
     "s f\nt male\n": datadir.read_genders,
     "u 1.5\nv 2\n": vectors.read_seconds,

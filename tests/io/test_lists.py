@@ -4,17 +4,19 @@ from hypothesis import strategies as st
 
 from twowire.errors import InputError
 from twowire.io import text
-from twowire.io.kaldi import lists, rttm, specifiers, tables, trials
+from twowire.io.kaldi import rttm, specifiers, tables, trials
 from twowire.io.kaldi.ids import to_key
 from twowire.io.kaldi.keys import read_labelled_scores
+from twowire.io.kaldi.segments import read_segments
+from twowire.io.kaldi.trial_lists import read_trials
 from twowire.io.sheets.reading import read_table
 from twowire.turns import Turn
 
 READERS = {
     "wav.scp": (lambda path: sorted(specifiers.read_script(path)), "zoë /a.wav\nb /c.wav[1]\n"),
     "model2reco": (tables.read_tokens, "m1 a b\nmö a c\n"),
-    "segments": (lists.read_segments, "u r 0.5 2\nv r 2 -1\n"),
-    "trials": (lambda path: sorted(trial[1:] for trial in lists.read_trials(path)), "m a target\nm b nontarget\n"),
+    "segments": (read_segments, "u r 0.5 2\nv r 2 -1\n"),
+    "trials": (lambda path: sorted(trial[1:] for trial in read_trials(path)), "m a target\nm b nontarget\n"),
     "rttm": (rttm.read_rttm, "SPEAKER r 1 0 1.5 <NA> <NA> a <NA> <NA>\nSPEAKER r 1 2 1 <NA> <NA> b <NA> <NA>\n"),
 }
 HABITS = {
@@ -73,10 +75,9 @@ def test_lists_from_spreadsheets_give_the_clean_result(saved, kind, sheet):
 
 def test_a_header_says_which_column_is_which(saved, tmp_path):
     path = saved("sep=;\nTrials of May;;;\nLabel;Notes;Call ID;Model ID\n1;a b;x;m\n0;;y;m\n")
-    assert [trial[1:] for trial in lists.read_trials(path)] == [("m", "x", True), ("m", "y", False)]
-    assert list(trials.read_keys(path)) == [(["m", "m"], ["x", "y"])]
+    assert [trial[1:] for trial in read_trials(path)] == [("m", "x", True), ("m", "y", False)]
     assert tables.read_map(saved("speaker\tutterance\ns\tu\n").rename(tmp_path / "utt2spk")) == {"u": "s"}
-    assert lists.read_segments(saved("file,utt,end,start,take\nr,u,2,1,1\n")) == {"u": ("r", 1, 2, None)}
+    assert read_segments(saved("file,utt,end,start,take\nr,u,2,1,1\n")) == {"u": ("r", 1, 2, None)}
     script = saved('key,path\na,/my calls/a.wav\nb,"/b,c.wav"\n')
     assert [entry.place for entry in specifiers.read_script(script)] == ["/my calls/a.wav", "/b,c.wav"]
 
@@ -95,12 +96,12 @@ def test_no_list_of_keys_made_from_file_names_is_taken_for_a_spreadsheet(tmp_pat
 
 def test_voxceleb_trials_name_keys_or_the_files_behind_them(saved, tmp_path):
     path = saved("1 id1/v/1.wav id1/w/2.wav\n0 id1/v/1.wav id2/x/1.wav\n")
-    assert next(lists.read_trials(path))[1:] == ("id1/v/1.wav", "id1/w/2.wav", True)
+    assert next(read_trials(path))[1:] == ("id1/v/1.wav", "id1/w/2.wav", True)
     (block,) = trials.read_blocks(path, ["id1-v-1"], ["id2/x/1.wav", "id1-w-2"])
     (tmp_path / "scores").write_bytes(trials.format_scores(block, block.columns * 2.0))
     assert (tmp_path / "scores").read_text() == "id1-v-1 id1-w-2 2.000000\nid1-v-1 id2/x/1.wav 0.000000\n"
     assert [each.tolist() for each in read_labelled_scores(path, tmp_path / "scores")] == [[2], [0]]
-    assert [trial[1:] for trial in lists.read_trials(saved("1 a target\n0 a 0\n"))] == [
+    assert [trial[1:] for trial in read_trials(saved("1 a target\n0 a 0\n"))] == [
         ("1", "a", True),
         ("0", "a", False),
     ]

@@ -14,7 +14,7 @@ from onnx import load_model_from_string
 from twowire.api import Index, InputError, System
 from twowire.features.sound import Sound
 from twowire.io import audio
-from twowire.io.kaldi import lists
+from twowire.io.kaldi.trial_lists import read_scores
 from twowire.storage import provided
 from twowire.storage.neural import load_checked_embedder
 
@@ -90,7 +90,7 @@ def test_an_index_and_an_enrolment_of_the_networks_alone_work_once_the_starter_j
     (tmp_path / "wav.scp").write_text("".join(f"c{n} {path}\n" for n, path in enumerate(paths)))
     (tmp_path / "trials").write_text("A c0\nA c1\nA c2\n")
     run("steps/verify.sh", "--nj", 1, "system", "enrolled", ".", "trials", "out", cwd=tmp_path)
-    assert [score for *_, score in lists.read_scores(tmp_path / "out/scores")] == pytest.approx(scores, abs=1e-3)
+    assert [score for *_, score in read_scores(tmp_path / "out/scores")] == pytest.approx(scores, abs=1e-3)
 
 
 def test_wespeaker_s_own_export_gets_wespeaker_s_features_and_keeps_them_in_a_system(tmp_path):

@@ -6,8 +6,9 @@ import pytest
 
 from twowire.evaluation.diarization import add_errors, diarization_errors
 from twowire.io import audio
-from twowire.io.kaldi import lists, tables
+from twowire.io.kaldi import tables
 from twowire.io.kaldi.rttm import read_rttm
+from twowire.io.kaldi.segments import read_segments
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def test_calls_are_diarized_whatever_else_is_in_the_list(run, tiny_system, calls
     assert "silent: no speech" in result.stderr and (out / "skipped").read_text().split()[0] == "lost"
     assert output.keys() == reference.keys() and speakers(output.pop("call000001")) == {"call000001-1"}
     assert add_errors(diarization_errors(reference[key], output[key], 0.25, False) for key in output).rate < 0.1
-    segments, utt2spk = lists.read_segments(out / "segments"), tables.read_map(out / "utt2spk")
+    segments, utt2spk = read_segments(out / "segments"), tables.read_map(out / "utt2spk")
     listed = [(start, end, utt2spk[key]) for key, (name, start, end, _) in segments.items() if name == "call000000"]
     assert sorted(listed) == output["call000000"]
 

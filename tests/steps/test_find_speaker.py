@@ -13,7 +13,8 @@ from helpers.waiting import wait_until
 
 from twowire.api import Index, InputError, System
 from twowire.io import audio
-from twowire.io.kaldi import lists, tables
+from twowire.io.kaldi import tables
+from twowire.io.kaldi.trial_lists import read_scores
 
 
 def read_matches(path):
@@ -195,7 +196,7 @@ def test_the_folder_search_the_steps_and_the_api_give_one_score(run, tiny_system
     (tmp_path / "wav.scp").write_text("".join(f"c{n} {path}\n" for n, path in enumerate(paths)), "utf-8")
     (tmp_path / "trials").write_text("".join(f"customer c{n}\n" for n in range(len(paths))))
     run("steps/verify.sh", "--nj", 1, tiny_system, "enrolled", ".", "trials", "verify", cwd=tmp_path)
-    verified = [score for _, _, score in lists.read_scores(tmp_path / "verify/scores")]
+    verified = [score for _, _, score in read_scores(tmp_path / "verify/scores")]
     assert verified == pytest.approx([*searched.values()], abs=1e-4)
 
 

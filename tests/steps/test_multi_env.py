@@ -7,7 +7,7 @@ import pytest
 
 from twowire.evaluation.detection import det_curve, equal_error_rate
 from twowire.io import audio
-from twowire.io.kaldi import lists
+from twowire.io.kaldi.trial_lists import read_scores, read_trials
 
 pytestmark = pytest.mark.slow
 
@@ -35,8 +35,8 @@ def test_the_experiment_reports_what_its_scores_show(run, corpus, tmp_path, page
     work = tmp_path / "my work"
     run("local/run_multi_env.sh", *options, "--design", write_design(tmp_path / "design"), corpus, work)
 
-    scores = np.array([score for *_, score in lists.read_scores(work / "draw1/grown/scores.cohort-2")])
-    is_target = np.array([trial.is_target for trial in lists.read_trials(work / "draw1/data/trials")])
+    scores = np.array([score for *_, score in read_scores(work / "draw1/grown/scores.cohort-2")])
+    is_target = np.array([trial.is_target for trial in read_trials(work / "draw1/data/trials")])
     expected = 100 * equal_error_rate(det_curve(scores[is_target], scores[~is_target]))
     assert is_target.sum() == 6 and len(scores) == 10
     assert (

@@ -9,14 +9,15 @@ import pytest
 import soundfile
 
 from twowire.evaluation.detection import det_curve, equal_error_rate
-from twowire.io.kaldi import lists, tables
+from twowire.io.kaldi import tables
 from twowire.io.kaldi.keys import read_labelled_scores
 from twowire.io.kaldi.rttm import read_rttm
+from twowire.io.kaldi.trial_lists import read_scores, read_trials
 from twowire.storage.manifest import STARTER
 
 
 def scores_in(folder):
-    return {(model, test): score for model, test, score in lists.read_scores(folder / "scores")}
+    return {(model, test): score for model, test, score in read_scores(folder / "scores")}
 
 
 def eer(trials, folder):
@@ -52,7 +53,7 @@ def enrol_and_verify(run, system, task, out):
 
 
 def test_the_chain_finds_the_targets(baseline, task):
-    assert list(scores_in(baseline / "verify")) == [trial[1:3] for trial in lists.read_trials(task / "trials")]
+    assert list(scores_in(baseline / "verify")) == [trial[1:3] for trial in read_trials(task / "trials")]
     assert eer(task / "trials", baseline / "verify") < 0.2
     chosen = read_rttm(baseline / "enroll/target.rttm")
     assert {turn.speaker for turns in chosen.values() for turn in turns} == set(tables.read_map(task / "key/model2spk"))

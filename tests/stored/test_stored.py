@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from twowire.api import System
-from twowire.io.kaldi.lists import read_scores
+from twowire.io.kaldi.trial_lists import read_scores
 from twowire.storage.collections import load_collections
 
 VERSION1, VERSION2, VERSION3 = (Path(__file__).parent / f"version{number}" for number in (1, 2, 3))

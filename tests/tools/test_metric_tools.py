@@ -80,3 +80,30 @@ def test_the_channels_of_a_recording_are_scored_apart_as_by_md_eval(run, program
     assert run("compute-der.py", "ref", "out", cwd=tmp_path).stdout.startswith("DER% 25.00")
     run("rttm-to-segments.py", "ref", "segments", "utt2spk", cwd=tmp_path)
     assert [line.split()[-1] for line in (tmp_path / "segments").read_text().splitlines()] == ["0", "1", "1"]
+
+
+def test_each_file_s_der_and_jer_are_pyannote_s(run, tmp_path):
+    from pyannote.core import Annotation, Segment, Timeline
+    from pyannote.metrics.diarization import DiarizationErrorRate, JaccardErrorRate
+
+    rng, turns = np.random.default_rng(0), {"ref": [], "out": []}
+    for call, speakers in ("a", 2), ("b", 3), ("c", 4):
+        for n in range(24):
+            turns["ref"].append((call, 4 * n, 4 * n + rng.integers(2, 6), f"s{n % speakers}"))
+            heard = min(n % speakers, 2) if rng.random() < 0.9 else 7
+            turns["out"].append((call, 4 * n + rng.integers(3) / 2, 4 * n + rng.integers(3, 5), f"h{heard}"))
+    for name, own in turns.items():
+        put_rttm(tmp_path / name, *own)
+    lines = [
+        line.split() for line in run("compute-der.py", "--per-file", "ref", "out", cwd=tmp_path).stdout.splitlines()
+    ]
+    der, jer = DiarizationErrorRate(), JaccardErrorRate()
+    for call, *fields in lines[:3]:
+        pair = Annotation(), Annotation()
+        for annotation, own in zip(pair, turns.values(), strict=True):
+            for _, start, end, who in (turn for turn in own if turn[0] == call):
+                annotation[Segment(start, end)] = who
+        uem = Timeline([pair[0].get_timeline().extent()])
+        expected = [100 * measure(*pair, uem=uem) for measure in (der, jer)]
+        assert [float(fields[1]), float(fields[-1])] == pytest.approx(expected, abs=0.006)
+    assert [float(lines[3][1]), float(lines[-1][1])] == pytest.approx([100 * abs(der), 100 * abs(jer)], abs=0.006)

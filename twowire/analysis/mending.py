@@ -10,7 +10,7 @@ from twowire.embedding.quality import RATE
 from twowire.features.resample import to_rate
 from twowire.io.audio import Audio, g711
 from twowire.io.audio.spool import gather, take
-from twowire.io.kaldi.lists import TO_THE_END
+from twowire.io.kaldi.segments import TO_THE_END
 from twowire.io.kaldi.sources import Source
 from twowire.storage.extractor import load_speech_model
 from twowire.types import Array

@@ -13,6 +13,7 @@ from twowire.types import Array
 # The pull of the quality weights towards zero. It matters only where the trials say little.
 QUALITY_PENALTY = 1e-3
 LEAST_TRIALS = 10
+MOST_STEPS = 100
 
 
 class Conditions(NamedTuple):
@@ -67,26 +68,49 @@ def fit_calibration(scores: Array, is_target: Array, conditions: Conditions) -> 
     )
 
 
-def fit_correction(scores: Array, is_target: Array) -> Array:
-    """Return the slope and offset (2,) that minimise the Cllr of trials (n,)."""
+def fit_fusion(scores: Array, is_target: Array, prior: float = 0.5) -> Array:
+    """Return the weights of K systems and then an offset, (K + 1,), that make log-likelihood ratios of scores (n, K).
+
+    This is logistic regression, in which the target trials have the weight `prior`.
+    """
     targets = int(is_target.sum())
     if min(targets, len(scores) - targets) < LEAST_TRIALS:
         raise InputError(
-            f"recalibration needs {LEAST_TRIALS} trials of each kind, but got {targets} target and "
+            f"calibration needs {LEAST_TRIALS} trials of each kind, but got {targets} target and "
             f"{len(scores) - targets} non-target"
         )
-    if scores[is_target].mean() <= scores[~is_target].mean():
+    if (scores[is_target].mean(axis=0) <= scores[~is_target].mean(axis=0)).all():
         raise InputError("the target trials score no higher than the others; are the labels the wrong way round?")
-    log_slope, offset = _fit_weights(scores, is_target, np.empty((len(scores), 0)))[:, 0]
-    return np.array([np.exp(log_slope), offset])
+    importance, labels = _soft_labels(is_target, prior)
+    centre, spread = scores.mean(axis=0), np.maximum(scores.std(axis=0), 1e-12)
+    features = np.vstack([((scores - centre) / spread).T, np.ones(len(scores))])
+    weights = np.zeros(len(features))
+    weights[-1] = scipy.special.logit(prior)
+    for _ in range(MOST_STEPS):  # Newton's method; lstsq shares the weight among systems that are copies
+        posteriors = scipy.special.expit(weights @ features)
+        curvature = (features * (importance * posteriors * (1 - posteriors))) @ features.T
+        gradient = features @ (importance * (labels - posteriors))
+        step = np.linalg.lstsq(curvature, gradient, rcond=1e-10)[0]
+        weights += step
+        if step @ gradient < 1e-10:
+            break
+    slopes = weights[:-1] / spread
+    return np.append(slopes, weights[-1] - slopes @ centre - scipy.special.logit(prior))
+
+
+def _soft_labels(is_target: Array, prior: float = 0.5) -> tuple[Array, Array]:
+    """Return each trial's weight (n,), and Platt's softened labels (n,).
+
+    With hard labels, trials without one error would drive the slope to infinity.
+    """
+    targets, nontargets = int(is_target.sum()), int((~is_target).sum())
+    importance = np.where(is_target, prior / targets, (1 - prior) / nontargets)
+    return importance, np.where(is_target, 1 - 1 / (targets + 2), 1 / (nontargets + 2))
 
 
 def _fit_weights(scores: Array, is_target: Array, qualities: Array) -> Array:
     """Return the (2, 1 + Q) weights of log slope and offset, by logistic regression with both classes weighed alike."""
-    targets, nontargets = int(is_target.sum()), int((~is_target).sum())
-    importance = np.where(is_target, 0.5 / targets, 0.5 / nontargets)
-    # Platt's softened labels: trials without one error would otherwise drive the slope to infinity.
-    labels = np.where(is_target, 1 - 1 / (targets + 2), 1 / (nontargets + 2))
+    importance, labels = _soft_labels(is_target)
     unit = float(scores.std()) or 1.0
     centre, spread = qualities.mean(axis=0), np.maximum(qualities.std(axis=0), 1e-2)
     features = np.column_stack([np.ones(len(scores)), (qualities - centre) / spread])

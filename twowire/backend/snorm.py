@@ -9,6 +9,7 @@ from twowire.types import Array
 
 COHORT_SIZE = 400
 CLOSEST_SHARE = 0.25
+LEAST_SPREAD = 1e-3
 BLOCK = 1024
 
 
@@ -25,22 +26,19 @@ def snorm_scorer(backend: Backend, cohort: Array, enrolled: Sequence[Array], tes
     """Like `backend.scorer`, in standard deviations above the cohort (C, D) voices closest to each end of a trial."""
     score = backend.scorer(enrolled, tests)
     as_speakers = list(cohort[:, None])
-    model_mean, model_spread = np.hstack(
-        [_closest(backend.score_all(enrolled[at : at + BLOCK], cohort)) for at in range(0, len(enrolled), BLOCK)]
-    )
-    test_mean, test_spread = np.hstack(
-        [_closest(backend.score_all(as_speakers, tests[at : at + BLOCK]).T) for at in range(0, len(tests), BLOCK)]
-    )
-
-    def normalized(rows: Array, columns: Array) -> Array:
-        scores = score(rows, columns)
-        by_model = (scores - model_mean[rows]) / model_spread[rows]
-        return (by_model + (scores - test_mean[columns]) / test_spread[columns]) / 2
-
-    return normalized
+    top = max(10, round(CLOSEST_SHARE * len(cohort)))
+    by_model = (backend.score_all(enrolled[at : at + BLOCK], cohort) for at in range(0, len(enrolled), BLOCK))
+    by_test = (backend.score_all(as_speakers, tests[at : at + BLOCK]).T for at in range(0, len(tests), BLOCK))
+    of_models, of_tests = (np.hstack([closest(scores, top) for scores in blocks]) for blocks in (by_model, by_test))
+    return lambda rows, columns: snorm(score(rows, columns), of_models[:, rows], of_tests[:, columns])
 
 
-def _closest(scores: Array) -> Array:
-    """Return the mean and standard deviation (2, n) of the highest of each row of cohort scores (n, C)."""
-    highest = np.sort(scores, axis=1)[:, -max(10, round(CLOSEST_SHARE * scores.shape[1])) :]
-    return np.stack([highest.mean(axis=1), np.maximum(highest.std(axis=1), 1e-3)])
+def closest(scores: Array, top: int) -> Array:
+    """Return the mean and standard deviation (2, n) of the `top` highest of each row of cohort scores (n, C)."""
+    highest = np.sort(scores, axis=1)[:, -top:]
+    return np.stack([highest.mean(axis=1), np.maximum(highest.std(axis=1), LEAST_SPREAD)])
+
+
+def snorm(scores: Array, of_models: Array, of_tests: Array) -> Array:
+    """Return the mean of two z-scores (n,), given the `closest` (2, n) of each trial's model and of its test."""
+    return ((scores - of_models[0]) / of_models[1] + (scores - of_tests[0]) / of_tests[1]) / 2

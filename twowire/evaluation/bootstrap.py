@@ -7,9 +7,13 @@ narrow. Systems resampled with the same draws can be compared draw by draw, whic
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from twowire.evaluation.detection import DetCurve, check_scores, count_rejected
 from twowire.types import Array
+
+LEAST_SPEAKERS = 5  # resampling fewer gives intervals that are far too narrow
+MOST_THRESHOLDS = 2_000_000  # in all the curves of one resampling together
 
 
 class Estimate(NamedTuple):
@@ -45,10 +49,17 @@ def resample_curve(scores: Array, is_target: Array, speakers: Array, picks: Arra
     """
     check_scores(scores[is_target], scores[~is_target])
     thresholds = np.unique(scores[is_target])
+    if len(thresholds) > (most := MOST_THRESHOLDS // len(picks)):  # evenly spaced on a DET plot
+        ranks = scipy.special.ndtr(np.linspace(-5, 5, most)) * len(thresholds)
+        thresholds = thresholds[np.unique(ranks.astype(int))]
 
     def rejected_share(kind: Array) -> Array:
-        counts = [count_rejected(scores[kind & (speakers == speaker)], thresholds) for speaker in range(picks.shape[1])]
-        rejected = picks.astype(float) @ np.array(counts)
+        order, sizes = np.argsort(speakers[kind], kind="stable"), np.bincount(speakers[kind])
+        present = np.flatnonzero(sizes)
+        counts = [
+            count_rejected(own, thresholds) for own in np.split(scores[kind][order], sizes[present].cumsum()[:-1])
+        ]
+        rejected = picks[:, present].astype(float) @ np.array(counts)
         return rejected / np.where(rejected[:, -1:] > 0, rejected[:, -1:], np.nan)
 
     return DetCurve(rejected_share(is_target), 1 - rejected_share(~is_target))

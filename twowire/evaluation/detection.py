@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 import numpy as np
+import scipy
 
 from twowire.errors import InputError
 from twowire.types import Array
@@ -96,14 +97,34 @@ def min_dcf(curve: DetCurve, costs: DecisionOptions = SRE08) -> Array:
     return costs.of(*curve).min(axis=-1)
 
 
-def actual_dcf(target: Array, nontarget: Array, costs: DecisionOptions = SRE08) -> float:
-    """Return the cost, not normalised, of deciding by Bayes' rule with the scores as log-likelihood ratios."""
-    return float(costs.of((target < costs.threshold).mean(), (nontarget >= costs.threshold).mean()))
+def errors_at(scores: Array, is_target: Array | bool, costs: DecisionOptions) -> Array:
+    """Say which trials (n,) Bayes' rule gets wrong, if the scores are log-likelihood ratios."""
+    return (scores >= costs.threshold) != is_target
+
+
+def bits_lost(scores: Array, is_target: Array | bool) -> Array:
+    """Return the cost (n,) of taking each score as a natural-log likelihood ratio. A score of zero costs 1."""
+    return np.logaddexp(0, np.where(is_target, -scores, scores)) / np.log(2)
 
 
 def cllr(target: Array, nontarget: Array) -> float:
-    """Return the cost in bits of taking the scores as natural-log likelihood ratios. Scores of zero cost 1."""
-    return float((np.logaddexp(0, -target).mean() + np.logaddexp(0, nontarget).mean()) / (2 * np.log(2)))
+    """Return the mean of `bits_lost`, with both kinds of trial weighed alike."""
+    return float((bits_lost(target, True).mean() + bits_lost(nontarget, False).mean()) / 2)
+
+
+def min_cllr(curve: DetCurve) -> Array:
+    """Return the Cllr, shape (...), that is left after the best rising map of the scores: that of the curve's hull."""
+    return np.apply_along_axis(_hull_cllr, -1, np.concatenate([np.diff(curve.miss), -np.diff(curve.false_alarm)], -1))
+
+
+def _hull_cllr(steps: Array) -> float:
+    """`steps` has the share of the targets in each piece of a curve, and then that of the non-targets."""
+    target, nontarget = steps.reshape(2, -1)
+    if not (used := target + nontarget > 0).any():
+        return math.nan
+    weights = (target + nontarget)[used]
+    posteriors = scipy.optimize.isotonic_regression(target[used] / weights, weights=weights).x.clip(0, 1)
+    return float(weights @ (scipy.special.entr(posteriors) + scipy.special.entr(1 - posteriors)) / (2 * np.log(2)))
 
 
 def check_scores(target: Array, nontarget: Array) -> None:

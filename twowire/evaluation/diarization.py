@@ -44,13 +44,8 @@ def diarization_errors(
     `collar` seconds on each side of every reference boundary are left out. Only `regions` are scored, by default
     from the first reference turn to the last. Speakers are paired over all of `regions`, collars and overlap included.
     """
-    boundaries = [time for turn in reference for time in turn[:2]]
-    if regions is None:
-        regions = [(min(boundaries, default=0), max(boundaries, default=0))]
-    collars = [(time - collar, time + collar) for time in boundaries]
-    # Nothing changes between one edge and the next, so each such stretch is scored as a unit.
-    edges = np.unique([*boundaries, *np.ravel([*regions, *collars, *(turn[:2] for turn in output)])])
-    seconds = np.diff(edges) * _covered(regions, edges)
+    collars = [(time - collar, time + collar) for turn in reference for time in turn[:2]]
+    edges, seconds = _stretches(reference, output, regions, collars)
     said, heard = _activity(reference, edges), _activity(output, edges)
 
     rows, columns = scipy.optimize.linear_sum_assignment((said * seconds) @ heard.T, maximize=True)
@@ -61,11 +56,38 @@ def diarization_errors(
     return DiarizationErrors(*(counts @ seconds).tolist())
 
 
+def jaccard_errors(reference: Sequence[Turn], output: Sequence[Turn], regions: Sequence[Span] | None = None) -> Array:
+    """Return the Jaccard error of each reference speaker, as DIHARD defines it: with no collar, and overlap scored.
+
+    It is the share of the time of a speaker and their match together in which only one of them talks.
+    """
+    edges, seconds = _stretches(reference, output, regions)
+    said, heard = _activity(reference, edges), _activity(output, edges)
+    said = said[said @ seconds > 0]
+    both = (said * seconds) @ heard.T
+    agreement = both / ((said @ seconds)[:, None] + heard @ seconds - both)
+    rows, columns = scipy.optimize.linear_sum_assignment(agreement, maximize=True)
+    errors = np.ones(len(said))
+    errors[rows] -= agreement[rows, columns]
+    return errors.clip(min=0)
+
+
 def main_speaker(reference: Sequence[Turn], chosen: Sequence[Turn]) -> str | None:
     """Return the reference speaker who talks most during the chosen turns, or None if nobody does."""
     edges = np.unique([turn[:2] for turn in (*reference, *chosen)])
     shared = _activity(reference, edges) @ (np.diff(edges) * _covered([turn[:2] for turn in chosen], edges))
     return sorted({turn.speaker for turn in reference})[shared.argmax()] if shared.any() else None
+
+
+def _stretches(
+    reference: Sequence[Turn], output: Sequence[Turn], regions: Sequence[Span] | None, collars: Sequence[Span] = ()
+) -> tuple[Array, Array]:
+    """Return the edges (E,) between which nothing changes, and the seconds (E - 1,) of each stretch in the regions."""
+    boundaries = [time for turn in reference for time in turn[:2]]
+    if regions is None:
+        regions = [(min(boundaries, default=0), max(boundaries, default=0))]
+    edges = np.unique([*boundaries, *np.ravel([*regions, *collars, *(turn[:2] for turn in output)])])
+    return edges, np.diff(edges) * _covered(regions, edges)
 
 
 def _activity(turns: Sequence[Turn], edges: Array) -> Array:

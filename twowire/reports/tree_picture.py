@@ -1,20 +1,14 @@
 """A picture of a cohort tree."""
 
-import io
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from twowire.cohort_tree.tree import CohortTree, parents_of
+from twowire.reports.pictures import COLOURS, encode_figure
 from twowire.types import Array
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-# Okabe and Ito's colours, which stay apart for colour-blind readers. Further labels take other markers.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#000000", "#c9bd00")
-MARKERS = "os^Dv"
+MARKERS = "os^Dv"  # for when the colours run out
 MIXED = "#b4bac2"
 MAX_NAMES = 300  # more would overlap
 
@@ -69,9 +63,3 @@ def _edges(tree: CohortTree, level: int, leaf_angles: Array) -> list[Array]:
 
 def _on_circle(angles: Array | float, radius: float) -> Array:
     return radius * np.stack([np.cos(angles), np.sin(angles)], axis=-1)
-
-
-def encode_figure(figure: "Figure", file_format: str) -> bytes:
-    picture = io.BytesIO()
-    figure.savefig(picture, format=file_format, bbox_inches="tight")
-    return picture.getvalue()

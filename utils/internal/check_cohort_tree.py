@@ -11,7 +11,8 @@ from typing import Annotated
 from twowire.cli import log, run
 from twowire.cohort_tree.scoring import BackgroundOptions
 from twowire.errors import InputError
-from twowire.io.kaldi import cohort_frames, lists
+from twowire.io.kaldi import cohort_frames
+from twowire.io.kaldi.trial_lists import read_trials
 from twowire.storage import cohort_tree
 
 
@@ -25,7 +26,7 @@ def main(
     tree, origin = cohort_tree.load_tree(tree_file)
     options.check(tree)
     if trials:
-        claimed = {trial.model for trial in lists.read_trials(trials, set(tree.speakers))}
+        claimed = {trial.model for trial in read_trials(trials, set(tree.speakers))}
         if claimed.isdisjoint(tree.speakers):
             cause = f"speaker {min(claimed)} is not enrolled in {tree_file}" if claimed else "the file is empty"
             raise InputError(f"{trials}: no trial can be scored; {cause}")

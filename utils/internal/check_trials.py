@@ -10,7 +10,8 @@ from typing import Annotated
 
 from twowire.cli import Progress, run, warn
 from twowire.errors import InputError
-from twowire.io.kaldi import datadir, lists
+from twowire.io.kaldi import datadir
+from twowire.io.kaldi.trial_lists import read_trials
 from twowire.io.log import too_many
 from twowire.storage.enrollments import load_enrollments
 from twowire.storage.system_dir import SystemDir
@@ -29,7 +30,7 @@ def main(
     calls = datadir.read(Path(data_dir), leave=datadir.FEATURE_TABLES).calls(summed)
     unknown, first = 0, ""
     with Progress("trials") as progress:
-        for line, model, test, _ in progress.over(lists.read_trials(Path(trials), models, calls)):
+        for line, model, test, _ in progress.over(read_trials(Path(trials), models, calls)):
             if model not in models or test not in calls:
                 unknown += 1
                 cause = f"no call {test} in {data_dir}" if model in models else f"no model {model} in {enroll_dir}"

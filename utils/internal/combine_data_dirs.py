@@ -9,7 +9,8 @@ from pathlib import Path
 
 from twowire.cli import Progress, run, warn
 from twowire.errors import InputError
-from twowire.io.kaldi import datadir, lists
+from twowire.io.kaldi import datadir
+from twowire.io.kaldi.segments import TO_THE_END, Segment, format_segment
 
 
 def main(data_out: str, *data_dirs: str) -> None:
@@ -18,8 +19,8 @@ def main(data_out: str, *data_dirs: str) -> None:
     for part in parts:
         part.tables["utt2spk"] = part.speakers
         if segmented and "segments" not in part.tables:
-            whole = {key: lists.Segment(key, 0, lists.TO_THE_END) for key in part.utterances}
-            part.tables["segments"] = {key: lists.format_segment(segment) for key, segment in whole.items()}
+            whole = {key: Segment(key, 0, TO_THE_END) for key in part.utterances}
+            part.tables["segments"] = {key: format_segment(segment) for key, segment in whole.items()}
 
     combined: dict[str, datadir.Table] = {}
     for name in sorted({name for part in parts for name in part.tables}):

@@ -11,7 +11,8 @@ from typing import Annotated
 from twowire.cli import Progress, run
 from twowire.errors import InputError
 from twowire.features.mfcc import MfccOptions, check_frame_shift
-from twowire.io.kaldi import datadir, lists
+from twowire.io.kaldi import datadir
+from twowire.io.kaldi.segments import read_segments
 
 
 def join_segments(data: datadir.DataDir) -> datadir.DataDir:
@@ -38,9 +39,7 @@ def main(
     if "segments" in data.tables:
         if unknown := set(data.utterances.values()) - data.tables["wav.scp"].keys():
             raise InputError(f"{data_dir}/segments: the recording {min(unknown)} is not in wav.scp")
-        if whole_recordings and any(
-            s.channel is not None for s in lists.read_segments(Path(data_dir, "segments")).values()
-        ):
+        if whole_recordings and any(s.channel is not None for s in read_segments(Path(data_dir, "segments")).values()):
             raise InputError(
                 f"{data_dir}/segments: segments that name a channel are single speakers; use --summed false"
             )

@@ -14,7 +14,7 @@ from typing import Annotated
 import numpy as np
 
 from twowire.backend.base import Kind
-from twowire.backend.calibration import fit_correction
+from twowire.backend.calibration import fit_fusion
 from twowire.cli import Progress, log, run
 from twowire.cli.copies import copy_system
 from twowire.cli.trials import TrialScorer
@@ -45,7 +45,7 @@ def main(
         keys = (key for own, *_ in blocks for key in zip(own.models, own.tests, strict=True))
         is_target = np.array([answers[model.decode(), test.decode()] for model, test in keys])
         with blame(trials):
-            slope, offset = fit_correction(scores, is_target)
+            slope, offset = fit_fusion(scores[:, None], is_target)
         changed = {gender: each.corrected(options.method, slope, offset) for gender, each in system.verifiers.items()}
         copy_system(system, changed, Path(out_dir))
         before, after = (cllr(each[is_target], each[~is_target]) for each in (scores, slope * scores + offset))

@@ -55,8 +55,10 @@ class Shell:
         Launcher().run(Path(base), script, doing=doing, is_share=False)
 
     def split_table(self, table: str, *parts: str) -> None:
-        from twowire.io.kaldi.lists import TRIAL_COLUMNS  # these bring NumPy, which most steps can do without here
         from twowire.io.kaldi.specifiers import read_script
+        from twowire.io.kaldi.trial_lists import (
+            TRIAL_COLUMNS,
+        )  # these bring NumPy, which most steps can do without here
 
         if table.endswith(".scp"):  # relative paths must keep their meaning in another folder
             lines = [f"{entry.key} {entry.location}\n" for entry in read_script(Path(table))]

@@ -8,7 +8,8 @@ from typing import Literal
 
 from twowire.errors import InputError
 from twowire.io import journal, ownership
-from twowire.io.kaldi import lists, tables
+from twowire.io.kaldi import tables
+from twowire.io.kaldi.segments import format_segment, read_segments
 from twowire.io.kaldi.specifiers import read_script
 from twowire.io.log import warn
 from twowire.io.text import read_keyed_lines
@@ -97,7 +98,7 @@ def _read_table(path: Path) -> Table:
     if path.suffix == ".scp":
         return {entry.key: entry.location for entry in read_script(path)}
     if path.name == "segments":
-        return {key: lists.format_segment(segment) for key, segment in lists.read_segments(path).items()}
+        return {key: format_segment(segment) for key, segment in read_segments(path).items()}
     if path.name.endswith("2gender"):
         return read_genders(path)
     if path.name in ("utt2spk", "reco2num_spk"):

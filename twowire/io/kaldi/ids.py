@@ -17,4 +17,4 @@ def key_of_path(path: PurePath) -> str:
 
 def known_as(name: str, known: Container[str]) -> str:
     """Return the key of the file that `name` names, if only that is known; otherwise the name."""
-    return name if name in known or (key := key_of_path(PurePath(name))) not in known else key
+    return name if name in known or not known or (key := key_of_path(PurePath(name))) not in known else key

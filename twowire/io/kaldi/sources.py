@@ -17,8 +17,8 @@ from twowire.io import journal
 from twowire.io.audio import ALL_CHANNELS, EACH_CHANNEL, Audio, Rate, from_blocks, headerless, read_recording
 from twowire.io.audio.decoders import Block
 from twowire.io.kaldi import datadir
-from twowire.io.kaldi.lists import TO_THE_END, Segment, read_segments
 from twowire.io.kaldi.rttm import read_rttm
+from twowire.io.kaldi.segments import TO_THE_END, Segment, read_segments
 from twowire.io.kaldi.specifiers import split_selection
 from twowire.io.places import Place, is_command, split_offset
 from twowire.io.text import Only, parse_number, read_keyed_lines

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from twowire.io import audio, journal
-from twowire.io.kaldi import datadir, lists
+from twowire.io.kaldi import datadir
+from twowire.io.kaldi.segments import TO_THE_END, Segment, read_segments
 from twowire.types import Array
 
 
@@ -23,7 +24,7 @@ def read_sessions(folder: Path) -> dict[str, list[list[str]]]:
 
 def utterance_reader(folder: Path, rate: int) -> Callable[[str], Array]:
     """Return a function from an utterance to its samples. Audio that cannot be read is reported, and has none."""
-    segments = lists.read_segments(folder / "segments") if journal.exists(folder / "segments") else {}
+    segments = read_segments(folder / "segments") if journal.exists(folder / "segments") else {}
     recordings = cache(partial(audio.lookup_recordings, f"scp,p:{folder / 'wav.scp'}", rate))
 
     @lru_cache(maxsize=1)  # neighbouring segments share a recording
@@ -32,8 +33,8 @@ def utterance_reader(folder: Path, rate: int) -> Callable[[str], Array]:
         return np.zeros(0, np.float32) if sound is None else sound.samples
 
     def read(key: str) -> Array:
-        recording, start, end, channel = segments.get(key, lists.Segment(key, 0, lists.TO_THE_END))
+        recording, start, end, channel = segments.get(key, Segment(key, 0, TO_THE_END))
         samples = decode(recording, audio.ALL_CHANNELS if channel is None else channel)
-        return samples[round(start * rate) : None if end == lists.TO_THE_END else round(end * rate)]
+        return samples[round(start * rate) : None if end == TO_THE_END else round(end * rate)]
 
     return read

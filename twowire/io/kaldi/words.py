@@ -1,9 +1,7 @@
 """Columns of a text table as arrays of bytes, split and looked up without making a string of each word."""
 
 import re
-from collections import UserList
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,19 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from twowire.io.kaldi.ids import known_as
 from twowire.types import Array
 
-_MAX_PADDING = 16  # times the size of the text; one very long word would otherwise widen them all
+LONGEST = 1000  # letters of a word; every word of a column takes the room of the longest
 _BLANKS = np.array([chr(code).isspace() for code in range(ord(" ") + 1)])
-
-
-class Column(UserList[str]):
-    """Words that are decoded only if they are read as a list."""
-
-    def __init__(self, encoded: Array) -> None:
-        self.encoded = encoded
-
-    @cached_property
-    def data(self) -> list[str]:  # type: ignore[override]
-        return [word.decode() for word in self.encoded.tolist()]
 
 
 def encode(words: Iterable[str]) -> Array:
@@ -31,8 +18,15 @@ def encode(words: Iterable[str]) -> Array:
     return np.array([word.encode() for word in words], bytes)
 
 
-def split_columns(text: str) -> list[Column] | None:
-    """Split whole lines at blanks, if all have the same two or three words and no odd characters."""
+def decode(words: Array) -> list[str]:
+    return [word.decode() for word in words.tolist()]
+
+
+def split_columns(text: str, wanted: Iterable[int]) -> list[Array] | None:
+    """Split whole lines at blanks, if all have the same number of words and no odd characters.
+
+    Return the `wanted` columns, counted from 0. Beyond the end of the lines, the words are empty.
+    """
     if not text.endswith("\n") or (not text.isascii() and re.search(r"[^\S\0-\x7f]|[\ud800-\udfff\ufeff]", text)):
         return None
     data = text.encode()
@@ -43,47 +37,37 @@ def split_columns(text: str) -> list[Column] | None:
     if not (real := starts < ends).all():
         starts, ends = starts[real], ends[real]
     count, spare = divmod(len(ends), len(line_ends))
-    if spare or count not in (2, 3) or not _BLANKS.take(blanks).all():
+    if spare or not count or not _BLANKS.take(blanks).all():
         return None
     if (ends[count - 1 :: count] > line_ends).any() or (starts[count::count] < line_ends[:-1]).any():
         return None
     lengths = ends - starts
-    if lengths.max() * len(line_ends) > _MAX_PADDING * len(data):
+    if lengths.max() > LONGEST:
         return None
-    return [Column(_cut(data, starts[first::count], lengths[first::count])) for first in range(count)]
+    empty = np.zeros(len(line_ends), "S1")
+    return [_cut(data, starts[first::count], lengths[first::count]) if first < count else empty for first in wanted]
 
 
 def _cut(data: bytes, starts: Array, lengths: Array) -> Array:
     """Return the words that begin at `starts` (n,), as byte strings."""
     width = int(lengths.max())
     letters = sliding_window_view(np.frombuffer(data + bytes(width), np.uint8), width)[starts]
-    letters *= np.arange(width) < lengths[:, None]
+    if lengths.min() < width:
+        letters *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0)
     return letters.view(f"S{width}")[:, 0]
 
 
-class Vocabulary:
-    """Keys, numbered in their order."""
+class Vocabulary(dict[bytes, int]):
+    """Keys, numbered in their order. If it `grows`, a new name takes the next number."""
 
-    def __init__(self, keys: Sequence[str]) -> None:
-        self.encoded = encode(keys)
-        self._numbers = {key: number for number, key in enumerate(keys)}
-        self._order = np.argsort(self.encoded)
-        self._sorted = self.encoded[self._order]
+    def __init__(self, keys: Sequence[str] = (), grows: bool = False) -> None:
+        super().__init__((key.encode(), number) for number, key in enumerate(keys))
+        self._numbers, self._grows = {key: number for number, key in enumerate(keys)}, grows
 
-    def find(self, names: Column | list[str]) -> Array:
-        """Return the number of each name, or of the key of the file that it names, or -1."""
-        if not isinstance(names, Column) or not self._numbers:
-            return self._find_each(list(names))
-        numbers = self._find_exactly(names)
-        if (missed := numbers < 0).any():
-            numbers[missed] = self._find_each(Column(names.encoded[missed]).data)
-        return numbers
+    def __missing__(self, name: bytes) -> int:
+        number = len(self) if self._grows else self._numbers.get(known_as(name.decode(), self._numbers), -1)
+        return self.setdefault(name, number)
 
-    def _find_exactly(self, names: Column) -> Array:
-        """Return the number of each name, or -1."""
-        numbers = self._order.take(np.searchsorted(self._sorted, names.encoded), mode="clip")
-        return np.where(self.encoded[numbers] == names.encoded, numbers, -1)
-
-    def _find_each(self, names: list[str]) -> Array:
-        found = {name: self._numbers.get(known_as(name, self._numbers), -1) for name in set(names)}
-        return np.fromiter(map(found.get, names), np.intp, len(names))
+    def find(self, names: Array) -> Array:
+        """Return the number (n,) of each name, or of the key of the file that it names, or -1."""
+        return np.fromiter(map(self.__getitem__, names.tolist()), np.int32, len(names))

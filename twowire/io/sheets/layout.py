@@ -45,6 +45,7 @@ class Layout(NamedTuple):
     delimiter: str = ""
     header_line: int = 0
     order: tuple[int, ...] = ()
+    header: tuple[str, ...] = ()  # in lower case
 
     def fields(self, line: str) -> list[str]:
         """Split a line. An empty row has no fields."""
@@ -79,7 +80,7 @@ def find_layout(head: Sequence[tuple[int, str]], columns: Sequence[str]) -> Layo
         below = {cell for _, other in head[index + 1 :] for cell in split_cells(other, delimiter)[:1]}
         if len(_KNOWN.intersection(names)) > 1 and names[0] in _KNOWN | {""} and cells[0] not in below:
             order = _find_order(names, columns)
-            return Layout(delimiter or "\t" * bool(order and "\t" in line), number, order)
+            return Layout(delimiter or "\t" * bool(order and "\t" in line), number, order, tuple(map(str.lower, cells)))
         if not delimiter or any(cells[1:]):  # only titles stand above a header
             break
     return Layout(delimiter)
