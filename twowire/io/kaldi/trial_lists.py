@@ -46,14 +46,16 @@ def read_trial_lines(place: Place, extras: Sequence[str] = ()) -> Iterator[Lines
     label_first = all(row[0] in ("0", "1") and row[2] and not _ANSWERS.keys() & map(str.lower, row[2:]) for row in head)
     for lines in _arrange(place, blocks, label_first, _has_sides(head)):
         words, labels = lines.values, np.full(len(lines.values), UNLABELLED, np.int8)
-        lower = np.frombuffer(words.tobytes().lower(), words.dtype)
+        lower, unknown = np.frombuffer(words.tobytes().lower(), words.dtype), words != b""
         for word, label in _ANSWERS.items():
-            labels[lower == word.encode()] = label
+            if unknown.any():
+                labels[found := lower == word.encode()] = label
+                unknown &= ~found
         wrong = (lines.tests == b"") | (~np.isin(words, [b"0", b"1"]) if label_first else False)
         if wrong.any():
             expected = "`1|0 model test`, as on the first lines" if label_first else "`model test [target|nontarget]`"
             raise _fault(place, lines.numbers[wrong][0], f"expected {expected}")
-        if (unknown := (labels == UNLABELLED) & (words != b"")).any():
+        if unknown.any():
             word = words[unknown][0].decode()
             raise _fault(place, lines.numbers[unknown][0], f"'{word}' is neither target nor nontarget")
         yield lines._replace(values=labels)

@@ -70,4 +70,6 @@ class Vocabulary(dict[bytes, int]):
 
     def find(self, names: Array) -> Array:
         """Return the number (n,) of each name, or of the key of the file that it names, or -1."""
-        return np.fromiter(map(self.__getitem__, names.tolist()), np.int32, len(names))
+        is_new = np.ones(len(names), bool)  # lists are grouped, so one column mostly repeats the line above
+        is_new[1:] = names[1:] != names[:-1]
+        return np.fromiter(map(self.__getitem__, names.compress(is_new).tolist()), np.int32).take(is_new.cumsum() - 1)
