@@ -27,6 +27,8 @@ def main(
     inputs: RequestOptions = RequestOptions(),
 ) -> None:
     system = System(system_dir, vectors=Path(sides_dir))
+    for verifier in system.verifiers.values():
+        options.check(verifier, bool(inputs.target_sample or inputs.exclude_sample))
     requests = Requests(system, Path(sides_dir), Path(model2reco), inputs)
     models: dict[str, Enrolled] = {}
     refusals = []

@@ -8,6 +8,7 @@
 diarizer= # Folder of a diarizer trained on the same speech, to copy instead of training one
 keep_extractors=false # Train only the back ends, into <work-dir>/backend, so that users' enrolments stay valid
 . "$(dirname "$0")/../utils/step.sh"
+. "$TWOWIRE_ROOT/utils/internal/system_dir.sh"
 (($# == 3)) || usage
 librispeech=$1 more=$2 work=$3
 data=$work/data system=$work/system starter=$work/starter
@@ -27,12 +28,6 @@ pack() { # FILE...
   seal_system.py -- "$starter" any
 }
 
-embed() { # JOB
-  local part=$work/vectors/$1
-  augment_speech.py --job="$1" --num-jobs="$nj" --speeds=1,1,1,0.9,0.9,0.9,1.1,1.1,1.1 -- "$data/train" ark:- "$part" |
-    embed_speech.py starter ark:- "ark,scp:$part/ivector.ark,$part/ivector.scp" "$part/utt2dur"
-}
-
 if stage 1 "Preparing the data"; then
   prepare-librispeech.py -- "$librispeech" "$data/librispeech"
   make_data_dir.py -- "$more" "$data/more"
@@ -42,12 +37,9 @@ if stage 1 "Preparing the data"; then
 fi
 
 if $keep_extractors; then
-  stage 2 "Extracting vectors from copies of the speech" && parallel embed embed
-  for list in ivector.scp utt2{dur,spk,session,uniq,speed}; do
-    merge_tables "$work/vectors/JOB/$list" "$work/vectors/$list"
-  done
-  copy "$data/train/spk2gender" "$work/vectors/spk2gender"
-  step steps/train_backend.sh --lda-dim 200 --plda-dim 1000 --ridge 0.7 -- "$work/vectors" "$work/backend"
+  stage 2 "Training the back ends" && step steps/add_backend.sh --speeds 1,1,1,0.9,0.9,0.9,1.1,1.1,1.1 --max-clips 8 \
+    -- starter "$data/train" "$work/retrained"
+  copy_backends "$work/retrained/any" "$work/backend"
   finish
   exit
 fi

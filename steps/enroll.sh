@@ -4,8 +4,9 @@
 #
 # Usage: steps/enroll.sh [options] <system-dir> <data> <out>
 # Example: steps/enroll.sh starter data/enroll exp/enroll
-objective=like-bar # The paper's rule for picking the target's sides: cos, like, like-bar, post or post-bar
-plain=false        # As in the paper: take one side from every call, and never report a doubt
+objective=         # Pick the target's sides by one of the paper's rules: cos, like, like-bar, post or post-bar
+backend=           # The PLDA that the objective uses: plda, the default, or htplda
+plain=false        # As in the paper: one side from every call, by like-bar unless told, and no doubts
 summed=true        # false: each recording is the target alone
 rttm=              # Reference turns, to use instead of diarizing
 num_speakers=      # Speakers in every call, if known
@@ -17,13 +18,12 @@ exclude_sample=    # Data directory of recordings of people who are no model's t
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 3)) || usage
 system=$1 data=$2 dir=$3
-[[ $objective =~ ^(cos|like|like-bar|post|post-bar)$ ]] ||
-  die "--objective: expected cos, like, like-bar, post or post-bar, found '$objective'"
+method=(--objective "$objective" --backend "$backend" --plain "$plain" --summed "$summed")
 need "$data" ${target_sample:+"$target_sample"} ${model2sample:+"$model2sample"} ${exclude_sample:+"$exclude_sample"}
 begin "$dir"
 
 [[ $target_sample$exclude_sample ]] && has_samples=true || has_samples=false
-once list_models list_models.py --summed="$summed" --has-samples="$has_samples" -- "$system" "$data" "$dir/lists"
+once list_models list_models.py "${method[@]}" --has-samples="$has_samples" -- "$system" "$data" "$dir/lists"
 
 if stage 1 "Finding the sides of each call"; then
   step steps/extract_sides.sh --summed "$summed" --rttm "$rttm" --num-speakers "$num_speakers" --channel "$channel" \
@@ -35,8 +35,7 @@ if stage 1 "Finding the sides of each call"; then
 fi
 
 if stage 2 "Enrolling"; then
-  step steps/select_targets.sh --objective "$objective" --plain "$plain" --summed "$summed" \
-    --model2gender "$dir/lists/model2gender" --model2sample "$model2sample" \
+  step steps/select_targets.sh "${method[@]}" --model2gender "$dir/lists/model2gender" --model2sample "$model2sample" \
     --target-sample "${target_sample:+$dir/target_sample}" --exclude-sample "${exclude_sample:+$dir/exclude_sample}" \
     -- "$system" "$dir/sides" "$dir/lists/model2reco" "$dir"
 fi

@@ -8,8 +8,8 @@
 #
 # Example:
 #   steps/score.sh exp/system exp/enroll exp/sides_test data/trials exp/verify
-backend=plda      # lda (with cosine), plda or htplda
-combine=sum       # Over a call's sides: sum or max
+backend=          # For independent or raw scores: lda (with cosine), plda or htplda; plda by default
+combine=          # Over a call's sides: sum or max; by default, likelihood ratios are summed
 calibrate=true    # false gives the paper's raw scores, and no decisions
 snorm=            # true or false: s-norm by the system's own cohort, for independent or raw scores
 p_target=         # Your own prior probability that the speaker is in a call, for a Bayes decision

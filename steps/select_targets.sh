@@ -7,9 +7,9 @@
 #
 # Example:
 #   steps/select_targets.sh exp/system exp/sides data/enroll/model2reco exp/enroll
-objective=like-bar # The paper's rule for picking the target's sides: cos, like, like-bar, post or post-bar
-backend=plda       # The back end that --objective uses: plda or htplda
-plain=false        # As in the paper: take one side from every call, and never report a doubt
+objective=         # Pick the target's sides by one of the paper's rules: cos, like, like-bar, post or post-bar
+backend=           # The PLDA that the objective uses: plda, the default, or htplda
+plain=false        # As in the paper: one side from every call, by like-bar unless told, and no doubts
 summed=true        # false: every recording is the target alone, and is simply taken
 model2gender=      # Each model's gender, which a gender-dependent system needs
 target_sample=     # Sides directory of recordings of the target alone

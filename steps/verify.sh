@@ -9,8 +9,8 @@ rttm=             # Reference turns, to use instead of diarizing
 num_speakers=     # Speakers in every call, if known
 channel=auto      # Channel to use, from 0; -1 sums them; auto keeps them apart if each has its own speaker
 remove_repeats=true # Leave out greetings and other recordings that the calls repeat
-backend=plda      # lda (with cosine), plda or htplda
-combine=sum       # Over a call's sides: sum or max
+backend=          # For independent or raw scores: lda (with cosine), plda or htplda; plda by default
+combine=          # Over a call's sides: sum or max; by default, likelihood ratios are summed
 calibrate=true    # false gives the paper's raw scores, and no decisions
 snorm=            # true or false: s-norm by the system's own cohort, for independent or raw scores
 p_target=         # Your own prior probability that the speaker is in a call, for a Bayes decision
@@ -23,15 +23,16 @@ voice=2           # The voice that --alternative scores; 1 is the chosen target
 . "$(dirname "$0")/../utils/step.sh"
 (($# == 5)) || usage
 system=$1 enrolled=$2 data=$3 trials=$4 dir=$5
-[[ $backend =~ ^(lda|plda|htplda)$ ]] || die "--backend: expected lda, plda or htplda, found '$backend'"
-[[ $combine =~ ^(sum|max)$ ]] || die "--combine: expected sum or max, found '$combine'"
+method=(--backend "$backend" --combine "$combine" --calibrate "$calibrate" --snorm "$snorm" --independent "$independent"
+  --p-target "$p_target" --c-miss "$c_miss" --c-fa "$c_fa" --alternative "$alternative" --voice "$voice"
+  --collection "$collection")
 need "$enrolled" "$data" "$trials"
 known=$enrolled/repeats
 [[ -e $known ]] || known=
 $calibrate || remove_repeats=false # the paper's scores are of whole calls
 begin "$dir"
 
-check_trials.py --summed="$summed" --max-skipped="$max_skipped" -- "$system" "$enrolled" "$data" "$trials"
+check_trials.py "${method[@]}" --summed="$summed" --max-skipped="$max_skipped" -- "$system" "$enrolled" "$data" "$trials"
 
 if stage 1 "Finding the sides of each call"; then
   step steps/extract_sides.sh --summed "$summed" --rttm "$rttm" --num-speakers "$num_speakers" --channel "$channel" \
@@ -40,9 +41,6 @@ if stage 1 "Finding the sides of each call"; then
 fi
 
 if stage 2 "Scoring"; then
-  step steps/score.sh --backend "$backend" --combine "$combine" --calibrate "$calibrate" --snorm "$snorm" \
-    --p-target "$p_target" --c-miss "$c_miss" --c-fa "$c_fa" --alternative "$alternative" --voice "$voice" \
-    --independent "$independent" --collection "$collection" \
-    -- "$system" "$enrolled" "$dir/sides" "$trials" "$dir"
+  step steps/score.sh "${method[@]}" -- "$system" "$enrolled" "$dir/sides" "$trials" "$dir"
 fi
 finish

@@ -70,5 +70,12 @@ need() {
 # shellcheck disable=SC2034
 open_system() { system=$(locate_system.py -- "$1"); }
 
+# has_backends DIR: whether the system in that folder has them.
+has_backends() {
+  local file
+  for file in "$1"/{.,any,f,m}/calibration; do [[ ! -e $file ]] || return 0; done
+  return 1
+}
+
 # finish [LIST]: write DIR/skipped and show the warnings. Fail if too many of the items in LIST were skipped.
 finish() { _ask finish "${1:-}" "$max_skipped" "$stage"; }

@@ -53,6 +53,7 @@ def main(
     num_gauss: Annotated[int, "Gaussians in the UBM"] = 2048,
     ivector_dim: Annotated[int, "dimension of the i-vectors"] = 800,
     num_jobs: Annotated[int, "parallel jobs"] = 1,
+    estimate: Annotated[bool, "false only checks the data"] = True,
 ) -> None:
     data, task = datadir.read(train_data), read_task(task_dir)
     refuse_overlap(data, task, evaluation.split(":"))
@@ -61,6 +62,8 @@ def main(
             f"{len(namesakes)} training speakers, such as {min(namesakes)}, have the PIN of an evaluation target; "
             "remove them, or rename them if they are other people"
         )
+    if not estimate:
+        return
     genders, lengths = data.tables.get("spk2gender", {}), data.tables.get("utt2dur", {})
     sides = {key: speaker for key, speaker in data.speakers.items() if genders.get(speaker) == gender}
     if not sides:

@@ -5,6 +5,7 @@ import fnmatch
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,6 +52,12 @@ class Discs:
     def matching(self, pattern: str) -> list[Path]:
         """Return the files whose lower-case names match a shell pattern."""
         return sorted(path for name in fnmatch.filter(self._files, pattern) for path in self._files[name])
+
+    def two_channel_files(self) -> Iterator[Path]:
+        for path in self.matching("*.sph"):
+            with suppress(InputError):  # a damaged file is reported if a list names it
+                if _inspect(path).channels == 2:
+                    yield path
 
     def has_audio(self, segment: str) -> bool:
         return f"{segment}.sph" in self._files

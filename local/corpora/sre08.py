@@ -9,9 +9,12 @@ from typing import Annotated, NamedTuple
 from local.corpora import sre08_lists
 from local.corpora.discs import GENDERS, Discs, inside
 from local.corpora.sre08_lists import KeyedTrial, Segment
+from local.summed.reference import RATE, is_same_call
 from twowire.errors import InputError
+from twowire.io.audio import read_audio
 from twowire.io.kaldi.task import Task
 from twowire.io.log import log, skip, warn
+from twowire.types import Array
 
 MOST_MISSING = 0.1  # of the summed calls; more than this is a missing disc, not a bad file
 
@@ -66,7 +69,7 @@ class Sre08:
         except NotFoundError as error:
             warn(f"{error}. Until then the two-channel conditions are unavailable")
         else:
-            self._add_two_channel(task, two_channel, _pair_models(task, two_channel, twins))
+            self._add_two_channel(task, two_channel, _pair_models(task, two_channel, twins, self.train))
         return task
 
     def _find(self, pattern: str, override: str, discs: Discs | None = None, folder: str = "") -> Path:
@@ -136,19 +139,32 @@ def _telephone_trials(subtask: _Subtask) -> list[KeyedTrial]:
     return kept
 
 
-def _pair_models(task: Task, two_channel: _Subtask, speakers: dict[str, str]) -> dict[str, str]:
-    """Give each summed model a 3conv model of its speaker: one with the same calls, or else one not yet taken."""
+def _pair_models(task: Task, two_channel: _Subtask, speakers: dict[str, str], discs: Discs) -> dict[str, str]:
+    """Give each summed model the 3conv model of the same conversations. Only their sound shows which that is."""
     models_of = defaultdict(list)
     for twin, speaker in sorted(speakers.items()):
         models_of[speaker].append(twin)
+
+    def is_twin(twin: str, calls: list[Array]) -> bool:
+        try:
+            others = [read_audio(discs.audio(name, "3conv").path, RATE) for name, _ in two_channel.models[twin]]
+        except InputError as error:
+            skip(twin, error)
+            return False
+        return len(others) == len(calls) and all(any(is_same_call(call, x) for x in others) for call in calls)
+
     twin_of: dict[str, str] = {}
-    for model, calls in sorted(task.model2reco.items()):
-        ranked = [
-            (-sum(name in calls for name, _ in two_channel.models[twin]), twin in twin_of.values(), twin)
-            for twin in models_of[task.model2spk[model]]
-        ]
-        if ranked:
-            twin_of[model] = min(ranked)[-1]
+    for model, names in sorted(task.model2reco.items()):
+        try:
+            calls = [read_audio(task.audio["enroll"][name], RATE) for name in names]
+        except InputError as error:
+            skip(model, error)
+            continue
+        free_first = sorted(models_of[task.model2spk[model]], key=lambda twin: twin in twin_of.values())
+        if found := next((twin for twin in free_first if is_twin(twin, calls)), None):
+            twin_of[model] = found
+    if alone := task.model2reco.keys() - twin_of.keys():
+        warn(f"{len(alone):,} models, such as {min(alone)}, have no 3conv model of the same conversations")
     return twin_of
 
 

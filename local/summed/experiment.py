@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-OBJECTIVES = ("cos", "like", "like-bar", "post", "post-bar")
+from twowire.backend.kinds import KINDS
+from twowire.enrollment.selection import OBJECTIVES
+
 DEFAULT = "default"  # in place of an objective or a back end: what twowire does unless it is told to follow the paper
 DEFAULT_ROW = "3summed2, twowire's default"
 
@@ -37,6 +39,11 @@ class Enrolment(NamedTuple):
     def name(self) -> str:
         return "_".join(self)
 
+    @property
+    def backend(self) -> str:
+        """The one that the paper computes its objective with."""
+        return "lda" if self.objective in OBJECTIVES and OBJECTIVES[self.objective].uses_cosines else "htplda"
+
 
 class Run(NamedTuple):
     """One set of scores. The defaults are the paper's best system."""
@@ -64,6 +71,11 @@ SCORERS = {  # eqs. 11, 9, 10 and 9
     "HT-PLDA": ("htplda", "sum"),
     "HT-PLDA max": ("htplda", "max"),
     "Gaussian PLDA": ("plda", "sum"),
+}
+SCORERS |= {
+    name: (name, "sum" if kind.model.gives_ratios else "max")
+    for name, kind in KINDS.items()
+    if all(name != backend for backend, _ in SCORERS.values())
 }
 TABLE2 = {objective: Enrolment("3summed1", objective) for objective in (*OBJECTIVES, DEFAULT)}
 TABLE3: Grid = {name: {"": Run(Enrolment("3summed0"), "summed0", *SCORERS[name])} for name in ("LDA", "HT-PLDA")}

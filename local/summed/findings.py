@@ -1,7 +1,8 @@
 """The paper's six findings, each put to a fixed test.
 
 A finding has `held` if the whole 95% interval of its figure bears it out, and has `failed` if none of the interval
-does. Otherwise it is `inconclusive`. "As good" means an EER within a tenth of the other's, or within one target trial.
+does. Otherwise it is `inconclusive`, as it is with too few speakers or trials for an interval to mean much.
+"As good" means an EER within a tenth of the other's, or within one target trial.
 """
 
 import math
@@ -10,10 +11,11 @@ from typing import Literal, NamedTuple
 
 from local.summed.experiment import TABLE3, TABLE4, TABLE5, Run
 from local.summed.measurement import Result
-from twowire.evaluation.bootstrap import Estimate
+from twowire.evaluation.bootstrap import LEAST_SPEAKERS, Estimate
 
 TOLERANCE = 0.1
 SUMMING_COST = 1.3
+LEAST_TRIALS = 30  # of each kind
 
 Verdict = Literal["held", "failed", "inconclusive", "unavailable"]
 Outcome = tuple[Verdict, str]  # with the figure that decided it
@@ -52,6 +54,10 @@ def _judge(claim: str, test: Callable[[Result, Result], Outcome], pair: Mapping[
     if len(results) < 2:
         return Finding(claim, "unavailable", "a condition that it compares is missing")
     verdict, figure = test(*results.values())
+    speakers = min(result.num_speakers for result in results.values())
+    trials = min(min(result.num_targets, result.num_nontargets) for result in results.values())
+    if speakers < LEAST_SPEAKERS or trials < LEAST_TRIALS:
+        verdict, figure = "inconclusive", f"too few to tell: speakers {speakers}, trials of the rarer kind {trials}"
     eers = ", ".join(f"{name} {result.eer.value:.2f}" for name, result in results.items())
     return Finding(claim, verdict, f"EER % {eers}; {figure}")
 

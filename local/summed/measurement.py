@@ -23,6 +23,7 @@ class Result(NamedTuple):
     curve: DetCurve
     num_targets: int
     num_nontargets: int
+    num_speakers: int  # who have target trials
 
 
 class Meter:
@@ -64,6 +65,7 @@ class Meter:
             curve,
             int(is_target.sum()),
             int((~is_target).sum()),
+            len(np.unique(speakers[is_target])),
         )
 
 

@@ -34,6 +34,7 @@ class Report(NamedTuple):
 
 def compile_report(
     task: Task,
+    plan: Plan,
     references: Mapping[str, Recordings],
     scores: Scores,
     chosen: Mapping[str, Recordings],
@@ -67,7 +68,7 @@ def compile_report(
         [
             *_gain(conditions),
             *_diarization_error(references["test"], heard),
-            *_unscored(Plan(task, references), scores),
+            *_unscored(plan, scores),
         ],
     )
 
@@ -83,7 +84,7 @@ def _diarization_error(reference: Recordings, heard: Recordings) -> Iterator[str
         add_errors(diarization_errors(turns, heard.get(call, []), *protocol) for call, turns in reference.items())
         for protocol in [(0.25, False), (0, True)]
     )
-    if lenient.speech:
+    if heard and lenient.speech:
         yield (
             f"Diarization error on {len(reference):,} test calls: {lenient.rate:.2%} with a 0.25 s collar and overlap "
             f"ignored, {strict.rate:.2%} with everything scored."

@@ -6,12 +6,14 @@ Example:
 """
 
 from pathlib import Path
+from typing import Annotated
 
 from local.summed import experiment, paper
 from local.summed.plan import Plan
 from local.summed.report import compile_report
 from twowire.cli import Progress, run
 from twowire.io import places
+from twowire.io.kaldi import tables
 from twowire.io.kaldi.rttm import read_rttm
 from twowire.io.kaldi.task import read_references, read_task
 from twowire.io.kaldi.trial_lists import read_scores
@@ -19,9 +21,12 @@ from twowire.reports.det_plot import draw_det
 from twowire.reports.pages import render_page
 
 
-def main(task_dir: Path, exp_dir: Path, out_dir: Path) -> None:
+def main(
+    task_dir: Path, exp_dir: Path, out_dir: Path, *, sides: Annotated[str, "if they are not in <exp-dir>/sides"] = ""
+) -> None:
     task, references = read_task(task_dir), read_references(task_dir)
-    plan = Plan(task, references)
+    backends = {backend for *_, backend, _ in tables.read_tokens(exp_dir / "lists/runs").values()}
+    plan = Plan(task, references, tables.read_tokens(exp_dir / "lists/conditions"), backends)
     with Progress("runs", len(plan.runs)) as progress:
         scores = {
             each: {
@@ -30,11 +35,12 @@ def main(task_dir: Path, exp_dir: Path, out_dir: Path) -> None:
             for each in progress.over(plan.runs)
         }
     chosen = {
-        objective: read_rttm(exp_dir / "enroll" / enrolment.name / "target.rttm")
+        objective: turns
         for objective, enrolment in experiment.TABLE2.items()
-        if enrolment in plan.enrolments
+        if enrolment in plan.enrolments and (turns := read_rttm(exp_dir / "enroll" / enrolment.name / "target.rttm"))
     }
-    report = compile_report(task, references, scores, chosen, read_rttm(exp_dir / "sides/summed2/rttm"))
+    heard = Path(sides or exp_dir / "sides", "summed2/rttm")
+    report = compile_report(task, plan, references, scores, chosen, read_rttm(heard) if heard.exists() else {})
 
     for table in report.tables:
         places.write_text(out_dir / f"table{table.number}.tsv", table.as_tsv())

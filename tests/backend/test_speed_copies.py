@@ -1,7 +1,8 @@
 import numpy as np
 
+from twowire.backend.kinds import train_backends
 from twowire.backend.labelled import Labelled
-from twowire.backend.training import SPEED_SHARE, BackendOptions, train_backends
+from twowire.backend.training import SPEED_SHARE, BackendOptions
 
 
 def corpus(rng, count=300, dim=6):

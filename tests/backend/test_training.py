@@ -3,10 +3,11 @@ import pytest
 import scipy.linalg
 from helpers.embeddings import World
 
+from twowire.backend.kinds import train_backends
 from twowire.backend.lda import estimate_lda
 from twowire.backend.products import product_scorer
 from twowire.backend.scatter import Scatter
-from twowire.backend.training import BackendOptions, train_backends
+from twowire.backend.training import BackendOptions
 from twowire.errors import InputError
 
 

@@ -9,7 +9,7 @@ import pytest
 from twowire.backend.cosine import Cosine
 from twowire.backend.htplda import HeavyTailedPlda
 from twowire.backend.plda import Plda
-from twowire.enrollment.objectives import choose_sides, objective_table
+from twowire.enrollment.selection import objective_tables
 
 GAUSSIAN = Plda(np.zeros(3), np.eye(3), np.array([3, 1, 0.5]))
 OBJECTIVES = ["cos", "like", "like-bar", "post", "post-bar"]
@@ -52,7 +52,7 @@ def test_tables_match_the_printed_formulas(model, sizes, objective):
     rng = np.random.default_rng(len(sizes))
     calls = [1.5 * rng.normal(size=(size, 3)) for size in sizes]
     model = Cosine() if objective == "cos" else model
-    table = objective_table(model, [model.project(call) for call in calls], objective)
+    [table] = objective_tables(model, calls, objective)
     assert table.shape == sizes
     for combination in list(np.ndindex(sizes))[::3]:
         assert table[combination] == pytest.approx(literal(model, calls, objective, combination))
@@ -66,5 +66,5 @@ def test_the_target_is_found_in_any_number_of_calls(objective, count):
     model = Cosine() if objective == "cos" else Plda(np.zeros(200), np.eye(200), np.full(200, 9.0))
     voices, truth = 3 * rng.normal(size=(count, 2, 200)), rng.integers(2, size=count)
     voices[np.arange(count), truth] = 3 * rng.normal(size=200)
-    calls = list(model.project(voices + rng.normal(size=voices.shape)))
-    np.testing.assert_array_equal(choose_sides(model, calls, objective), truth)
+    calls = list(voices + rng.normal(size=voices.shape))
+    np.testing.assert_array_equal(best_choice(objective_tables(model, calls, objective)), truth)

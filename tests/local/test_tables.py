@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from local.summed import tables
-from local.summed.experiment import TABLE3, TABLE4, TABLE5, runs_of
+from local.summed.experiment import TABLE3, TABLE4, TABLE5, Run, runs_of
 from local.summed.findings import check_findings
 from local.summed.measurement import Meter
 from local.summed.plan import Plan
@@ -99,3 +99,10 @@ def test_a_task_whose_lists_disagree_is_refused():
     del task.audio["enroll"]["c"]
     with pytest.raises(InputError, match=r"enroll/wav\.scp lacks 1 keys"):
         task.check()
+
+
+@pytest.mark.parametrize(("speakers", "trials"), [(1, 600), (12, 4)])
+def test_a_finding_on_one_speaker_or_a_few_trials_is_inconclusive(speakers, trials):
+    answers = {(m, t): x for (m, t), x in ANSWERS.items() if int(m[1:]) < 2 * speakers and int(t[1:]) < trials}
+    runs = {run: {x: label * (run == Run()) for x, label in answers.items()} for run in [*runs_of(TABLE3), Run()]}
+    assert verdicts(Meter(MODELS).compare(runs, answers))[0] == "inconclusive"

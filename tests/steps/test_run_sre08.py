@@ -7,6 +7,7 @@ import pytest
 from helpers import ldc
 
 from twowire.diarization.paper import PaperDiarizer
+from twowire.io.kaldi.task import read_task
 from twowire.system import System
 
 SMALL_SIZES = """
@@ -89,3 +90,22 @@ def test_given_turns_are_kept_and_the_target_among_them_is_named(run, recipe, di
     kept = [line.split() for line in (task / "key/enroll.rttm").read_text().splitlines() if " s0000 " in line]
     assert [(row[4], row[7]) for row in kept] == [("0.125", row[7]) for row in derived]
     assert ldc.TARGETS[0] in letters
+
+
+def test_a_model_s_twin_has_the_same_conversations_or_there_is_none(recipe, discs, tmp_path):
+    lines = (discs / "LDC2011S05/data/train/female/3conv.trn").read_text().splitlines()
+    ldc.put(tmp_path / "conv.trn", lines[1:])
+    log = recipe("--conv-trn", tmp_path / "conv.trn", "--check-only", "true").stderr
+    task = read_task(tmp_path / "a $work/data/task")
+    assert task.model2reco.keys() - task.model2sides.keys() == {"30000"}
+    for model, sides in task.model2sides.items():
+        assert [9999 - int(side[1:5]) for side in sides] == [int(call[1:]) for call in task.model2reco[model]]
+    assert "48 of 48 enroll calls have reference turns" in log  # those of 30000 too, which no list names
+
+
+@pytest.mark.slow
+def test_a_given_system_makes_the_tables_without_training(recipe, discs, tiny_system, tmp_path):
+    assert "go unused" in recipe("--system", tiny_system, f"--switchboard={discs / 'swbd'}", ok=False).stderr
+    recipe("--system", tiny_system)
+    assert read_table(tmp_path / "a $work/exp/tables/table2.tsv")["like-bar"]["0 wrong"] >= 12
+    assert not (tmp_path / "a $work/exp/system").exists()

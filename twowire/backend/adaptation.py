@@ -9,7 +9,7 @@ from twowire.backend.base import Backend
 from twowire.backend.htplda import HeavyTailedPlda
 from twowire.backend.plda import Plda
 from twowire.backend.scatter import diagonalize, eigh_descending
-from twowire.backend.verifier import Verifier
+from twowire.backend.verifier import NO_BACKENDS, Verifier
 from twowire.errors import InputError
 from twowire.types import Array
 
@@ -31,7 +31,8 @@ class AdaptationOptions:
 def adapt_verifier(verifier: Verifier, vectors: Array, options: AdaptationOptions) -> Verifier:
     """Centre every back end on raw vectors (N, D), and widen the PLDAs in the directions where they vary more."""
     if not verifier.backends:
-        raise InputError("a system with no back ends has nothing to adapt: scoring learns each collection by itself")
+        raise InputError(f"adaptation {NO_BACKENDS}")
+    vectors = verifier.own_part(vectors)
     if len(vectors) < LEAST_VECTORS:
         raise InputError(f"adaptation needs at least {LEAST_VECTORS} sides, of many speakers, but got {len(vectors)}")
     shift = (vectors - verifier.backends["plda"].preprocessing.mean).sum(axis=0) / (len(vectors) + MEAN_RELEVANCE)

@@ -1,17 +1,14 @@
 """The interface that LDA with cosine, Gaussian PLDA and heavy-tailed PLDA share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 
 from twowire.backend.preprocessing import Preprocessing
 from twowire.types import Array
-
-Kind = Literal["lda", "plda", "htplda"]
-KINDS: tuple[Kind, ...] = ("lda", "plda", "htplda")
 
 Scorer = Callable[[Array, Array], Array]
 """Maps the model numbers (n,) and test numbers (n,) of n trials to their scores (n,)."""
@@ -22,8 +19,19 @@ def every_trial(score: Scorer, num_models: int, num_tests: int) -> Array:
     return score(*np.indices((num_models, num_tests)).reshape(2, -1)).reshape(num_models, num_tests)
 
 
+@dataclass(frozen=True)
 class Model(ABC):
     """A way to compare speakers. Every method but `project` takes what `project` returned."""
+
+    gives_ratios: ClassVar[bool] = True  # its scores are log-likelihood ratios, and its coherence a log likelihood
+
+    def arrays(self) -> dict[str, Array]:
+        """Return its parameters, to be stored."""
+        return asdict(self)
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        return cls(**arrays)
 
     @abstractmethod
     def project(self, vectors: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -15,7 +16,11 @@ from twowire.types import Array
 class Cosine(Model):
     """Compares directions. It has no parameters: the LDA is the back end's preprocessing."""
 
+    gives_ratios: ClassVar[bool] = False
     average: bool = False
+
+    def arrays(self) -> dict[str, Array]:
+        return {}
 
     def project(self, vectors: Array) -> Array:
         return unit_length(vectors)

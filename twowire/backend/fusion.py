@@ -16,14 +16,21 @@ FIRST_WEIGHT = 0.6  # of the first extractor's cosine; the others share the rest
 class Fused(Verifier):
     """Takes the vectors of its `parts` end to end. All parts but the first must know their dimension.
 
-    It has no back end of its own, and a view for each part.
+    It has a view for each part, and the back ends of the first.
     """
 
     parts: Sequence[Verifier] = ()
 
     @classmethod
     def of(cls, *parts: Verifier) -> "Fused":
-        return cls({}, {}, np.empty((0, 0)), parts)
+        return cls(parts[0].backends, parts[0].calibrations, parts[0].cohort, parts)
+
+    @property
+    def dim(self) -> int | None:
+        return sum(part.dim or 0 for part in self.parts) if self.backends else None
+
+    def own_part(self, vectors: Array) -> Array:
+        return vectors[..., : -sum(part.dim or 0 for part in self.parts[1:])]
 
     @property
     def weights(self) -> list[float]:

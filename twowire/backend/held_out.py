@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from twowire.backend.base import KINDS
 from twowire.backend.calibration import Conditions, fit_calibration
+from twowire.backend.kinds import KINDS, train_backends
 from twowire.backend.labelled import Labelled, Trials, draw_trials
 from twowire.backend.snorm import choose_cohort
-from twowire.backend.training import BackendOptions, train_backends
+from twowire.backend.training import BackendOptions
 from twowire.backend.verifier import Method, Verifier
 from twowire.errors import InputError
 from twowire.types import Array

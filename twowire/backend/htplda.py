@@ -7,10 +7,10 @@ In the coordinates of a Gaussian PLDA, m = 0, Λ = I and U = diag(√ψ), so tha
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -50,6 +50,13 @@ class HeavyTailedPlda(Model):
     gaussian: Plda
     speaker_dof: float
     residual_dof: float
+
+    def arrays(self) -> dict[str, Array]:
+        return {"dofs": np.array([self.speaker_dof, self.residual_dof]), **self.gaussian.arrays()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> Self:
+        return cls(Plda(arrays["mean"], arrays["transform"], arrays["psi"]), *arrays["dofs"].tolist())
 
     @cached_property
     def psi(self) -> Array:

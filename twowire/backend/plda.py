@@ -53,10 +53,21 @@ class Plda(Model):
             np.column_stack([tests**2, tests, np.ones(len(tests))]),
         )
 
-    def to_expected_length(self, means: Array, counts: Array) -> Array:
+    def to_expected_length(self, means: Array, counts: Array | int = 1) -> Array:
         """Scale projected means (N, k) of `counts` (N,) vectors to the length that the model expects, as Kaldi does."""
-        squares = (means**2 / (self.psi + 1 / counts[:, None])).mean(axis=1, keepdims=True)
+        squares = (means**2 / (self.psi + 1 / np.reshape(counts, (-1, 1)))).mean(axis=1, keepdims=True)
         return means / np.sqrt(np.where(squares > 0, squares, 1))
+
+
+@dataclass(frozen=True)
+class KaldiPlda(Plda):
+    """Scores as Kaldi's ivector-plda-scoring does, which scales each test and each speaker's mean first."""
+
+    def coherence(self, sets: Array) -> Array:
+        return super().coherence(self.to_expected_length(sets.reshape(-1, sets.shape[2])).reshape(sets.shape))
+
+    def mean_scorer(self, means: Array, counts: Array, tests: Array) -> Scorer:
+        return super().mean_scorer(self.to_expected_length(means, counts), counts, self.to_expected_length(tests))
 
 
 def train_plda(scatter: Scatter, num_iters: int, ridge: float = 0.0) -> Plda:

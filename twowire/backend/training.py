@@ -1,4 +1,4 @@
-"""From labelled vectors to the three back ends."""
+"""From labelled vectors to back ends."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from twowire.backend.base import Backend, Kind
+from twowire.backend.base import Backend
 from twowire.backend.cosine import Cosine
 from twowire.backend.htplda_training import train_htplda
 from twowire.backend.lda import estimate_lda
@@ -40,42 +40,48 @@ class BackendOptions:
             raise InputError("--ridge and --smoothing must lie between 0 and 1")
 
 
-def train_backends(
-    vectors: Array, speakers: Array, options: BackendOptions, speeds: Array | None = None
-) -> dict[Kind, Backend]:
-    """Train every kind of back end on raw vectors (N, D) with speaker labels (N,).
+class TrainingSet:
+    """Raw `vectors` (N, D), the `voices` (N,) that they belong to, and what several back ends compute from them.
 
     With `speeds` (N,), each speed of a speaker is a voice of its own, which gives a small corpus more to tell apart.
     """
-    voices = speakers
-    if speeds is not None:
-        voices = np.unique(np.rec.fromarrays([speakers, speeds]), return_inverse=True)[1]
-    scatter = _scatter(vectors, voices, speakers)
-    dim = vectors.shape[1]
-    # The fewer observations there are for each dimension, the less their covariance is to be believed.
-    ridge = max(options.ridge, dim / (dim + scatter.within_dof))
-    plda_dim = options.plda_dim or options.lda_dim
-    projection = estimate_lda(scatter, max(options.lda_dim, plda_dim), ridge)
 
-    @cache
-    def reduce(kept: int) -> tuple[Preprocessing, Plda]:
-        # In one dimension, normalising the length would leave only a sign.
-        rows = projection[:kept]
-        preprocessing = Preprocessing(scatter.mean, rows, options.length_norm and len(rows) > 1)
-        reduced = _scatter(preprocessing.apply(vectors), voices, speakers)
-        return preprocessing, train_plda(reduced, options.num_iters, ridge)
+    def __init__(self, vectors: Array, speakers: Array, options: BackendOptions, speeds: Array | None = None) -> None:
+        self.vectors, self.options, self.voices, self._speakers = vectors, options, speakers, speakers
+        if speeds is not None:
+            self.voices = np.unique(np.rec.fromarrays([speakers, speeds]), return_inverse=True)[1]
+        self.scatter = _scatter(vectors, self.voices, speakers)
+        dim = vectors.shape[1]
+        # The fewer observations there are for each dimension, the less their covariance is to be believed.
+        self.ridge = max(options.ridge, dim / (dim + self.scatter.within_dof))
+        self._projection = estimate_lda(self.scatter, max(options.lda_dim, options.plda_dim or 0), self.ridge)
+        self.plda = cache(self._train_plda)
 
-    (narrow, start), (wide, gaussian) = reduce(options.lda_dim), reduce(plda_dim)
+    def lda(self, kept: int) -> Preprocessing:
+        rows = self._projection[:kept]  # in one dimension, normalising the length would leave only a sign
+        return Preprocessing(self.scatter.mean, rows, self.options.length_norm and len(rows) > 1)
+
+    def _train_plda(self, kept: int) -> Plda:
+        reduced = _scatter(self.lda(kept).apply(self.vectors), self.voices, self._speakers)
+        return train_plda(reduced, self.options.num_iters, self.ridge)
+
+
+def train_cosine(data: TrainingSet) -> Backend:
+    return Backend(data.lda(data.options.lda_dim), Cosine())
+
+
+def train_gaussian(data: TrainingSet) -> Backend:
+    kept = data.options.plda_dim or data.options.lda_dim
+    return Backend(data.lda(kept), _smooth(data.plda(kept), data.options.smoothing))
+
+
+def train_heavy_tailed(data: TrainingSet) -> Backend:
+    options = data.options
     if options.speaker_factors:
-        heavy = _train_on_whole_vectors(vectors, voices, scatter, options)
-    else:
-        model = train_htplda(start, narrow.apply(vectors), voices, options.num_iters, ridge)
-        heavy = Backend(narrow, replace(model, gaussian=_smooth(model.gaussian, options.smoothing)))
-    return {
-        "lda": Backend(narrow, Cosine()),
-        "plda": Backend(wide, _smooth(gaussian, options.smoothing)),
-        "htplda": heavy,
-    }
+        return _train_on_whole_vectors(data.vectors, data.voices, data.scatter, options)
+    lda, start = data.lda(options.lda_dim), data.plda(options.lda_dim)
+    model = train_htplda(start, lda.apply(data.vectors), data.voices, options.num_iters, data.ridge)
+    return Backend(lda, replace(model, gaussian=_smooth(model.gaussian, options.smoothing)))
 
 
 def _train_on_whole_vectors(vectors: Array, voices: Array, scatter: Scatter, options: BackendOptions) -> Backend:

@@ -7,24 +7,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twowire.backend.base import Backend, Kind, Scorer
+from twowire.backend.base import Backend, Scorer
 from twowire.backend.calibration import Calibration
 from twowire.backend.cosine import Cosine
 from twowire.backend.plda import Plda
 from twowire.backend.preprocessing import unit_length
 from twowire.backend.snorm import snorm_scorer
+from twowire.errors import InputError
 from twowire.types import Array
 
 USUAL_SPREAD = 0.115  # of the cosine between strangers, for vectors of which nothing is known
 # The mean cosine between strangers on one line, with a back end's centring and without.
 USUAL_BASELINE, USUAL_RAW_BASELINE = 0.12, 0.4
 VIEW_DIM = 512  # of a PLDA's axes; the rest add little but time
+NO_BACKENDS = "needs trained back ends: add them with steps/add_backend.sh, or for your own vectors train_backend.sh"
 
 
 class Method(NamedTuple):
     """A way to score. Each has a calibration of its own."""
 
-    kind: Kind
+    kind: str
     snorm: bool
 
 
@@ -35,7 +37,7 @@ class Verifier:
     UNTRAINED has none of them, and takes vectors of any dimension.
     """
 
-    backends: Mapping[Kind, Backend]
+    backends: Mapping[str, Backend]
     calibrations: Mapping[Method, Calibration]
     cohort: Array
 
@@ -88,12 +90,29 @@ class Verifier:
         """Return the verifier for enrolments whose vectors have this dimension."""
         return self
 
-    def scorer(self, method: Method, enrolled: Sequence[Array], tests: Array) -> Scorer:
-        """Prepare the scores that `calibrations[method]` takes, for sets of raw vectors (R, D) and raw tests (T, D)."""
-        backend = self.backends[method.kind]
-        if method.kind == "lda":
-            # The sum in eq. 11 grows with R without end, which neither s-norm nor a calibration could follow.
-            backend = replace(backend, model=Cosine(average=True))
+    def backend(self, kind: str) -> Backend:
+        if kind not in self.backends:
+            others = f"the system has {', '.join(self.backends)}" if self.backends else NO_BACKENDS
+            raise InputError(f"--backend={kind}: {others}")
+        return self.backends[kind]
+
+    def own_part(self, vectors: Array) -> Array:
+        """Return what its back ends take of raw vectors (N, D)."""
+        return vectors
+
+    def cosine_units(self, vectors: Array) -> Array:
+        """Return unit vectors (N, k) whose products are the weighted mean of the views' cosines."""
+        return np.hstack([view * weight**0.5 for view, weight in zip(self.views(vectors), self.weights, strict=True)])
+
+    def scorer(self, method: Method, enrolled: Sequence[Array], tests: Array, as_paper: bool = False) -> Scorer:
+        """Prepare the scores that `calibrations[method]` takes, for sets of raw vectors (R, D) and raw tests (T, D).
+
+        The paper adds cosines, in eq. 11. That sum grows with R without end, which neither s-norm nor a calibration
+        could follow, so they take the mean.
+        """
+        backend, enrolled, tests = self.backend(method.kind), [*map(self.own_part, enrolled)], self.own_part(tests)
+        if isinstance(backend.model, Cosine):
+            backend = replace(backend, model=Cosine(average=method.snorm or not as_paper))
         return snorm_scorer(backend, self.cohort, enrolled, tests) if method.snorm else backend.scorer(enrolled, tests)
 
     def corrected(self, method: Method, slope: float, offset: float) -> "Verifier":

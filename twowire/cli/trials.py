@@ -1,24 +1,61 @@
 """Trials of stored enrolments against a sides directory, each routed to its model's gender."""
 
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from twowire.collection.archive import Archive
+from twowire.collection.enroll import Enrollment, Voice
 from twowire.collection.model import Collection
 from twowire.collection.scoring import CallScorer, ScoreOptions
-from twowire.enrollment.sides import Block
+from twowire.enrollment.sides import Block, Call
 from twowire.errors import InputError
-from twowire.evaluation.detection import DecisionOptions
+from twowire.evaluation.detection import CostOptions, DecisionOptions
+from twowire.io.kaldi.trial_lists import read_trials
 from twowire.io.kaldi.trials import TrialBlock, read_blocks
 from twowire.io.kaldi.words import encode
 from twowire.io.places import Place
 from twowire.storage.enrollments import Enrolled
 from twowire.storage.system_dir import SystemDir
 from twowire.types import Array
+
+
+@dataclass(frozen=True)
+class TrialOptions:
+    scoring: ScoreOptions = field(default_factory=ScoreOptions)
+    costs: CostOptions = field(default_factory=CostOptions)
+    alternative: Annotated[bool, "where several voices recur in an enrolment, score one that was not chosen"] = False
+    voice: Annotated[int, "the voice that --alternative scores, or else the last; 1 is the target"] = 2
+    collection: Annotated[str, "the archive's model, from fit-collection.py or --write-collection"] = ""
+
+    def check(self, system: SystemDir) -> None:
+        """Refuse what the system cannot do, and any option that would make no difference."""
+        if self.voice < 2 or (self.voice > 2 and not self.alternative):
+            raise InputError("--voice must be 2 or more, and needs --alternative true")
+        if self.costs.given() and not self.scoring.calibrate:
+            raise InputError("--p-target, --c-miss and --c-fa would change nothing: raw scores get no decisions")
+        for verifier in system.verifiers.values():
+            self.scoring.check(verifier, bool(self.collection))
+
+
+def names_utterances(trials: Path, models: Container[str]) -> bool:
+    """Whether each utterance is its own model, as in VoxCeleb's lists: the first trials name no enrolled model."""
+    return trials.is_file() and all(trial.model not in models for trial in islice(read_trials(trials, models), 1000))
+
+
+def utterance_models(models: Mapping[str, Enrolled], calls: Mapping[str, Call]) -> dict[str, Enrolled]:
+    """Return a model for each side that is enrolled, and for each of the calls that has one speaker."""
+    sides = {name: ("any", call.sides[0]) for name, call in calls.items() if len(call.sides) == 1}
+    for gender, enrollment in models.values():
+        for side in enrollment.target.sides if enrollment.status == "ok" else ():
+            # The turns of a segment lie in the recording around it.
+            sides[side.name.rpartition("-")[0] if side.turns else side.recording] = gender, side
+    return {name: Enrolled(gender, Enrollment(Voice([side], 1.0))) for name, (gender, side) in sides.items()}
 
 
 class Scored(NamedTuple):

@@ -21,10 +21,11 @@ from twowire.collection.linking import link
 from twowire.collection.model import ENOUGH_VOICES, POOR_SHARE, Collection
 from twowire.collection.recurring import Recurring, find_recurring
 from twowire.collection.roles import NOBODY, UNLIKELY, Agents, Clues, Roles, Staff
-from twowire.collection.scoring import CallScorer, ScoreOptions, SideScorer, best_sides, flaws_of
+from twowire.collection.scoring import CallScorer, ScoreOptions, SideScorer, flaws_of
 from twowire.collection.staff import AGENT_CALLS, LEAST_CALLS, learn_staff
 from twowire.collection.watchlist import HIT, Sought, Watchlist
 from twowire.enrollment.sides import Block, Side
+from twowire.enrollment.summed import best_sides
 from twowire.errors import InputError
 from twowire.evaluation.detection import SRE08, DecisionOptions
 from twowire.types import Array
@@ -91,6 +92,7 @@ class Archive:
         cls, verifier: Verifier, voices: Sequence[Voice], calls: Block, options: ScoreOptions, model: Collection | None
     ) -> tuple["Archive", CallScorer]:
         """Return the archive of some calls, fitted unless a `model` is given, and a scorer of voices against them."""
+        options.check(verifier, model is not None)
         dims = {len(side.vector) for voice in voices for side in voice.sides}
         if (own := verifier.for_dimension(min(dims))) is not verifier:
             verifier, calls = own, calls._replace(vectors=calls.vectors[:, : min(dims)])

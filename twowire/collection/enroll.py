@@ -6,29 +6,53 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from twowire.backend.verifier import Verifier
+from twowire.backend.base import Backend
+from twowire.backend.cosine import Cosine
+from twowire.backend.verifier import NO_BACKENDS, Verifier
 from twowire.collection.decisions import ANSWERS, NO, Decision
 from twowire.collection.fitting import fit
 from twowire.collection.posterior import TargetPosterior
 from twowire.diarization.repeats import Repeats
 from twowire.enrollment.candidates import ABSENT
-from twowire.enrollment.objectives import Objective, choose_sides
+from twowire.enrollment.selection import MAX_SIDES, OBJECTIVES, best_choice, find_objective, model_for, objective_tables
 from twowire.enrollment.sides import Block, Side, vectors_of
 from twowire.errors import InputError
 from twowire.types import Array
 
 Status = Literal["ok", "ambiguous", "doubtful"]
 
-MAX_CALLS, MAX_SIDES = 500, 12
+MAX_CALLS = 500
 SOUND_FROM = 2 / 3  # the probability that a voice is the target
 
 
 @dataclass(frozen=True)
 class EnrollOptions:
-    objective: Annotated[Objective, "how sides are chosen, eqs. 2-7; cos uses the LDA back end"] = "like-bar"
-    backend: Annotated[Literal["plda", "htplda"], "the back end that --objective uses"] = "plda"
-    plain: Annotated[bool, "as in the paper: take one side from every call, and never report a doubt"] = False
+    objective: Annotated[str | None, f"choose sides by one of the paper's rules: {', '.join(OBJECTIVES)}"] = None
+    backend: Annotated[str | None, "the PLDA that the objective uses: plda, the default, or htplda"] = None
+    plain: Annotated[bool, "as in the paper: one side from every call, by like-bar unless told, and no doubts"] = False
     summed: Annotated[bool, "false: every recording is the target alone, and is simply taken"] = True
+
+    def rule(self, verifier: Verifier) -> tuple[str, Backend | None] | None:
+        """Return the objective that chooses the sides, if any, and its back end. Refuse options that do nothing."""
+        if not (self.objective or self.plain):
+            if self.backend:
+                raise InputError("--backend would change nothing without --plain true or an --objective")
+            return None
+        if not self.summed:
+            raise InputError("--plain and --objective choose among sides, and with --summed false there are none")
+        name = self.objective or ("like-bar" if verifier.backends or self.backend else "cos")
+        if find_objective(name).uses_cosines:
+            if self.backend not in (None, "lda"):
+                raise InputError(f"--backend would change nothing: --objective={name} uses cosines after LDA")
+            return name, verifier.backend("lda") if verifier.backends or self.backend else None
+        if not verifier.backends:
+            raise InputError(f"--objective={name} {NO_BACKENDS}")
+        model_for(name, (backend := verifier.backend(self.backend or "plda")).model)
+        return name, backend
+
+    def check(self, verifier: Verifier, has_samples: bool) -> None:
+        if (self.rule(verifier) or not self.summed) and has_samples:
+            raise InputError("samples need the default search, without --plain true, --summed false or an --objective")
 
 
 @dataclass(frozen=True)
@@ -98,6 +122,7 @@ def enroll(
     names = sorted(name for name in calls if calls[name])
     sides = [sorted(calls[name], key=lambda side: side.name) for name in names]
     has_samples = bool(target_samples or excluded_samples)
+    options.check(verifier, has_samples)
     _check(names, sides, options, has_samples)
     if not options.summed:
         return Enrollment(Voice([call[0] for call in sides], 1.0), left_out=sorted(calls.keys() - names))
@@ -114,14 +139,11 @@ def enroll(
     def left_out(choice: Array) -> list[str]:
         return sorted(calls.keys() - {names[number] for number in np.flatnonzero(choice != ABSENT)})
 
-    # Without samples, a voice can be the target only if it is in several calls.
-    least_sides = 1 if has_samples else 2
-    best = beliefs.likeliest(least_sides)
     if options.plain:
-        best = _by_objective(verifier, sides, np.arange(len(names)), options)
+        best = _by_objective(verifier, sides, np.zeros(len(names), int), options)
         return Enrollment(voice(best), "ok", left_out(best))
-    if options.objective != "like-bar":
-        best = _by_objective(verifier, sides, np.flatnonzero(best != ABSENT), options)
+    # Without samples, a voice can be the target only if it is in several calls.
+    best = _by_objective(verifier, sides, beliefs.likeliest(1 if has_samples else 2), options)
     target = voice(best)
     if target.posterior >= SOUND_FROM:
         return Enrollment(target, "ok", left_out(best))
@@ -130,27 +152,24 @@ def enroll(
         is_new = all(set(each.sides).isdisjoint(other.sides) for other in (target, *others))
         if is_new and (recurs or target.posterior + each.posterior >= SOUND_FROM):
             others.append(each)
-    if (
-        not others and (in_all := beliefs.likeliest(len(names))).max() != ABSENT
-    ):  # nothing clearly speaks against a call
-        best, target = in_all, voice(in_all)
+    # If nothing clearly speaks against any call, all are used.
+    if not others and (in_all := beliefs.likeliest(len(names))).max() != ABSENT:
+        target = voice(best := _by_objective(verifier, sides, in_all, options))
     return Enrollment(target, "ambiguous" if others else "doubtful", left_out(best), others)
 
 
-def _by_objective(verifier: Verifier, sides: list[list[Side]], calls: Array, options: EnrollOptions) -> Array:
-    """Return the choice (R,) that one of the paper's objectives makes among some of the calls."""
-    backend = verifier.backends.get("lda" if options.objective == "cos" else options.backend)
-    if not backend:
-        raise InputError("--plain and --objective need a system with trained back ends")
-    choice = np.full(len(sides), ABSENT)
-    projected = [backend.project(vectors_of(sides[number])) for number in calls]
-    choice[calls] = choose_sides(backend.model, projected, options.objective)
+def _by_objective(verifier: Verifier, sides: list[list[Side]], choice: Array, options: EnrollOptions) -> Array:
+    """If the options name one of the paper's objectives, let it choose again in the calls that a choice (R,) uses."""
+    if not (rule := options.rule(verifier)) or not len(calls := np.flatnonzero(choice != ABSENT)):
+        return choice
+    (name, backend), choice = rule, choice.copy()
+    raw = [vectors_of(sides[number]) for number in calls]
+    prepared = [backend.preprocessing.apply(verifier.own_part(x)) if backend else verifier.cosine_units(x) for x in raw]
+    choice[calls] = best_choice(objective_tables(backend.model if backend else Cosine(), prepared, name))
     return choice
 
 
 def _check(names: list[str], sides: list[list[Side]], options: EnrollOptions, has_samples: bool) -> None:
-    if has_samples and (options.plain or not options.summed or options.objective != "like-bar"):
-        raise InputError("samples need the default search, without --plain true, --summed false or another --objective")
     if not names:
         raise InputError("none of its calls has any speech")
     if options.summed and len(names) == 1 and not has_samples:

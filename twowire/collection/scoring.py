@@ -2,21 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 
-from twowire.backend.base import Kind, Scorer, every_trial
+from twowire.backend.base import Scorer, every_trial
 from twowire.backend.calibration import Conditions
 from twowire.backend.cosine import Cosine
-from twowire.backend.preprocessing import unit_length
-from twowire.backend.verifier import Method, Verifier
+from twowire.backend.kinds import KINDS
+from twowire.backend.verifier import NO_BACKENDS, Method, Verifier
 from twowire.collection.decisions import CROWD, NO, POOR, SHORT
 from twowire.collection.enroll import Voice
 from twowire.collection.model import Collection, VoiceSums
 from twowire.collection.people import People
-from twowire.enrollment.sides import Block, Side, places, vectors_of
+from twowire.enrollment.sides import Block, Side, vectors_of
+from twowire.enrollment.summed import Combine, best_sides, can_add, combine_sides, score_sides
 from twowire.errors import InputError
 from twowire.types import Array
 
@@ -25,27 +25,41 @@ SHORT_SECONDS = 4.0  # of speech; less cannot rule a person out
 
 @dataclass(frozen=True)
 class ScoreOptions:
-    backend: Annotated[Kind, "LDA with cosine, Gaussian PLDA or heavy-tailed PLDA"] = "plda"
-    combine: Annotated[Literal["sum", "max"], "over a call's sides, eq. 9 or 10; raw cosines take the max"] = "sum"
+    backend: Annotated[str | None, f"for independent or raw scores: {', '.join(KINDS)}; plda by default"] = None
+    combine: Annotated[Combine | None, "over a call's sides, eq. 9 or 10; by default ratios are summed"] = None
     calibrate: Annotated[bool, "give calibrated log-likelihood ratios; false gives the paper's raw scores"] = True
-    snorm: Annotated[bool | None, "s-norm by the system's cohort; by default its calibrated scores have it"] = None
+    snorm: Annotated[bool | None, "s-norm by the system's cohort; independent scores have it, and raw ones not"] = None
     independent: Annotated[bool, "learn nothing from the other calls, as NIST's rules demand"] = False
 
     @property
     def method(self) -> Method:
-        return Method(self.backend, self.calibrate if self.snorm is None else self.snorm)
+        return Method(self.backend or "plda", self.calibrate if self.snorm is None else self.snorm)
 
     def learns(self, verifier: Verifier) -> bool:
         """Whether to fit a model to the calls. Not if the user has recalibrated on labelled trials, which is better."""
-        if not self.calibrate:
-            return False
-        if verifier.backends:
-            return not (self.independent or verifier.calibrations[self.method].is_corrected)
-        if self.independent:
-            raise InputError(
-                "a system with no back ends has no calibration of its own; for independent trials use --collection"
-            )
-        return True
+        is_corrected = self.method in verifier.calibrations and verifier.calibrations[self.method].is_corrected
+        return self.calibrate and not (self.independent or is_corrected)
+
+    def adds_sides(self, verifier: Verifier) -> bool:
+        backend = verifier.backends.get(self.method.kind)
+        are_raw_ratios = backend is not None and backend.model.gives_ratios and not self.method.snorm
+        return can_add(self.combine, self.calibrate or are_raw_ratios)
+
+    def check(self, verifier: Verifier, has_collection: bool = False) -> None:
+        """Refuse what the system cannot do, and any option that would make no difference."""
+        if self.backend:
+            verifier.backend(self.backend)
+        if self.learns(verifier):
+            if self.method.kind != "plda" or self.snorm is not None:
+                raise InputError(
+                    f"{'--backend' if self.snorm is None else '--snorm'} would change nothing, since scores are learnt "
+                    "from the calls; give --independent true or --calibrate false too"
+                )
+        elif has_collection:
+            raise InputError("--collection would change nothing: raw, independent and recalibrated scores use none")
+        elif not verifier.backends and (self.calibrate or self.snorm):
+            raise InputError(f"{'--independent' if self.calibrate else '--snorm'} {NO_BACKENDS}")
+        self.adds_sides(verifier)
 
 
 class SideScorer:
@@ -66,9 +80,7 @@ class SideScorer:
         self._people = People(collection, voices, rivals) if collection else None
         is_calibrated = options.calibrate and not collection
         self._correction = verifier.calibrations[options.method].correction.tolist() if is_calibrated else None
-        # Only likelihood ratios can be added.
-        are_cosines = options.backend == "lda" or not verifier.backends
-        self._sum = options.combine == "sum" and (options.calibrate or not (are_cosines or options.method.snorm))
+        self._add = options.adds_sides(verifier)
 
     def scorer(self, calls: Block) -> Scorer:
         """Prepare to score any of the voices against any of the sides of some calls."""
@@ -89,10 +101,7 @@ class SideScorer:
 
     def combine(self, scores: Array, sizes: Array) -> Array:
         """Return the scores (..., n) of calls, given those (..., sides) of their `sizes` (n,) sides, call by call."""
-        sides = by_place(scores, sizes)
-        combined = highest = reduce(np.maximum, sides)  # eqs. 10 and 11
-        if self._sum:  # eq. 9, divided by the number of sides to be a true ratio
-            combined = highest + np.log(sum(np.exp(own - highest) for own in sides) / sizes.astype(scores.dtype))
+        combined = combine_sides(scores, sizes, self._add)
         return self._correction[0] * combined + self._correction[1] if self._correction else combined
 
 
@@ -120,23 +129,8 @@ class CallScorer:
         Returns the scores (n,), and which of its call's sides (n,) is most like the voice.
         """
         sizes = self._sizes[calls]
-        scores = self._score(np.repeat(voices, sizes), np.repeat(self._starts[calls], sizes) + places(sizes))
+        scores = score_sides(self._score, voices, self._starts[calls], sizes)
         return self._sides.combine(scores.astype(np.float64, copy=False), sizes), best_sides(scores, sizes)
-
-
-def by_place(scores: Array, sizes: Array) -> list[Array]:
-    """Return the scores (..., n) of the calls' first sides, of their second, and so on. A missing side scores -inf."""
-    firsts, found = np.cumsum(sizes) - sizes, []
-    for place in range(sizes.max(initial=1)):
-        found.append(scores.take(firsts + place, axis=-1, mode="clip"))
-        found[-1][..., sizes <= place] = -np.inf
-    return found
-
-
-def best_sides(scores: Array, sizes: Array) -> Array:
-    """Return the place (n,) of each call's best-scoring side; of equals, the last, as eq. 11 has it."""
-    sides = by_place(scores, sizes)
-    return (len(sides) - 1 - np.argmax(sides[::-1], axis=0)).astype(np.int8)
 
 
 def flaws_of(calls: Block) -> Array:
@@ -163,7 +157,5 @@ def _calibrated_scorer(verifier: Verifier, method: Method, voices: Sequence[Voic
 def _raw_scorer(verifier: Verifier, method: Method, voices: Sequence[Voice], calls: Block) -> Scorer:
     enrolled, tests = [vectors_of(voice.sides) for voice in voices], calls.vectors
     if not verifier.backends:
-        return Cosine().scorer([*map(unit_length, enrolled)], unit_length(tests))
-    if method.snorm:
-        return verifier.scorer(method, enrolled, tests)
-    return verifier.backends[method.kind].scorer(enrolled, tests)
+        return Cosine().scorer([*map(verifier.cosine_units, enrolled)], verifier.cosine_units(tests))
+    return verifier.scorer(method, enrolled, tests, as_paper=True)

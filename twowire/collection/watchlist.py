@@ -12,8 +12,9 @@ from twowire.collection.batches import Batch
 from twowire.collection.enroll import Voice
 from twowire.collection.model import Collection
 from twowire.collection.roles import Agents
-from twowire.collection.scoring import ScoreOptions, SideScorer, best_sides, by_place, flaws_of
+from twowire.collection.scoring import ScoreOptions, SideScorer, flaws_of
 from twowire.enrollment.sides import Side, places
+from twowire.enrollment.summed import best_sides, by_place
 from twowire.types import Array
 
 RIVAL_ODDS = 0.1  # prior odds that a side has a voice that was rejected for the person

@@ -29,6 +29,10 @@ class Candidates:
         options = [[*range(size), ABSENT] for size in self.sizes]
         return np.stack(np.meshgrid(*options, indexing="ij"), axis=-1)
 
+    def complete_choices(self) -> Array:
+        """Return the choices that take a side from every call, shape (sides₁, ..., sides_R, R)."""
+        return self.every_choice()[(slice(ABSENT),) * len(self.sizes)]
+
     def apart(self, choices: Array) -> Array:
         """Return Σ L(i_r) (...) of choices (..., R): the chosen sides as so many different speakers."""
         return np.where(choices != ABSENT, self.alone[self.starts + choices], 0).sum(axis=-1)

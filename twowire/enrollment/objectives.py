@@ -1,45 +1,37 @@
-"""The paper's five objectives for picking the target's side from every call, eqs. 1-7."""
+"""The paper's objectives for picking the target's side from every call, eqs. 2-7.
+
+Each returns the log of F(i) for every combination i of the sides, shape (sides₁, ..., sides_R).
+"""
 
 import itertools
 import math
-from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
-from twowire.backend.base import Model
 from twowire.enrollment.candidates import ABSENT, Candidates
 from twowire.types import Array
 
-Objective = Literal["cos", "like", "like-bar", "post", "post-bar"]
 
-GROUP_SIZE = 5
-
-
-def choose_sides(model: Model, calls: Sequence[Array], objective: Objective) -> Array:
-    """Return the side (R,) of each call (sides, k) by eq. 1. Beyond five calls, groups of 3 to 5 choose alone."""
-    choice: list[int] = []
-    for group in np.array_split(np.arange(len(calls)), math.ceil(len(calls) / GROUP_SIZE)):
-        table = objective_table(model, [calls[number] for number in group], objective)
-        choice.extend(map(int, np.unravel_index(table.argmax(), table.shape)))
-    return np.array(choice)
+def like(candidates: Candidates) -> Array:
+    """Eq. 3, the likelihood of the chosen sides as one speaker. With cosines for likelihoods it is eq. 2."""
+    choices = candidates.complete_choices()
+    return candidates.evidence(choices) + candidates.apart(choices)
 
 
-def objective_table(model: Model, calls: Sequence[Array], objective: Objective) -> Array:
-    """Return F(i) for every combination i, shape (sides₁, ..., sides_R); the log of it for eqs. 6 and 7.
+def like_bar(candidates: Candidates) -> Array:
+    """Eq. 4: the same, times the likelihood of each other side alone."""
+    return candidates.evidence(candidates.complete_choices()) + candidates.alone.sum()
 
-    `cos` takes a cosine model, and the others a PLDA.
-    """
-    candidates = Candidates(model, calls)
-    choices = candidates.every_choice()
-    complete = choices[(slice(ABSENT),) * len(calls)]
-    if objective in ("cos", "like"):  # eqs. 2 and 3
-        return candidates.evidence(complete) + candidates.apart(complete)
-    if objective == "like-bar":  # eq. 4
-        return candidates.evidence(complete) + candidates.alone.sum()
-    evidence = candidates.evidence(choices)
-    one_speaker = _log_posterior(evidence, 1)  # eq. 6
-    return one_speaker if objective == "post" else one_speaker + _others_differ(evidence)  # eq. 7
+
+def post(candidates: Candidates) -> Array:
+    """Eq. 6, the posterior that the chosen sides are one speaker."""
+    return _log_posterior(candidates.evidence(candidates.every_choice()), 1)
+
+
+def post_bar(candidates: Candidates) -> Array:
+    """Eq. 7: the same, times the posterior that the other sides all differ."""
+    evidence = candidates.evidence(candidates.every_choice())
+    return _log_posterior(evidence, 1) + _others_differ(evidence)
 
 
 def _log_posterior(evidence: Array, speakers: int) -> Array:

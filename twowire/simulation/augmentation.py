@@ -28,6 +28,7 @@ class AugmentOptions:
     speeds: Annotated[str, "speed of each copy, separated by commas; one may be repeated"] = "1,0.9,1.1"
     clip_seconds: Annotated[float, "length of a clip, pauses included"] = 30.0
     max_clips: Annotated[int, "most clips of one speaker in each copy"] = 8
+    lines: Annotated[bool, "send each copy through a random line"] = True
     rate: Annotated[int, "sample rate of the copies"] = RATE
 
     def __post_init__(self) -> None:
@@ -87,7 +88,8 @@ def augment(clips: Iterable[Clip], options: AugmentOptions, seed: int) -> Iterat
             key = f"{clip.key}-c{number + 1}"
             rng = rng_for(seed, key)
             samples = _shorten(clip.samples, options.rate, rng) if rng.random() < SHORTENED_SHARE else clip.samples
-            yield Copy(key, clip, speed, send(change_speed(samples, speed), options.rate, rng))
+            samples = change_speed(samples, speed)
+            yield Copy(key, clip, speed, send(samples, options.rate, rng) if options.lines else samples)
 
 
 def _runs(utterances: Iterable[Clip], least_samples: float) -> Iterator[list[Clip]]:

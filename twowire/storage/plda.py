@@ -5,21 +5,25 @@ import numpy as np
 from twowire.backend.plda import Plda
 from twowire.errors import InputError, blame
 from twowire.io.kaldi import codec
-from twowire.io.places import Place, open_input, open_output
+from twowire.io.places import BinaryFile, Place, open_input, open_output
 from twowire.types import Array
 
 
 def read_plda(place: Place) -> Plda:
     with blame(place), open_input(place) as stream:
-        binary = codec.read_binary_mark(stream)
-        codec.expect_token(stream, "<Plda>")
-        mean, transform, psi = (codec.read_array(stream, binary).astype(np.float64) for _ in range(3))
-        codec.expect_token(stream, "</Plda>")
-        if mean.ndim != 1 or transform.shape != 2 * mean.shape or psi.shape != mean.shape:
-            raise InputError("the sizes of the PLDA's mean, transform and variances disagree")
-        if not all(np.isfinite(array).all() for array in (mean, transform, psi)) or (psi < 0).any():
-            raise InputError("the PLDA holds NaN, infinity or a negative variance")
-        return Plda(mean, transform, psi)
+        return decode_plda(stream)
+
+
+def decode_plda(stream: BinaryFile) -> Plda:
+    binary = codec.read_binary_mark(stream)
+    codec.expect_token(stream, "<Plda>")
+    mean, transform, psi = (codec.read_array(stream, binary).astype(np.float64) for _ in range(3))
+    codec.expect_token(stream, "</Plda>")
+    if mean.ndim != 1 or transform.shape != 2 * mean.shape or psi.shape != mean.shape:
+        raise InputError("the sizes of the PLDA's mean, transform and variances disagree")
+    if not all(np.isfinite(array).all() for array in (mean, transform, psi)) or (psi < 0).any():
+        raise InputError("the PLDA holds NaN, infinity or a negative variance")
+    return Plda(mean, transform, psi)
 
 
 def write_plda(place: Place, plda: Plda, binary: bool = True) -> None:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Check, before any audio is read, that trials name enrolled models and calls of the test data.
+"""Check, before any audio is read, the options of scoring, and that trials name enrolled models and calls.
 
 Example:
   check_trials.py exp/system exp/enroll data/test data/trials
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, run, warn
+from twowire.cli.trials import TrialOptions, names_utterances, utterance_models
 from twowire.errors import InputError
 from twowire.io.kaldi import datadir
 from twowire.io.kaldi.trial_lists import read_trials
@@ -23,11 +24,14 @@ def main(
     data_dir: str,
     trials: str,
     *,
+    options: TrialOptions = TrialOptions(),
     summed: Annotated[bool, "Trials name whole recordings; if false, utterances"] = True,
     max_skipped: Annotated[float, "Largest share of the trials that may name something unknown"] = 0.1,
 ) -> None:
-    models = load_enrollments(Path(enroll_dir), *SystemDir(system_dir).ids)
+    options.check(system := SystemDir(system_dir))
+    enrolled = load_enrollments(Path(enroll_dir), *system.ids)
     calls = datadir.read(Path(data_dir), leave=datadir.FEATURE_TABLES).calls(summed)
+    models = {*utterance_models(enrolled, {}), *calls} if names_utterances(Path(trials), enrolled) else set(enrolled)
     unknown, first = 0, ""
     with Progress("trials") as progress:
         for line, model, test, _ in progress.over(read_trials(Path(trials), models, calls)):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Give each recording of one speaker a vector, by a gender-independent system, and write its seconds of speech.
+"""Give each recording of one speaker a vector, by a system without its companions, and write its seconds of speech.
 
 Example:
   augment_speech.py data/train ark:- exp/lists | embed_speech.py starter ark:- ark:ivector.ark utt2dur
@@ -15,11 +15,12 @@ from twowire.system import System
 
 def main(system_dir: str, wav_rspecifier: str, vector_wspecifier: str, utt2dur_out: str) -> None:
     system, seconds = System(system_dir), {}
+    system.adapt_to(system.ids[-1])
     extractor = system.extractors[system.gender]
     with Progress("utterances") as progress, tables.write_arrays(vector_wspecifier) as out:
-        for key, samples in progress.over(audio.read_recordings(wav_rspecifier, extractor.rate)):
+        for key, recording in progress.over(audio.read_sounds(wav_rspecifier)):
             try:
-                [speech] = extractor.listen(Sound(samples, extractor.rate), None)
+                [speech] = extractor.listen(Sound(recording.samples, recording.rate), None)
             except InputError as error:
                 progress.skip(key, error)
                 continue

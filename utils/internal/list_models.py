@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twowire.cli import Progress, run
+from twowire.collection.enroll import EnrollOptions
 from twowire.errors import InputError
 from twowire.io import journal
 from twowire.io.kaldi import datadir, tables
@@ -32,16 +33,19 @@ def main(
     data_dir: str,
     out_dir: str,
     *,
-    summed: Annotated[bool, "The calls hold other speakers too"] = True,
+    options: EnrollOptions = EnrollOptions(),
     has_samples: Annotated[bool, "Samples will show who the target is, so one summed call is enough"] = False,
 ) -> None:
+    system, summed = SystemDir(system_dir), options.summed
+    for verifier in system.verifiers.values():
+        options.check(verifier, has_samples)
     data = datadir.read(Path(data_dir), leave=datadir.FEATURE_TABLES)
     source, listed = list_models(Path(data_dir), data, summed)
     if source.name == "spk2utt" and {s: sorted(u) for s, u in listed.items()} != datadir.group(data.tables["utt2spk"]):
         raise InputError(f"{source}: disagrees with utt2spk; list a call that serves two models in model2reco")
     known, recording_of = data.calls(summed), data.utterances if summed else {}
     genders = data.tables.get("spk2gender", {}) | data.tables.get("model2gender", {})
-    gendered = SystemDir(system_dir).genders != ("any",)
+    gendered = system.genders != ("any",)
     models = {}
     with Progress("models") as progress:
         for model, keys in progress.over(listed.items()):

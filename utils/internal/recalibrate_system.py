@@ -13,13 +13,13 @@ from typing import Annotated
 
 import numpy as np
 
-from twowire.backend.base import Kind
 from twowire.backend.calibration import fit_fusion
+from twowire.backend.verifier import NO_BACKENDS
 from twowire.cli import Progress, log, run
 from twowire.cli.copies import copy_system
 from twowire.cli.trials import TrialScorer
 from twowire.collection.scoring import ScoreOptions
-from twowire.errors import blame
+from twowire.errors import InputError, blame
 from twowire.evaluation.detection import cllr
 from twowire.io.kaldi.keys import read_answers
 from twowire.storage.enrollments import load_enrollments
@@ -33,11 +33,13 @@ def main(
     trials: str,
     out_dir: str,
     *,
-    backend: Annotated[Kind, "the back end to recalibrate"] = ScoreOptions.backend,
+    backend: Annotated[str, "the back end to recalibrate"] = "plda",
     snorm: Annotated[bool, "recalibrate its scores after s-norm"] = True,
 ) -> None:
     options = ScoreOptions(backend, snorm=snorm, independent=True)
     system, answers = SystemDir(system_dir), read_answers(Path(trials))
+    if not all(verifier.backends for verifier in system.verifiers.values()):
+        raise InputError(f"recalibration {NO_BACKENDS}")
     models = load_enrollments(Path(enroll_dir), system.id)
     with Progress("trials") as progress:
         blocks = list(TrialScorer(system, models, Path(sides_dir), options).score(Path(trials)))

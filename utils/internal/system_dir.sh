@@ -12,7 +12,10 @@ find_diarizer() {
 }
 
 # copy_backends FROM TO: give TO the back ends of FROM, or none if FROM has none.
-copy_backends() { copy_lists "$1" "$2" {lda,plda,htplda}.backend calibration cohort; }
+copy_backends() {
+  local files=("$1"/*.backend "$2"/*.backend)
+  copy_lists "$1" "$2" "${files[@]##*/}" calibration cohort
+}
 
 # seal DIARIZER EXTRACTOR-KIND DIR GENDER...: copy a diarizer into the system DIR, and declare it complete.
 seal() {

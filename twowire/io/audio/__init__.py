@@ -78,9 +78,16 @@ def read_audio(place: Place, rate: int, channel: int = ALL_CHANNELS) -> Array:
     return read_recording(place, rate, channel).samples
 
 
+def read_sounds(
+    wav_rspecifier: str, rate: int | None = None, channel: int = ALL_CHANNELS
+) -> Iterator[tuple[str, Audio]]:
+    """Yield each recording in a wav.scp or an archive of WAV files, at `rate` or else at its own."""
+    return archives.read(wav_rspecifier, _Recordings(rate, channel))
+
+
 def read_recordings(wav_rspecifier: str, rate: int, channel: int = ALL_CHANNELS) -> Iterator[tuple[str, Array]]:
-    """Yield the key and samples of each recording in a wav.scp or an archive of WAV files."""
-    return ((key, audio.samples) for key, audio in archives.read(wav_rspecifier, _Recordings(rate, channel)))
+    """Yield only the keys and samples of `read_sounds`."""
+    return ((key, audio.samples) for key, audio in read_sounds(wav_rspecifier, rate, channel))
 
 
 def lookup_recordings(wav_rspecifier: str, rate: int | None, channel: int = ALL_CHANNELS) -> Mapping[str, Audio]:

@@ -108,3 +108,8 @@ def format_rttm(recording: str, turns: Iterable[Turn]) -> str:
         f"SPEAKER {recording} 1 {start:.3f} {end - start:.3f} <NA> <NA> {speaker} <NA> <NA>\n"
         for start, end, speaker in sorted(turns)
     )
+
+
+def side_name(recording: str, speaker: str) -> str:
+    """Return a name for a speaker that no other recording has."""
+    return speaker if speaker.startswith(f"{recording}-") else f"{recording}-{speaker}"

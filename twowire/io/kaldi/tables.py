@@ -7,9 +7,9 @@ import numpy as np
 
 from twowire.errors import InputError, blame
 from twowire.io.kaldi import archives, codec
-from twowire.io.kaldi.specifiers import ScriptEntry, is_specifier, parse_rspecifier, parse_wspecifier
-from twowire.io.places import BinaryFile, Place, open_input, open_text_output
-from twowire.io.text import read_keyed_lines
+from twowire.io.kaldi.specifiers import ScriptEntry, is_specifier, parse_rspecifier
+from twowire.io.places import BinaryFile, Place, open_input, write_rows
+from twowire.io.text import read_keyed_lines, read_lines
 from twowire.types import Array
 
 _RANGE_OVERSHOOT = 3  # rows; Kaldi allows as many, because segment times are rounded
@@ -86,17 +86,23 @@ def write_arrays(wspecifier: str, compress: bool = False) -> archives.Writer[Arr
     return archives.Writer(wspecifier, encode)
 
 
+class _Tokens(archives.Decoder[str]):
+    def from_entry(self, entry: ScriptEntry) -> str:
+        for _, line in read_lines(entry.place):
+            return line
+        raise InputError(f"{entry.place}: there is nothing in it")
+
+
 def _token_lines(table: Place) -> Iterator[tuple[int, str, str]]:
     if not is_specifier(table):
         return read_keyed_lines(table)
-    specifier = parse_rspecifier(str(table))
-    if specifier.is_script:
-        raise InputError(f"'{table}': a table of tokens is read with ark:")
+    if (specifier := parse_rspecifier(str(table))).is_script:
+        return ((number, *entry) for number, entry in enumerate(archives.read(str(table), _Tokens()), 1))
     return read_keyed_lines(specifier.place)
 
 
 def read_tokens(table: Place) -> dict[str, list[str]]:
-    """Read lines of `key token...`, such as spk2utt, from `ark:FILE` or a plain name."""
+    """Read lines of `key token...`, such as spk2utt, from a read specifier or a plain name."""
     return {key: rest.split() for _, key, rest in _token_lines(table)}
 
 
@@ -112,9 +118,17 @@ def read_map(table: Place) -> dict[str, str]:
     return pairs
 
 
+def write_token_lists(wspecifier: str) -> archives.Writer[Iterable[str]]:
+    """Open a table of lines of `key token...`."""
+    return archives.Writer(wspecifier, lambda tokens, _: f"{' '.join(tokens)}\n".encode())
+
+
 def write_tokens(table: Place, rows: Mapping[str, str | Iterable[str]]) -> None:
     """Write a line for each key, sorted bytewise as Kaldi expects."""
-    with open_text_output(parse_wspecifier(str(table)).archive if is_specifier(table) else table) as out:
-        for key in sorted(rows):
-            value = rows[key]
-            out.write(f"{key} {value if isinstance(value, str) else ' '.join(value)}\n")
+    lists = ((key, [value] if isinstance(value := rows[key], str) else value) for key in sorted(rows))
+    if not is_specifier(table):
+        write_rows(table, ((key, " ".join(tokens)) for key, tokens in lists))
+        return
+    with write_token_lists(str(table)) as out:
+        for key, tokens in lists:
+            out.write(key, tokens)

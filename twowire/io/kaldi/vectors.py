@@ -75,6 +75,21 @@ def group(vectors: Mapping[str, Array], spk2utt: Mapping[str, Iterable[str]]) ->
     return groups
 
 
+def read_groups(groups: Mapping[str, list[str]], rspecifier: str, dim: int) -> dict[str, Array]:
+    """Return the vectors (sides, D) of each call or model. One that lacks any is left out: it could be the target's."""
+    table, found = read_all(rspecifier, dim, {side for sides in groups.values() for side in sides}), {}
+    for key, sides in groups.items():
+        if len(set(sides)) < len(sides):
+            raise InputError(f"key {key}: a side is listed twice")
+        if lacking := [side for side in sides if side not in table]:
+            skip(key, f"side {lacking[0]} has no vector")
+        else:
+            found[key] = stack(table[side] for side in sides)
+    if not found:
+        raise InputError(f"{rspecifier}: no call or model has a vector for each of its sides in it")
+    return found
+
+
 def labelled_keys(vectors: Mapping[str, Array], utt2spk: Mapping[str, str]) -> list[str]:
     """Return the keys of the vectors that have a speaker, sorted, and report the others."""
     if not (keys := sorted(vectors.keys() & utt2spk.keys())):
