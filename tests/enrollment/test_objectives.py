@@ -9,7 +9,7 @@ import pytest
 from twowire.backend.cosine import Cosine
 from twowire.backend.htplda import HeavyTailedPlda
 from twowire.backend.plda import Plda
-from twowire.enrollment.selection import objective_tables
+from twowire.enrollment.selection import best_choice, objective_tables
 
 GAUSSIAN = Plda(np.zeros(3), np.eye(3), np.array([3, 1, 0.5]))
 OBJECTIVES = ["cos", "like", "like-bar", "post", "post-bar"]

@@ -99,3 +99,20 @@ def test_voices_are_compared_with_the_reference(run, tmp_path):
     (tmp_path / "out").write_text(line("x", 0, 7, "1") + line("x", 5, 5, "2"))
     printed = run("compare-voices.py", tmp_path / "ref", tmp_path / "out").stdout.split()
     assert printed[1::2] == ["50.0", "0.0", "25.0", "50.0"]
+
+
+@pytest.mark.parametrize(
+    "option", ["--num-linear-ceps=23", "--sample-frequency=16000 --high-freq=0", "--num-mel-bins=30", "--num-ceps=23"]
+)
+def test_only_the_diarizer_s_own_features_are_taken(run, root, calls, tmp_path, option):
+    feats, is_own = f"ark:{tmp_path}/feats.ark", "linear" in option
+    run("compute-mfcc-feats.py", f"--config={root}/conf/mfcc.conf", *option.split(), f"scp:{calls}/wav.scp", feats)
+    result = run("diarize-feats.py", "starter", feats, "-", ok=is_own)
+    assert "SPEAKER" in result.stdout if is_own else "not the diarizer's features" in result.stderr
+
+
+def test_a_feature_directory_says_what_made_it(run, root, calls, tmp_path):
+    (tmp_path / "mfcc.conf").write_text((root / "conf/mfcc.conf").read_text() + "--low-freq=300\n")
+    run("steps/make_features.sh", "--mfcc-config", tmp_path / "mfcc.conf", calls, tmp_path / "feats")
+    said = run("diarize-feats.py", "starter", f"scp:{tmp_path}/feats/feats.scp", "-", ok=False).stderr
+    assert "has another --low-freq" in said

@@ -292,3 +292,49 @@ def test_the_manual_s_commands_on_plain_kaldi_directories(run, root, tmp_path):
     for out in "verify", "verify_plda":
         assert cllr(*read_labelled_scores(tmp_path / "data/trials", tmp_path / "exp" / out / "scores")) < 0.3
     assert (tmp_path / "exp/linked/links").read_text()
+
+
+def test_in_a_voxceleb_list_each_utterance_is_its_own_model(run, task, tmp_path):
+    voices = [task.world.speaker() for _ in range(12)]
+    files = {f"id{n}/v/{take}.wav": n for n in range(12) for take in range(3)}
+    keys = {file: file.removesuffix(".wav").replace("/", "-") for file in files}
+    write_vectors(tmp_path / "xvector.scp", {keys[file]: task.world.vector(voices[n]) for file, n in files.items()})
+    tables.write_tokens(tmp_path / "spk2utt", {"id0": ["id0-v-0", "id0-v-1"]})
+    pairs = [f"{int(files[a] == files[b])} {a} {b}\n" for a in files for b in files if a < b]
+    (trials := tmp_path / "veri_test.txt").write_text("".join(pairs))
+    run(
+        "steps/select_targets.sh",
+        "--summed",
+        "false",
+        task.system,
+        tmp_path,
+        tmp_path / "spk2utt",
+        tmp_path / "enrolled",
+    )
+    score(run, task, tmp_path / "out", enrolled=tmp_path / "enrolled", sides=tmp_path, trials=trials)
+    assert cllr(*read_labelled_scores(trials, tmp_path / "out/scores")) < 0.4
+
+
+@pytest.mark.slow
+def test_another_toolkit_s_sides_make_the_tables(run, task, tmp_path):
+    models = {model: calls for model, calls in tables.read_tokens(task.model2reco).items() if model[0] == "m"}
+    lists = {
+        "enroll/model2reco": models,
+        "enroll/model2gender": dict.fromkeys(models, "f"),
+        "enroll/wav.scp": {call: "unheard.wav" for calls in models.values() for call in calls},
+        "test/wav.scp": dict.fromkeys(task.tests, "unheard.wav"),
+        "key/model2spk": {model: model for model in models},
+    }
+    for name, table in lists.items():
+        tables.write_tokens(tmp_path / "task" / name, table)
+    shutil.copy(task.trials, tmp_path / "task/trials")
+    for name, folder in ("3summed2", task.sides), ("summed2", task.test_sides):
+        shutil.copytree(folder, tmp_path / "sides" / name)
+    inputs = "--sides", tmp_path / "sides", "--nj", 1
+    assert (
+        "need back ends"
+        in run("local/run_experiment.sh", *inputs, "cosine", "task", "exp", cwd=tmp_path, ok=False).stderr
+    )
+    run("local/run_experiment.sh", *inputs, task.system, "task", "exp", cwd=tmp_path)
+    table = [line.split("\t") for line in (tmp_path / "exp/tables/table4.tsv").read_text().splitlines()[1:]]
+    assert len(table) == 5 and all(float(eer) < 12 for row in table if row[0] != "like" for eer in row[1::2])

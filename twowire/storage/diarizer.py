@@ -33,10 +33,13 @@ def save_within(place: Place, within: Array) -> None:
 
 
 def load_ivector_diarizer(system: Path) -> IvectorDiarizer:
-    """Read a system's diarizer. One without a final.conf of its own was trained on the system's features."""
-    own = system / "diarizer" / "final.conf"
-    options = read_mfcc_options(own if journal.exists(own) else system / "mfcc.conf")
+    options = read_mfcc_options(mfcc_config(system / "diarizer"))
     return IvectorDiarizer(replace(options, num_linear_ceps=0), load_frame_diarizer(system / "diarizer"))
+
+
+def mfcc_config(folder: Path) -> Path:
+    """Return a diarizer's options. One without a final.conf of its own was trained on its system's features."""
+    return folder / "final.conf" if journal.exists(folder / "final.conf") else folder.parent / "mfcc.conf"
 
 
 def load_frame_diarizer(folder: Path) -> FrameDiarizer:
