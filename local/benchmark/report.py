@@ -38,6 +38,8 @@ STAGES = {
     "extract_large_tuned": "The same, Kaldi at its fastest",
     "plda": "Gaussian PLDA",
     "htplda": "HT-PLDA",
+    "summed": "Gaussian PLDA on summed calls",
+    "metrics": "Scores to error rates",
     "diarize": "Audio to RTTM",
 }
 FEATURE_DIM = 60

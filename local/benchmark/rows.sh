@@ -3,8 +3,9 @@
 # Row R_tuned gives Kaldi its fastest flags, where R has those of its recipes.
 # Row R_scaling is twowire_R on the inputs named x1 against those named x10.
 all_rows="mfcc mfcc_tuned ubm train train_tuned train_many extract extract_tuned extract_large extract_large_tuned"
-all_rows+=" plda htplda diarize"
-all_rows+=" mfcc_scaling train_scaling extract_scaling plda_scaling htplda_scaling diarize_scaling"
+all_rows+=" plda htplda summed metrics diarize"
+all_rows+=" mfcc_scaling train_scaling extract_scaling plda_scaling htplda_scaling summed_scaling"
+all_rows+=" metrics_scaling diarize_scaling"
 
 # made NAME: run make_NAME unless another row already has.
 made() {
@@ -141,6 +142,33 @@ twowire_htplda() {
   ivector-backend-scoring.py backends/htplda.backend ark:spk2utt ark:enroll.ark "ark:test.${1:-x1}.ark" \
     "trials.${1:-x1}" out.scores
 }
+
+# A call is two of the tests. Kaldi scores the sides, and is spared adding them up.
+prepare_summed() {
+  made backends
+  for size in x1 x10; do
+    awk '$1 == "s00000" { printf "%s", NR % 2 ? "call" NR " " $2 : " " $2 "\n" }' "trials.$size" >"reco2side.$size"
+    awk 'NR == FNR { call[$2] = $1; next } $2 in call { print $1, call[$2] }' {reco2side,trials}."$size" >"calls.$size"
+  done
+}
+kaldi_summed() { kaldi_plda; }
+twowire_summed() {
+  ivector-summed-scoring.py plda ark:spk2utt ark:enroll.ark "ark:reco2side.${1:-x1}" "ark:test.${1:-x1}.ark" \
+    "calls.${1:-x1}" out.scores
+}
+
+# Kaldi's compute-eer is given the scores with their labels, which twowire has to match up.
+prepare_metrics() {
+  made backends
+  for size in x10 x1; do
+    twowire_plda "$size"
+    mv out.scores "scores.$size"
+    awk '{ print $1, $2, index($2, $1) ? "target" : "nontarget" }' "trials.$size" >"key.$size"
+  done
+  paste -d ' ' scores.x1 key.x1 | cut -d ' ' -f 3,6 >labelled
+}
+kaldi_metrics() { compute-eer labelled; }
+twowire_metrics() { compute-metrics.py "key.${1:-x1}" "scores.${1:-x1}"; }
 
 kaldi_speech() {
   compute-mfcc-feats --config=mfcc.conf scp:calls.x1.scp ark:calls.mfcc

@@ -44,3 +44,12 @@ def test_the_analyst_s_tutorial(work, root, monkeypatch):
     for commands, shown in blocks:
         done = subprocess.run(["bash", "-ec", f"exec 2>&1\n{commands}"], cwd=work, capture_output=True, text=True)
         assert doctest.OutputChecker().check_output(shown, done.stdout, doctest.ELLIPSIS), done.stdout
+
+
+def test_the_researcher_s_pipes(root, synthetic, trained_system, tmp_path):
+    for name, target in ("data", synthetic), ("exp/system", trained_system):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).symlink_to(target)
+    [script] = re.findall(r"```bash\n([^`]*)```", (root / "docs/tutorial-researcher.md").read_text("utf-8"))
+    printed = subprocess.check_output(["bash", "-eo", "pipefail", "-c", script], cwd=tmp_path, text=True)
+    assert printed.startswith("EER% ") and float(printed.split()[1]) < 10

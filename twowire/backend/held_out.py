@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product, starmap
 
 import numpy as np
 
 from twowire.backend.calibration import Conditions, fit_calibration
-from twowire.backend.kinds import KINDS, train_backends
+from twowire.backend.kinds import train_backends
 from twowire.backend.labelled import Labelled, Trials, draw_trials
 from twowire.backend.snorm import choose_cohort
 from twowire.backend.training import BackendOptions
@@ -19,7 +20,6 @@ NUM_ENROLMENTS = 1500
 LEAST_SPEAKERS = 4
 SHORT_SECONDS = 8.0
 SHORT_SHARE = 0.125  # the largest share of the vectors that may be left out for being short
-METHODS = tuple(Method(kind, snorm) for kind in KINDS for snorm in (False, True))
 
 
 def train_verifier(data: Labelled, options: BackendOptions, held_out: Labelled | None = None) -> Verifier:
@@ -39,7 +39,7 @@ def train_verifier(data: Labelled, options: BackendOptions, held_out: Labelled |
     conditions = Conditions(*np.hstack([trials.conditions for _, trials in splits]))
     calibrations = {
         method: fit_calibration(np.concatenate([_score(*split, method) for split in splits]), is_target, conditions)
-        for method in METHODS
+        for method in starmap(Method, product(verifier.backends, (False, True)))
     }
     return replace(verifier, calibrations=calibrations)
 

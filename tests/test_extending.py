@@ -1,0 +1,41 @@
+"""The objective and the back end that docs/development.md adds do work."""
+
+import re
+
+import numpy as np
+import pytest
+from helpers.embeddings import World, roles, trained
+
+from twowire.backend import held_out
+from twowire.backend.base import Backend, Model
+from twowire.backend.kinds import KINDS, Kind
+from twowire.backend.training import BackendOptions
+from twowire.backend.verifier import Method
+from twowire.collection.enroll import EnrollOptions, enroll
+from twowire.enrollment.selection import OBJECTIVES, Objective
+from twowire.storage.backends import load_verifier, save_verifier
+
+
+@pytest.fixture
+def shown(root):
+    names = {"np": np, "Model": Model, "Backend": Backend}
+    for code in re.findall(r"```python\n([^`]*)```", (root / "docs/development.md").read_text("utf-8")):
+        exec(code, names)
+    return names
+
+
+def test_an_objective(shown, monkeypatch):
+    monkeypatch.setitem(OBJECTIVES, "evidence", Objective(shown["evidence"]))
+    voice = (world := World(0)).speaker()
+    found = enroll(trained(), world.calls(*[(voice, None)] * 3), EnrollOptions("evidence", plain=True))
+    assert roles(found.target) == [0, 0, 0]
+
+
+def test_a_back_end(shown, monkeypatch, tmp_path):
+    monkeypatch.setitem(KINDS, "distance", Kind(shown["Distance"], shown["train_distance"]))
+    save_verifier(tmp_path, held_out.train_verifier(World(1).labelled(), BackendOptions(num_iters=1)))
+    verifier, voice = load_verifier(tmp_path), (world := World(0)).speaker()
+    enrolled, *tests = world.vector(voice), world.vector(voice), world.vector()
+    score = verifier.scorer(method := Method("distance", True), [enrolled[None]], np.array(tests))
+    same, other = score(np.array([0, 0]), np.array([0, 1]))
+    assert same > other + 2 and method in verifier.calibrations
