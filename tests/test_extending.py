@@ -7,7 +7,7 @@ import pytest
 from helpers.embeddings import World, roles, trained
 
 from twowire.backend import held_out
-from twowire.backend.base import Backend, Model
+from twowire.backend.base import Backend, Model, every_trial
 from twowire.backend.kinds import KINDS, Kind
 from twowire.backend.training import BackendOptions
 from twowire.backend.verifier import Method
@@ -34,8 +34,10 @@ def test_an_objective(shown, monkeypatch):
 def test_a_back_end(shown, monkeypatch, tmp_path):
     monkeypatch.setitem(KINDS, "distance", Kind(shown["Distance"], shown["train_distance"]))
     save_verifier(tmp_path, held_out.train_verifier(World(1).labelled(), BackendOptions(num_iters=1)))
-    verifier, voice = load_verifier(tmp_path), (world := World(0)).speaker()
-    enrolled, *tests = world.vector(voice), world.vector(voice), world.vector()
-    score = verifier.scorer(method := Method("distance", True), [enrolled[None]], np.array(tests))
-    same, other = score(np.array([0, 0]), np.array([0, 1]))
-    assert same > other + 2 and method in verifier.calibrations
+    verifier, world = load_verifier(tmp_path), World(2)
+    enrolled, tests = np.array(
+        [[world.vector(voice), world.vector(voice)] for voice in [world.speaker() for _ in range(50)]]
+    ).swapaxes(0, 1)
+    scores = every_trial(verifier.scorer(method := Method("distance", True), enrolled[:, None], tests), 50, 50)
+    assert np.mean(scores.argmax(axis=1) == np.arange(50)) > 0.8 and abs(np.median(scores)) < 3
+    assert method in verifier.calibrations
