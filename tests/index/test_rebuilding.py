@@ -1,10 +1,12 @@
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from helpers.archive import everything_in, matched
 
 from twowire.api import Index, InputError
+from twowire.index.calls import adding
 from twowire.storage.manifest import seal
 
 ZERO = ["c00.wav", "c01.wav", "c02.wav"]
@@ -28,7 +30,7 @@ def used(index):
 
 
 def held(index):
-    rows = [(*row[:2], round(row.score, 3), *row[3:-1], round(row.probability, 3)) for row in index.search()]
+    rows = [(*row[:2], round(row.score, 3), *row[3:-2], row.alert, round(row.probability, 3)) for row in index.search()]
     return rows, index.people(), index.files()
 
 
@@ -86,9 +88,54 @@ def test_a_change_of_system_keeps_everything_and_leaves_the_old_index_alone(used
     with Index("moved", "other") as moved:
         assert held(moved) == before and moved.add_calls("calls").analysed == 0
         assert matched(moved.search(), "zero") == ["c00.wav", "c02.wav", "renamed.wav"]
-    used.forget(calls="c05.wav")
-    with pytest.raises(InputError, match="moved: already an index"):
+        moved.mark([("zero", "c22.wav", False)])
+    assert "another index" in used.forget(calls="c05.wav").unreached[0].reason
+    with pytest.raises(InputError, match="moved: already an index, with changes of its own"):
         used.change_system("other", "moved")
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_what_is_done_during_a_move_reaches_the_new_index(used, sampled, monkeypatch, is_killed):
+    def meanwhile(*arguments):
+        monkeypatch.setattr(adding, "find_replays", find_replays)
+        used.search("out"), used.forget(where="account=AC1"), used.mark([("zero", "c01.wav", True)])
+        used.add_calls(sampled.write(Path("late.wav"), 9, 0))
+        if is_killed:
+            raise KeyboardInterrupt
+
+    shutil.copytree("system", "other")
+    find_replays = adding.find_replays
+    monkeypatch.setattr(adding, "find_replays", meanwhile)
+    with suppress(KeyboardInterrupt):
+        used.change_system("other", "moved")
+    sampled.analysed.clear()
+    used.change_system("other", "moved")
+    assert sampled.analysed == ["late.wav"] * is_killed
+    with Index("moved") as moved:
+        assert held(moved) == held(used) and moved.history()[:-1] == used.history()
+        assert moved.history()[-1].action == "changed system"
+        assert not [word for word in (b"AC1", b"c00.wav") if word in everything_in(Path("moved"))]
+        moved.forget(calls="c10.wav")
+    assert b"c10.wav" not in everything_in(Path("out"))
+
+
+@pytest.mark.parametrize("damage", ["a newline", "deleted"])
+def test_vectors_that_cannot_be_made_again_are_kept(used, damage):
+    before = held(used)
+    shutil.rmtree("calls"), shutil.rmtree("known")
+    for path in Path("index/sides").glob("*/rttm"):
+        path.unlink() if damage == "deleted" else path.write_text(path.read_text() + "\n")
+    assert not used.repair().problems and held(used) == before and used.forget(calls="c05.wav").files == 1
+
+
+def test_damaged_vectors_without_their_audio_are_dropped_only_by_force(used):
+    shutil.rmtree("calls")
+    for path in Path("index/sides").glob("*/any/ivector.ark"):
+        DAMAGE["cut"](path)
+    before = everything_in(Path("index"))
+    with pytest.raises(InputError, match="audio of 39 calls in it is gone"):
+        used.repair()
+    assert everything_in(Path("index")) == before and len(used.repair(force=True).problems) == 39
 
 
 @pytest.mark.parametrize("damage", ["deleted", "emptied", "cut", "changed"])

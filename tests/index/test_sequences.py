@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 import sys
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import count
@@ -19,6 +20,7 @@ from twowire.api import Index
 from twowire.cli import extract
 from twowire.index.calls import analysing
 from twowire.index.calls.fingerprints import read_repeats
+from twowire.index.calls.shards import read_calls
 from twowire.index.catalogue.database import Database
 from twowire.index.catalogue.records import AudioOptions
 from twowire.io.content import file_digest
@@ -55,8 +57,12 @@ class Model:
     accounts: dict[Audio, str] = field(default_factory=dict)
     marks: dict[Audio, bool] = field(default_factory=dict)
     forgotten: set[Audio] = field(default_factory=set)
+    names: dict[Audio, set[str]] = field(default_factory=lambda: defaultdict(set))
+    opted_out: set[str] = field(default_factory=set)
 
     def add(self):
+        for name, audio in self.disk.items():
+            self.names[audio].add(name)
         self.files = {name: audio for name, audio in self.disk.items() if audio not in self.forgotten}
 
     def forget(self, name):
@@ -91,18 +97,18 @@ class Days:
 
     def __init__(self, seed):
         self.random, self.model, self.numbers, self.kills = random.Random(seed), Model(), count(100 * seed), 0
-        self.joined = set()
+        self.joined, self.vectors, self.place = set(), {}, "index"
 
     def command(self, work):
         def opened():
-            with Index("index", create=False) as index:
+            with Index(self.place, create=False) as index:
                 return work(index)
 
         if self.random.random() < 1 / 3:
             status = killed_at(int(self.random.expovariate(1 / 25)), opened)
             assert status in (0, -signal.SIGKILL)
             self.kills += status != 0
-            with Index("index", create=False) as index:
+            with Index(self.place, create=False) as index:
                 index.search()
             opened()
             return None
@@ -165,9 +171,55 @@ class Days:
         said, expected = self.command(lambda index: index.forget(calls=name)), self.model.forget(name)
         assert said is None or tuple({name for name, _ in items} for items in said[2:4]) == expected
 
+    def some_account(self):
+        named = {
+            account: name for name, audio in self.model.files.items() if (account := self.model.accounts.get(audio))
+        }
+        return self.random.choice(sorted(named.items())) if named else (None, None)
+
+    def forget_account(self):
+        account, name = self.some_account()
+        if account:
+            self.command(lambda index: index.forget(where=f"account={account.upper()}", reason=f"{account} asked"))
+            self.model.forget(name)
+
+    def opt_out(self):
+        account, name = self.some_account()
+        if account:
+            self.command(lambda index: index.opt_out(f"account={account}"))
+            self.model.forget(name), self.model.opted_out.add(account)
+            self.put(name := self.free_name(), next(self.numbers))
+            with open("log.csv", "a") as log:
+                log.write(f"{name},{account}\n")
+            self.model.forgotten.add(self.model.disk[name])
+            self.index("log.csv")
+
+    def bring_back(self):
+        """A forgotten call is saved in another container."""
+        if gone := sorted(
+            name for name, audio in self.model.disk.items() if audio in self.model.forgotten & self.vectors.keys()
+        ):
+            old, new = self.random.choice(gone), f"f{next(self.numbers)}.flac"
+            soundfile.write(f"calls/{new}", soundfile.read(f"calls/{old}", dtype="int16")[0], 8000)
+            self.model.disk[new] = Audio(self.model.disk[old].talk, file_digest(f"calls/{new}"))
+            self.model.forgotten.add(self.model.disk[new])
+            self.index()
+
+    def answer(self):
+        out = f"out/{next(self.numbers) % 3}"
+        ask = self.random.choice([Index.search, partial(Index.search, new=True), Index.link, Index.check_accounts])
+        if ask != Index.check_accounts or self.model.accounts:
+            self.command(lambda index: ask(index, out))
+
+    def move(self):
+        new = f"index{next(self.numbers)}"
+        self.command(lambda index: index.change_system(index.directory.system.path, new))
+        shutil.rmtree(self.place)
+        self.place = new
+
     def check(self):
         model = self.model
-        with Index("index", create=False) as index:
+        with Index(self.place, create=False) as index:
             files = {each.file: (each.searched, each.metadata.get("account")) for each in index.files()}
             assert files == {name: (True, model.accounts.get(audio)) for name, audio in model.files.items()}
             marks = {
@@ -176,10 +228,16 @@ class Days:
             assert marks == {name: model.marks.get(audio) for name, audio in model.files.items()}
             confirmed = {audio for audio in model.files.values() if model.marks.get(audio)}
             assert [(person.person, person.calls) for person in index.people()] == [("A", 1 + len(confirmed))]
-        held = everything_in(Path("index"))
+            for file in index.directory.files.all():
+                [call] = read_calls(index.directory, [file.call], "any").values()
+                self.vectors.setdefault(model.files[file.name], set()).update(x.vector.tobytes() for x in call.sides)
+        held = everything_in(Path(self.place)) + everything_in(Path("out"))
+        reused = {name for audio, own in model.names.items() if audio not in model.forgotten for name in own}
         for audio in model.forgotten:
-            traces = audio.digest, AudioOptions().key(audio.digest), model.accounts.get(audio)
-            assert not [trace for trace in traces if trace and trace.encode() in held]
+            account = model.accounts.get(audio) if model.accounts.get(audio) not in model.opted_out else None
+            words = audio.digest, AudioOptions().key(audio.digest), account, *model.names[audio] - reused
+            traces = [*(word.encode() for word in words if word), *self.vectors.get(audio, ())]
+            assert not [trace for trace in traces if trace in held]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TWOWIRE_SEQUENCES", 4))))
@@ -201,13 +259,14 @@ def test_the_index_holds_what_the_model_does(seed, tiny_system, tmp_path, monkey
             days.put(f"first{number}.wav", number)
         index.add_calls("calls"), index.add_person("A", "person.wav", summed=False), days.model.add()
     actions = days.add, days.rename, days.copy, days.re_encode, days.join, days.mark, days.forget
-    for _ in range(25):
+    actions += days.forget_account, days.opt_out, days.bring_back, days.move, days.add, *[days.answer] * 3
+    for _ in range(30):
         (days.random.choice(actions) if len({x.talk for x in days.model.files.values()}) > 1 else days.add)()
         days.check()
     assert days.kills
 
-    with Index("index") as index:
+    with Index(days.place) as index:
         assert read_repeats(index.directory).recordings
         index.forget(calls="calls", people="A")
         known = read_repeats(index.directory)
-    assert not known.recordings and not known.recent and not list(Path("index/sides").iterdir())
+    assert not known.recordings and not known.recent and not list(Path(days.place, "sides").iterdir())

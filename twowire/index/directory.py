@@ -9,6 +9,7 @@ from twowire.errors import InputError
 from twowire.index import folder as layout
 from twowire.index.catalogue import Catalogue
 from twowire.io import locks
+from twowire.reports.wording import made_by
 from twowire.storage.provided import Default, choose_default
 from twowire.storage.system_dir import SystemDir
 
@@ -68,6 +69,14 @@ class IndexDir(Catalogue):
             )
         return system
 
+    @property
+    def made_by(self) -> str:
+        return made_by(self.settings.get("system"), self.settings.get("system_id"))
+
+    def answering(self, alone: bool = False) -> AbstractContextManager[None]:
+        """Write results beside others who do; or wait to be `alone`, to erase from them."""
+        return locks.among_readers(self.folder / layout.RESULTS_LOCK, self.given, alone)
+
     def set_system(self, name: str, caveat: str = "") -> None:
         """Call it only when the index has no calls. A `caveat` goes into its reports."""
         self.system, self._system_name = SystemDir(name), name
@@ -92,7 +101,7 @@ class IndexDir(Catalogue):
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Make changes that happen whole or not at all."""
-        with self.writing(), self._exclusively():
+        with self.writing(), self._changing():
             yield
 
 

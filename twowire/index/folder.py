@@ -8,6 +8,8 @@ from pathlib import Path
 from twowire.errors import InputError
 
 CATALOGUE, SHARDS, LOGS, LOCK = "catalogue.sqlite", "sides", "log", "log/lock"
+READERS = "readers.sqlite"  # what the readers note, apart from the catalogue so that they never wait for its writer
+READ_LOCK, RESULTS_LOCK = "log/reading", "log/answering"
 BATCH = "batch"  # the calls that are being analysed
 IN_A_SEARCH = "work/index"  # where steps/find_speaker.sh keeps its own
 
@@ -44,5 +46,5 @@ def clear_logs(folder: Path) -> None:
     for path in folder.glob(f"{LOGS}/*"):
         if path.is_dir():
             shutil.rmtree(path)
-        elif path != folder / LOCK:
+        elif path not in (folder / LOCK, folder / READ_LOCK, folder / RESULTS_LOCK):
             path.unlink()

@@ -14,6 +14,7 @@ from twowire.index.calls.fingerprints import read_repeats
 from twowire.index.catalogue.records import EARLIER_TARGET, TARGET, AudioOptions
 from twowire.index.directory import IndexDir
 from twowire.index.folder import CATALOGUE, IN_A_SEARCH
+from twowire.index.history import Signature, record
 from twowire.index.people.sources import listed
 from twowire.index.people.target import set_target
 from twowire.index.people.voices import from_shards
@@ -63,7 +64,7 @@ def find_speaker(
         added = adding.finish(index, listing, launcher)
         names = (printable(Path(folder.resolve().name)) for folder in (known, searched))
         summary = "Looked in {1} for the person whom the calls in {0} share.".format(*names)
-        with writing.answering(index, out):
+        with writing.answering(index, out, writing.MATCHES):
             search = _write_sheets(index, out, costs)
             _write_kaldi_files(index, out, search.people[0].number)
             return added, report_search(out, search, audio_hours, summary, known_as=out)
@@ -76,7 +77,9 @@ def _open(folder: Path, system: str) -> IndexDir:
             has_only_targets = all(x.name == TARGET or x.name.startswith(EARLIER_TARGET) for x in old.people.all())
             if has_only_targets and old.settings.get("system_id") not in SystemDir(system).ids:
                 with old.changing():
+                    earlier = old.settings.get("system_id")
                     rebuilding.change_system(old, system)
+                    record(old, Signature(), "changed system", detail=f"from {earlier}")
     return IndexDir.make(folder, system)
 
 

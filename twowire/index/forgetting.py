@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import nullcontext
 from datetime import date
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
@@ -9,20 +10,22 @@ from typing import Literal, NamedTuple, get_args
 from twowire.errors import InputError
 from twowire.index.calls import fingerprints, shards
 from twowire.index.calls.ageing import DateOptions, older_than
+from twowire.index.calls.conditions import Condition, opt_out_test, parse_condition
 from twowire.index.calls.dates import parse_moment
 from twowire.index.calls.files import find_named, resolved
-from twowire.index.calls.metadata import column_of, find_column, require_column
-from twowire.index.catalogue.hashes import name_hash
+from twowire.index.calls.metadata import column_of, require_column
+from twowire.index.catalogue.hashes import Alert, audio_hash, name_hash
 from twowire.index.catalogue.records import AudioFile, EnrollmentFile, Listed, SearchedFile
 from twowire.index.directory import IndexDir
-from twowire.index.folder import clear_batch, clear_logs
+from twowire.index.folder import CATALOGUE, clear_batch, clear_logs
+from twowire.index.history import Signature, record
 from twowire.index.people.enrolling import pin, try_to_enrol
 from twowire.index.people.voices import find_person
-from twowire.index.results.erasing import Condition, Item, erase
+from twowire.index.results.erasing import Item, erase
+from twowire.index.results.traces import Traces
 from twowire.index.tidying import tidy
 from twowire.io.content import file_digest
-from twowire.io.sheets.reading import bare_heading
-from twowire.reports.wording import printable, some_of
+from twowire.reports.wording import count, printable, some_of
 
 IfListed = Literal["stop", "keep", "forget"]
 """What to do about a listed person who cannot be enrolled without the calls that are to go."""
@@ -35,7 +38,9 @@ class Request(NamedTuple):
     dates: DateOptions = DateOptions()
     listed: IfListed = "stop"
     where: str = ""  # as in account=AC123
-    results: bool | None = None  # whether results are to lose the calls too; by default only with `where`
+    results: bool = True  # whether earlier results are to lose them too
+    signature: Signature = Signature()
+    opts_out: bool = False  # whether later calls that meet `where` are to be refused
 
 
 class Forgotten(NamedTuple):
@@ -72,15 +77,16 @@ def forget(index: IndexDir, request: Request, dry_run: bool = False) -> Forgotte
         going = [_Going(audio, "asked for") for text in request.calls for audio in _named(index, text, done)]
         if request.before:
             going += [_Going(*each) for each in older_than(index, parse_moment(request.before), request.dates)]
-        where = _condition(index, request.where) if request.where else None
-        matching = index.files.having(*where) if where else []
-        if where and not (matching or name_hash(request.where) in done or erase(index, [], where, (), True)[0]):
-            raise InputError(f"no call in {index.given} has {request.where}; spell the value as the call log does")
-        going, holders = _with_copies(index, going + [_Going(file, f"has {request.where}") for file in matching])
-        found, gone = _apply(index, request, list(people.values()), going, holders, dry_run)
-        if where is not None if request.results is None else request.results:
-            erased, unreached = erase(index, gone, where, {item.name for item in found.kept}, dry_run)
-            found = found._replace(erased=erased, unreached=unreached, from_results=True)
+        if where := parse_condition(index, request.where) if request.where else None:
+            going += [_Going(x, f"has {where.heading}={x.metadata[where.heading]}") for x in where.files(index)]
+            if not (request.opts_out or where.files(index) or name_hash(request.where) in done) and not (
+                erase(index, Traces(where=where), dry_run=True).erased
+            ):
+                require_column(index, where.heading)
+                raise InputError(f"no call in {index.given} has {request.where}; spell the value as the call log does")
+        going, holders = _with_copies(index, going)
+        with nullcontext() if dry_run else index.answering(alone=True):
+            found = _apply(index, request, where, list(people.values()), going, holders, dry_run)
         if not dry_run:
             clear_batch(index.folder)
             clear_logs(index.folder)
@@ -89,12 +95,17 @@ def forget(index: IndexDir, request: Request, dry_run: bool = False) -> Forgotte
     return found
 
 
-def _condition(index: IndexDir, text: str) -> Condition:
-    heading, _, value = (part.strip() for part in text.partition("="))
-    if not (heading and value and value.isprintable()):
-        raise InputError(f"expected a column and a value, as in account=AC123, found {text!r}")
-    is_account = bare_heading(heading) == "account" and not find_column(index.settings.get("columns", []), heading)
-    return (is_account and column_of(index, "account")) or require_column(index, heading), value
+def undo_opt_out(index: IndexDir, text: str, signature: Signature) -> None:
+    """Accept a customer's new calls again. Those that were forgotten or left out stay so."""
+    with index.changing():
+        where = parse_condition(index, text)
+        headings = where.heading, *["account"] * (where.heading == column_of(index, "account"))
+        if not (own := [each for each in index.opt_outs.all() if each.column in headings and where.fits(each.value)]):
+            raise InputError(f"{text} has not opted out of {index.given}")
+        for each in own:
+            index.opt_outs.delete(each)
+        record(index, signature, "undid an opt-out", detail=f"by {where.heading}")
+        index.events.forget([], [], [where.value])
 
 
 def _person(index: IndexDir, name: str, done: Collection[str]) -> list[Listed]:
@@ -155,51 +166,88 @@ def _identical(index: IndexDir, going: Iterable[_Going]) -> list[_Going]:
 def _apply(
     index: IndexDir,
     request: Request,
+    where: Condition | None,
     people: Sequence[Listed],
     going: Sequence[_Going],
     holders: Sequence[_Going],
     dry_run: bool,
-) -> tuple[Forgotten, list[AudioFile]]:
-    """Make the change. If it turns out to leave someone unenrolled, take it back or go on, as the user chose."""
-    spared: dict[str, str] = {}  # by digest, whom it is kept for
-    while True:
-        gone = [each for each in going if spared.keys().isdisjoint((each.audio.digest, each.original))]
-        with index.changing():
-            stranded = _delete(index, people, [each.audio for each in gone])
-            index.settings.set(
-                "last_forgotten", [name_hash(name) for name in (*request.people, *request.calls, request.where) if name]
-            )
-            if dry_run or (stranded and request.listed != "forget"):
-                index.undo()
-        needed = {source.digest: person.name for person in stranded for source in index.sources.of(person.id)}
-        if request.listed != "keep" or needed.keys() <= spared.keys():
-            break
-        spared |= needed
-    if stranded and request.listed != "forget" and not dry_run:
-        raise InputError(
-            f"nothing was forgotten, because {some_of([person.name for person in stranded], 50)} would leave the list "
-            "for want of recordings; give --listed keep to spare their recordings, --listed forget to forget them too, "
-            "or first add newer recordings with steps/add_person.sh"
-        )
-    unlisted = "no recording is left to enrol from" + " (needs --listed forget or keep)" * (request.listed == "stop")
-    names = [Item(x.name, "a person, asked for") for x in people] + [
-        Item(x.name, f"a person: {unlisted}") for x in stranded
-    ]
-    digests = {each.audio.digest for each in gone}
+) -> Forgotten:
+    """Make the change. The results are erased before it is committed, so that after a kill it can be made again."""
+    spared = _spare(index, people, going) if request.listed == "keep" else {}
+    gone = [each for each in going if spared.keys().isdisjoint((each.audio.digest, each.original))]
+    audio, digests = [each.audio for each in gone], {each.audio.digest for each in gone}
     kept = [
         each._replace(reason=f"{spared.get(each.audio.digest) or spared[each.original]} is enrolled from it")
         for each in going
         if not spared.keys().isdisjoint((each.audio.digest, each.original))
     ]
     kept += [each for each in holders if each.original in digests and each.audio.digest not in digests]
-    files = _items(gone)
-    return Forgotten(len(names), len(files), [*names, *files], _items(kept)), [each.audio for each in gone]
+    with index.changing():
+        traces, sources = Traces.of(index, audio, where, [each.audio for each in kept]), index.sources.of()
+        stranded = _delete(index, people, audio)
+        if stranded and request.listed != "forget" and not dry_run:
+            raise InputError(
+                f"nothing was forgotten, because {some_of([person.name for person in stranded], 50)} would leave the "
+                "list for want of recordings; give --listed keep to spare their recordings, --listed forget to forget "
+                "them too, or first add newer recordings with steps/add_person.sh"
+            )
+        traces = traces.with_people(index, [*people, *stranded], sources)
+        unlisted = "no recording is left to enrol from" + " (needs --listed forget or keep)" * (
+            request.listed == "stop"
+        )
+        names = [Item(x.name, "a person, asked for") for x in people]
+        names += [Item(x.name, f"a person: {unlisted}") for x in stranded]
+        found = Forgotten(len(names), len(files := _items(gone)), [*names, *files], _items(kept))
+        erased, unreached = erase(index, traces, dry_run) if request.results else ([], [])
+        if dry_run:
+            index.undo()
+        else:
+            _record(index, request, found, traces)
+    return found._replace(erased=erased, unreached=[*unreached, *_other_indexes(index)], from_results=request.results)
+
+
+def _spare(index: IndexDir, people: Sequence[Listed], going: Sequence[_Going]) -> dict[str, str]:
+    """Return, by digest, whom some audio must be kept for. That shows only by trying."""
+    spared: dict[str, str] = {}
+    while True:
+        with index.changing():
+            gone = [each.audio for each in going if spared.keys().isdisjoint((each.audio.digest, each.original))]
+            stranded = _delete(index, people, gone)
+            index.undo()
+        needed = {source.digest: person.name for person in stranded for source in index.sources.of(person.id)}
+        if needed.keys() <= spared.keys():
+            return spared
+        spared |= needed
+
+
+def _record(index: IndexDir, request: Request, found: Forgotten, traces: Traces) -> None:
+    """Put the forgetting into the history, and take what it forgot out."""
+    asked = (*request.people, *request.calls, request.where)
+    index.settings.set("last_forgotten", [name_hash(name) for name in asked if name])
+    is_new = request.opts_out and traces.where and not opt_out_test(index)(dict([traces.where]))
+    if is_new and traces.where:
+        index.opt_outs.put(*traces.where)
+    if found.gone or is_new:
+        how = [f"before {request.before}"] * bool(request.before) + [f"by {x.heading}" for x in [traces.where] if x]
+        what = [count(found.people, "person", "people")] * bool(found.people) + [count(found.files, "file")]
+        record(index, request.signature, "opted out" if request.opts_out else "forgot", detail=", ".join(what + how))
+    index.events.forget(traces.digests, traces.people, [*traces.words(index), *request.calls])
+    subjects = (Alert.of("person", name, "").subject for name in traces.people)
+    index.readers.forget(subjects, map(audio_hash, traces.digests))
+
+
+def _other_indexes(index: IndexDir) -> list[Item]:
+    """Name those that steps/change_system.sh made from this one, or this one from."""
+    others = [path for path in index.settings.get("other_indexes", []) if Path(path, CATALOGUE).exists()]
+    return [Item(path, "another index of the same calls; forget there too, or delete it") for path in others]
 
 
 def _delete(index: IndexDir, people: Sequence[Listed], audio: Sequence[AudioFile]) -> list[Listed]:
     """Delete people and audio. Also delete, and return, the people who cannot be enrolled without that audio."""
     for shard, _ in shards.by_shard(index, index.calls.numbered({each.call for each in audio if each.call})):
         shards.require_whole(shard, shard.checksums)  # or the calls could not be taken out of it
+    for _, peaks in fingerprints.of_calls(index, index.calls.numbered({each.call for each in audio if each.call})):
+        index.audio.forget_sound(peaks)
     for person in people:
         index.people.delete(person.id)
     digests = {each.digest for each in audio if each.digest}

@@ -17,12 +17,16 @@ from twowire.index.calls import adding, rebuilding
 from twowire.index.calls.adding import Added, Listing
 from twowire.index.calls.ageing import DateOptions
 from twowire.index.calls.analysing import BATCH_SIZE
+from twowire.index.calls.conditions import parse_condition
 from twowire.index.calls.dates import parse_moment
 from twowire.index.calls.metadata import Sheet
 from twowire.index.calls.scope import Scope
+from twowire.index.catalogue.history import OptOut
 from twowire.index.catalogue.records import AudioOptions
 from twowire.index.directory import IndexDir
 from twowire.index.forgetting import Forgotten, IfListed
+from twowire.index.history import Happened, Signature, list_history
+from twowire.index.moving import Move
 from twowire.index.options import Day
 from twowire.index.people.adding import add_person
 from twowire.index.people.marks import Mark, read_marks, store_marks
@@ -30,6 +34,7 @@ from twowire.index.people.sources import from_files, from_group
 from twowire.index.results import listing, writing
 from twowire.index.results.accounts import Accounts, Caller
 from twowire.index.results.accounts_report import write_accounts
+from twowire.index.results.alerts import Place
 from twowire.index.results.checking import About, Checked, Checker, add_checked
 from twowire.index.results.comparing import Comparison, compare
 from twowire.index.results.links import Link, Links
@@ -46,6 +51,8 @@ from twowire.system import File
 from twowire.threads import one_blas_thread
 
 T = TypeVar("T")
+_IfListed = Annotated[IfListed, "if someone is enrolled from the calls: stop, keep them, or forget both"]
+_DryRun = Annotated[bool, "only say what would go"]
 
 
 class Rows(list[T]):
@@ -107,6 +114,8 @@ class Index:
         channel: options.Channel = "auto",
         forgotten: options.AlsoForgotten = False,
         force: Annotated[bool, "take recordings even if they do not sound like the person"] = False,
+        by: options.By = "",
+        reason: options.Reason = "",
     ) -> ListedPerson:
         """Enrol from files, folders and indexed calls, or add them. With `voice`, the one file is a voices.csv."""
         index, paths = self.directory, _many(recordings)
@@ -117,7 +126,7 @@ class Index:
                 sources = from_group(index, Path(paths[0]), voice)
             else:
                 sources = from_files(index, paths, AudioOptions(str(channel), summed), at)
-            person = add_person(index, name, sources, gender, ignore, forgotten, force)
+            person = add_person(index, name, sources, gender, ignore, forgotten, force, Signature(by, reason))
             tidy(index)
             return listing.list_person(index, person)
 
@@ -128,7 +137,8 @@ class Index:
         costs: DecisionOptions | None = None,
         max_rows: Annotated[int, "rows beyond which the lowest rows of `no` are left out; 0 keeps all"] = MAX_ROWS,
         *,
-        new: Annotated[bool, "only the hits that no earlier search showed, or showed as less than a `yes`"] = False,
+        new: options.New = False,
+        reader: options.Reader = "",
         from_date: Annotated[Day, "only the calls made on or after this date, by the call log", "from"] = None,
         to_date: Annotated[Day, "only the calls made on or before this date", "to"] = None,
         date_column: options.DateColumn = "",
@@ -137,14 +147,16 @@ class Index:
         audio_hours: options.AudioHours = AUDIO_HOURS,
     ) -> Rows[Row]:
         """Return the rows of matches.csv. With `out`, write it and the report there."""
-        with writing.answering(index := self.directory, folder := _path(out)):
+        with writing.answering(index := self.directory, folder := _path(out), writing.MATCHES):
             scope = Scope.of(index, since, from_date, to_date, DateOptions(date_column, day_first, file_times))
-            search = Search(index, costs, scope, max_rows, only_new=new)
+            place = Place.of(index, new, reader, folder and folder / writing.MATCHES)
+            search = Search(index, costs, scope, max_rows, place=place)
             rows = Rows(search.rows())
             if folder:
                 write_matches(folder / writing.MATCHES, index, rows)
                 rows.headline = report_search(folder, search, audio_hours)
-        search.note_shown()
+        if place:
+            place.move_on()
         return rows
 
     def link(
@@ -157,7 +169,7 @@ class Index:
         audio_hours: options.AudioHours = AUDIO_HOURS,
     ) -> Rows[Link]:
         """Return the rows of voices.csv and agent_voices.csv. With `out`, write them and the report there."""
-        with writing.answering(self.directory, folder := _path(out)):
+        with writing.answering(self.directory, folder := _path(out), writing.VOICES):
             archive = IndexArchive(self.directory, agent_column=agent_column)
             links = Links(archive, parse_moment(since), account_column)
             placed = list(links.rows())
@@ -171,14 +183,19 @@ class Index:
         since: options.Since = None,
         account_column: options.AccountColumn = "",
         *,
+        new: options.New = False,
+        reader: options.Reader = "",
         audio_hours: options.AudioHours = AUDIO_HOURS,
     ) -> Rows[Caller]:
         """Return the rows of accounts.csv. With `out`, write it and the report there."""
-        with writing.answering(self.directory, folder := _path(out)):
-            accounts = Accounts(IndexArchive(self.directory), parse_moment(since), account_column)
+        with writing.answering(index := self.directory, folder := _path(out), writing.ACCOUNTS):
+            place = Place.of(index, new, reader, folder and folder / writing.ACCOUNTS)
+            accounts = Accounts(IndexArchive(index), parse_moment(since), account_column, place)
             rows = Rows(accounts.rows())
             rows.headline = write_accounts(folder, accounts, rows, audio_hours) if folder else ""
-            return rows
+        if place:
+            place.move_on()
+        return rows
 
     @one_blas_thread()
     def check_call(
@@ -225,11 +242,14 @@ class Index:
         self,
         marks: File | Iterable[tuple[str, str, bool | None]],
         force: Annotated[bool, "keep marks even if they seem to have been made for another voice"] = False,
+        *,
+        by: options.By = "",
+        reason: options.Reason = "",
     ) -> int:
         """Keep the marks of a CSV file, or (person, file, confirmed) triples, in which None takes a mark back."""
         if isinstance(marks, str | os.PathLike):
-            return store_marks(self.directory, list(read_marks(Path(marks))), force)
-        return store_marks(self.directory, [Mark(*mark) for mark in marks])
+            return store_marks(self.directory, list(read_marks(Path(marks))), force, Signature(by, reason))
+        return store_marks(self.directory, [Mark(*mark) for mark in marks], signature=Signature(by, reason))
 
     def forget(
         self,
@@ -240,26 +260,48 @@ class Index:
         day_first: options.DayFirst = None,
         date_column: options.DateColumn = "",
         file_times: options.FileTimes = False,
-        listed: Annotated[IfListed, "if someone is enrolled from the calls: stop, keep them, or forget both"] = "stop",
-        dry_run: Annotated[bool, "only say what would go"] = False,
+        listed: _IfListed = "stop",
+        dry_run: _DryRun = False,
         where: Annotated[str, "remove the calls that have a value in a column of the metadata: account=AC123"] = "",
-        results: Annotated[bool | None, "also erase the calls from earlier results; by default with --where"] = None,
+        results: Annotated[bool | None, "false leaves earlier results as they are"] = True,
+        by: options.By = "",
+        reason: options.Reason = "",
     ) -> Forgotten:
         """Remove people, calls (by name, path or folder), those before a date, or those `where` "account=AC123"."""
         dates = DateOptions(date_column, day_first, file_times)
-        request = forgetting.Request(_many(people), _many(calls), before, dates, listed, where, results)
+        asked = _many(people), _many(calls), before, dates, listed, where, results is not False
+        return forgetting.forget(self.directory, forgetting.Request(*asked, Signature(by, reason)), dry_run)
+
+    def opt_out(
+        self,
+        where: str,
+        *,
+        listed: _IfListed = "stop",
+        dry_run: _DryRun = False,
+        by: options.By = "",
+        reason: options.Reason = "",
+    ) -> Forgotten:
+        """Forget the calls `where` "account=AC123", and from now on neither analyse nor check such calls."""
+        request = forgetting.Request(listed=listed, where=where, signature=Signature(by, reason), opts_out=True)
+        parse_condition(self.directory, where)
         return forgetting.forget(self.directory, request, dry_run)
 
-    def repair(self) -> Added:
+    def undo_opt_out(self, where: str, *, by: str = "", reason: str = "") -> None:
+        forgetting.undo_opt_out(self.directory, where, Signature(by, reason))
+
+    def repair(
+        self, force: Annotated[bool, "drop the calls whose vectors are damaged and whose audio is gone"] = False
+    ) -> Added:
         """Analyse again the calls whose stored analysis is missing or damaged."""
         with self.directory.writing():
-            rebuilding.begin_repair(self.directory)
+            rebuilding.begin_repair(self.directory, force)
             return self._analyse_all(self.directory)
 
-    def change_system(self, system: File, folder: File) -> Added:
+    def change_system(self, system: File, folder: File, *, by: options.By = "", reason: options.Reason = "") -> Added:
         """Make an index in another folder with all that this one holds, analysed by another system."""
-        with closing(rebuilding.begin_move(self.directory, Path(folder), os.fspath(system))) as new, new.writing():
-            return self._analyse_all(new)
+        move = Move(self.directory, Path(folder), os.fspath(system), Signature(by, reason))
+        with closing(move.new):
+            return move.finish(self._analyse_all)
 
     def compare(self, first: File, second: File, costs: DecisionOptions | None = None) -> Comparison:
         """Say whether two recordings share a voice, with the index's calls as the strangers. Neither is added."""
@@ -272,6 +314,13 @@ class Index:
     def people(self) -> list[ListedPerson]:
         with self.directory.reading():
             return list(listing.list_people(self.directory))
+
+    def history(self) -> list[Happened]:
+        with self.directory.reading():
+            return list(list_history(self.directory))
+
+    def opt_outs(self) -> list[OptOut]:
+        return self.directory.opt_outs.all()
 
     def _analyse_all(self, index: IndexDir) -> Added:
         return adding.finish(index, Listing(index.files.totals().files), self._launcher)

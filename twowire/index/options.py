@@ -18,3 +18,7 @@ DayFirst = Annotated[bool | None, "whether 01/02/2025 begins with the day, if th
 FileTimes = Annotated[bool, "date an undated call by its file's time, even if other columns of its row hold dates"]
 Account = Annotated[str, "the account that the caller asks about"]
 Agent = Annotated[str, "the agent who takes the call, as the call log names them; this helps to tell the voices apart"]
+By = Annotated[str, "who does this, for the index's history; by default your login"]
+Reason = Annotated[str, "why, for the index's history"]
+New = Annotated[bool, "only the alerts that the --reader has not had, or had only as `unsure`"]
+Reader = Annotated[str, "a name for whoever reads the --new alerts; each reader gets each alert once"]

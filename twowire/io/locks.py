@@ -6,6 +6,7 @@ A step lists the locks that it holds in TWOWIRE_LOCKS, so that the tools which i
 import errno
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from twowire.errors import InputError
 from twowire.io.log import logger
 
 _UNSUPPORTED = errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP
+_BRIEF = 1.0  # seconds of waiting that are not worth a word
 
 
 @contextmanager
@@ -29,6 +31,30 @@ def holding(lock: Path, guarded: Path, wait: bool = True) -> Iterator[None]:
                 raise InputError(f"{guarded}: another run is writing there; wait for it, or name another output folder")
             announce_wait(guarded)
             fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def among_readers(lock: Path, guarded: Path, alone: bool) -> Iterator[None]:
+    """Share a lock with other readers, or wait to have it `alone`. One who waits does not keep new readers out.
+
+    Where the lock's file cannot be made, nobody can write either.
+    """
+    try:
+        lock.parent.mkdir(0o700, exist_ok=True)
+        descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EROFS, errno.EPERM):
+            raise
+        yield
+        return
+    with open(descriptor):
+        mode, patience = fcntl.LOCK_EX if alone else fcntl.LOCK_SH, time.monotonic() + _BRIEF
+        while not _try(descriptor, guarded, mode):
+            if time.monotonic() > patience:
+                announce_wait(guarded)
+                fcntl.flock(descriptor, mode)
+            time.sleep(0.01)
         yield
 
 
@@ -48,9 +74,9 @@ def require_support(lock: Path, guarded: Path) -> None:
             _try(file.fileno(), guarded)
 
 
-def _try(descriptor: int, guarded: Path) -> bool:
+def _try(descriptor: int, guarded: Path, mode: int = fcntl.LOCK_EX) -> bool:
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     except OSError as error:

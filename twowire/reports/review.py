@@ -7,7 +7,7 @@ import base64
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -72,7 +72,8 @@ class Subject(NamedTuple):
 class Shown(NamedTuple):
     """A row of the page. `voice` counts the subject's voices from 0, and `mark` is one that the index already has.
 
-    The `reason` says why the decision is unsure. A caller is heard `beside` the usual voice of their account.
+    The `reason` says why the decision is unsure. A caller is heard `beside` the usual voice of their account, and may
+    be `listed` under some names.
     """
 
     subject: str
@@ -84,6 +85,7 @@ class Shown(NamedTuple):
     voice: int = 0
     mark: str = ""
     beside: Speaking | None = None
+    listed: str = ""
 
 
 class Column(NamedTuple):
@@ -100,7 +102,7 @@ class About(NamedTuple):
     columns: Sequence[Column]
     unsearched: Sequence[tuple[str, str]]
     num_unsearched: int
-    system: str
+    made_by: str
     caveat: str
     place: str
     account_column: str = ""
@@ -146,31 +148,14 @@ def write_report(folder: Path, report: Report, audio_hours: float = AUDIO_HOURS)
     calls.playback.drop_others()
 
 
+def subject_id(name: str) -> str:
+    """Return what stands for a person or an account in a browser's storage, which no forgetting can reach."""
+    return "s" + digest([name.encode()])[:10]
+
+
 def as_json(data: Mapping[str, Any]) -> str:
     """Return the data of a page as text that cannot end its script element."""
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-
-
-def without_calls(data: dict[str, Any], is_gone: Callable[[Mapping[str, str]], bool]) -> tuple[set[str], set[str]]:
-    """Take some calls out of a page's data, and return their names and their keys."""
-    titles = [column["title"] for column in data["columns"]]
-    cells = {n: dict(zip(titles, x["cells"], strict=True), file=x["name"]) for n, x in enumerate(data["calls"]) if x}
-    gone = {number for number, own in cells.items() if is_gone(own)}
-    names, keys = ({data["calls"][number][field] for number in gone} for field in ("name", "key"))
-    names |= {name for name, _ in data["unsearched"] if is_gone({"file": name})}
-    data["calls"] = [None if number in gone else call for number, call in enumerate(data["calls"])]
-    data["rows"] = [row for row in data["rows"] if row["call"] not in gone]
-    data["unsearched"] = [each for each in data["unsearched"] if each[0] not in names]
-    for row in data["rows"]:
-        row["beside"] = row["beside"] if row["beside"] and row["beside"][0] not in gone else None
-    with_rows = {row["subject"] for row in data["rows"]}
-    for number, subject in enumerate(data["subjects"]):
-        if subject and (data["kind"] == "search" or number in with_rows):
-            subject["leftOut"] = [each for each in subject["leftOut"] if not is_gone({"file": each[0]})]
-            subject["voices"] = [[each for each in sides if each[0] not in gone] for sides in subject["voices"]]
-        else:
-            data["subjects"][number] = None
-    return names, keys
 
 
 class _Calls:
@@ -239,6 +224,7 @@ def _row(row: Shown, subject: int, calls: _Calls) -> dict[str, Any]:
         "call": call,
         "side": side,
         "voice": row.voice,
+        "listed": row.listed,
         "beside": row.beside and calls.add(row.beside),
     }
 
@@ -246,6 +232,7 @@ def _row(row: Shown, subject: int, calls: _Calls) -> dict[str, Any]:
 def _subject(subject: Subject, calls: _Calls) -> dict[str, Any]:
     return {
         "name": subject.name,
+        "id": subject_id(subject.name),
         "cell": plain_text(subject.name),
         "title": subject.title,
         "ids": subject.ids,

@@ -1,6 +1,8 @@
 """A few hits of one person as a single page, for someone who is to see nothing else. It has no script."""
 
-from collections.abc import Mapping, Sequence
+import html
+import re
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +28,7 @@ class Hit(NamedTuple):
     facts: Mapping[str, str]
 
 
-def write_shared(path: Path, person: str, hits: Sequence[Hit]) -> None:
+def write_shared(path: Path, person: str, hits: Sequence[Hit], made_by: str) -> None:
     if path.exists() and not (path.is_file() and _SIGN in path.read_bytes()):
         raise InputError(f"{path}: would be overwritten, but is not a page of shared hits; name another file")
     playback = Playback(path.parent, 0)
@@ -48,11 +50,14 @@ def write_shared(path: Path, person: str, hits: Sequence[Hit]) -> None:
     ]
     keys = sorted({each.recording.call.name for hit in hits for each in (hit.speaking, hit.known)})
     with privacy.private_files():
-        write_text(path, render_page(TEMPLATES / "shared.html", person=person, hits=shown, keys=" ".join(keys)))
+        values = {"person": person, "hits": shown, "keys": " ".join(keys), "made_by": made_by}
+        write_text(path, render_page(TEMPLATES / "shared.html", **values))
 
 
-def holds_any(path: Path, keys: set[str]) -> bool:
-    """Whether a page has the sound of any of the calls with these keys."""
-    return not keys.isdisjoint(
-        path.read_bytes().partition(_SIGN)[2].partition(b">")[0].decode().replace('"', " ").split()
+def holds_any(path: Path, keys: set[str], people: Collection[str]) -> bool:
+    """Whether a file is a shared page that plays a call with one of these keys, or is about one of the people."""
+    found = re.search(
+        r'(?s)<meta name="twowire-calls" content="(.*?)">.*?<title>Is this (.*?)\?</title>',
+        path.read_text("utf-8", "replace"),
     )
+    return bool(found and (keys.intersection(found[1].split()) or html.unescape(found[2]) in people))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from twowire import __version__
 from twowire.collection.decisions import UNSURE_FROM, YES_FROM
 from twowire.enrollment.sides import Call
 
@@ -43,6 +44,11 @@ def call_problem(call: Call) -> str:
 
 def replay_note(original: str, start: float, end: float) -> str:
     return f"replay of {original}, {clock(start)}-{clock(end)}"
+
+
+def made_by(system_name: str, system_id: str) -> str:
+    """Return what every result says of its origin."""
+    return f"twowire {__version__} with the system {os.path.basename(system_name)} ({system_id})"
 
 
 def joined(*notes: str) -> str:

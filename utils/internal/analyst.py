@@ -21,9 +21,11 @@ from twowire.errors import InputError
 from twowire.evaluation.detection import CostOptions
 from twowire.index import folder_search
 from twowire.index.calls.adding import Added
-from twowire.index.calls.rebuilding import begin_move
 from twowire.index.directory import IndexDir
+from twowire.index.forgetting import Forgotten
+from twowire.index.history import Signature
 from twowire.index.index import Index, Rows
+from twowire.index.moving import Move
 from twowire.index.options import Channel
 from twowire.index.results import comparing, listing, writing
 from twowire.index.results.checking import STREAM, About, Checked, Checker, add_checked
@@ -31,7 +33,7 @@ from twowire.index.results.search import UNSCORED
 from twowire.io.audio import headerless
 from twowire.io.sheets.writing import file_text, number_text, plain_text, print_sheet
 from twowire.reports import review
-from twowire.reports.wording import count, printable
+from twowire.reports.wording import count, made_by, printable
 from twowire.storage.provided import choose_default
 from twowire.storage.system_dir import SystemDir
 
@@ -46,16 +48,18 @@ def index_calls(step: StepOptions, folder: Path, index: Path, *, system: SystemN
         _conclude(step, opened.directory, opened.add_calls(folder, **options))
 
 
-def repair_index(step: StepOptions, index: Path) -> None:
+@options_of(Index.repair)
+def repair_index(step: StepOptions, index: Path, **options: Any) -> None:
     opened = Index(index, create=False, launcher=step.launcher)
     with _analysing(step, opened.directory):
-        _conclude(step, opened.directory, opened.repair())
+        _conclude(step, opened.directory, opened.repair(**options))
 
 
-def change_system(step: StepOptions, system: str, index: Path, new_index: Path) -> None:
+@options_of(Index.change_system)
+def change_system(step: StepOptions, system: str, index: Path, new_index: Path, **options: Any) -> None:
     opened = Index(index, create=False, launcher=step.launcher)
-    with _analysing(step, new := begin_move(opened.directory, new_index, system)):
-        _conclude(step, new, opened.change_system(system, new_index))
+    with _analysing(step, new := Move(opened.directory, new_index, system, Signature(**options)).new):
+        _conclude(step, new, opened.change_system(system, new_index, **options))
 
 
 @options_of(Index.add_person)
@@ -102,7 +106,8 @@ def check_call(_: StepOptions, index: Path, *files: str, costs: CostOptions = Co
     about = About(options["account"].strip(), options["agent"].strip(), options["channel"], options["account_column"])
     checker, usable = Checker(opened := IndexDir(index), about, costs.given()), list[Path]()
     if STREAM in files:
-        print_sheet(Checked._fields, _cells(checker.listen(sys.stdin.buffer, os.environ[headerless.VARIABLE])))
+        heard = checker.listen(sys.stdin.buffer, os.environ[headerless.VARIABLE])
+        print_sheet([*Checked._fields, "made_by"], _cells(heard, opened.made_by))
         return
 
     def lines() -> Iterator[Checked]:
@@ -116,7 +121,7 @@ def check_call(_: StepOptions, index: Path, *files: str, costs: CostOptions = Co
                 warn(str(error))
                 yield Checked(printable(path), "", UNSCORED, nan, nan)
 
-    print_sheet([name for name in Checked._fields if name != "second"], _cells(lines()))
+    print_sheet([name for name in Checked._fields if name != "second"] + ["made_by"], _cells(lines(), opened.made_by))
     if options["add"] and usable:
         add_checked(opened, usable, about)
     if len(usable) < len(files):
@@ -142,6 +147,7 @@ def compare(
         print(f"first_start_times: {found.first_start_times}\nsecond_start_times: {found.second_start_times}")
     if found.note:
         print(f"note: {found.note}")
+    print(f"made_by: {made_by(str(models.path), models.id)}")
 
 
 @options_of(Index.mark)
@@ -179,7 +185,26 @@ def forget(
     calls = [*(() if first_call is None else (first_call, *more_calls)), *filter(None, [call])]
     if not (calls or person or options["before"] or options["where"]):
         raise InputError("name a call to forget, or give --person, --before or --where")
-    found, dry_run = Index(index, create=False).forget(people=person or (), calls=calls, **options), options["dry_run"]
+    _tell_of(Index(index, create=False).forget(people=person or (), calls=calls, **options), options["dry_run"])
+
+
+@options_of(Index.opt_out)
+def opt_out(
+    _: StepOptions, index: Path, where: str, *, undo: Annotated[bool, "accept such calls again"] = False, **options: Any
+) -> None:
+    opened = Index(index, create=False)
+    if undo and options["dry_run"]:
+        raise InputError("--dry-run cannot go with --undo")
+    if undo:
+        opened.undo_opt_out(where, by=options["by"], reason=options["reason"])
+        tell(f"New calls with {where} are accepted again. Earlier ones come back only with --forgotten true.")
+        return
+    _tell_of(opened.opt_out(where, **options), options["dry_run"])
+    if not options["dry_run"]:
+        tell(f"From now on, calls with {where} are neither analysed nor checked.")
+
+
+def _tell_of(found: Forgotten, dry_run: bool) -> None:
     forgot, kept, erased = ("Would forget", "Would keep", "Would erase") if dry_run else ("Forgot", "Kept", "Erased")
     lists = {forgot: found.gone, kept: found.kept, f"{erased} from": found.erased, "Not reached:": found.unreached}
     for verb, items in lists.items():
@@ -226,11 +251,11 @@ def _point_to(headline: str, out: Path, sheet: str) -> None:
     tell(f"{headline} Listen in {printable(out / review.FILE)}, or see {printable(out / sheet)}")
 
 
-def _cells(lines: Iterable[Checked]) -> Iterator[list[str]]:
+def _cells(lines: Iterable[Checked], origin: str) -> Iterator[list[str]]:
     for file, person, decision, probability, score, second, note in lines:
         names = [file if file == STREAM else file_text(file, first=True), plain_text(person), decision]
         numbers = [number_text(probability, 3), number_text(score, 2), *[f"{second}"] * (second is not None)]
-        yield [*names, *numbers, plain_text(note)]
+        yield [*names, *numbers, plain_text(note), origin]
 
 
 if __name__ == "__main__":

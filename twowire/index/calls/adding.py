@@ -1,20 +1,26 @@
 """Adding a folder: listing its files, and then analysing those that wait."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from twowire.errors import InputError
 from twowire.index.calls import files
-from twowire.index.calls.analysing import BATCH_SIZE, analyse_waiting
-from twowire.index.calls.metadata import Sheet, read_metadata, store_metadata
+from twowire.index.calls.analysing import BATCH_SIZE, BRING_BACK, analyse_waiting
+from twowire.index.calls.conditions import opt_out_test
+from twowire.index.calls.metadata import Metadata, Sheet, read_metadata, store_metadata
 from twowire.index.calls.replays import find_replays
 from twowire.index.catalogue.records import WAITING
 from twowire.index.directory import IndexDir
 from twowire.index.folder import clear_batch
+from twowire.index.forgetting import Request, forget
+from twowire.index.history import Signature
 from twowire.index.learning import recall
 from twowire.index.people.enrolling import enrol_again
 from twowire.index.tidying import remember, tidy
+from twowire.io.audio.folders import Entry
+from twowire.io.content import file_digest
 from twowire.io.kaldi.sources import parse_channel
 from twowire.io.log import too_many, warn
 from twowire.jobs.launcher import Launcher
@@ -74,24 +80,44 @@ def list_folder(
         raise InputError(f"the agents' channel must be auto, none or a number from 0, not '{agent_channel}'")
     entries = files.list_files(index, folder)
     metadata = read_metadata(index, sheet, entries) if sheet else None
+    if metadata:
+        entries = _without_opted_out(index, entries, metadata)
     if only:
         files.keep_only(index, entries)
     with index.changing():
         index.settings.set("listing", listing := index.settings.get("listing", 0) + 1)
+        index.settings.set("readmitting", forgotten)
         if agent_channel:
             index.settings.set("agent_channel", agent_channel)
     noted = files.note_files(index, folder, entries, channel, forgotten, listing)
     if metadata:
         store_metadata(index, metadata)
+    with index.changing():
+        index.settings.set("listed_to_the_end", listing)
     _warn_of(noted.replaced, noted.forgotten)
     return Listing(len(entries) - len(noted.forgotten), listing)
+
+
+def _without_opted_out(index: IndexDir, entries: Sequence[Entry], metadata: Metadata) -> list[Entry]:
+    """Forget the files that the log gives to someone who has opted out, so that they stay out even without the log."""
+    has_opted_out = opt_out_test(index, metadata.sheet.account_column)
+    digests = {path: file_digest(path) for path, rows in metadata.rows.items() if any(map(has_opted_out, rows))}
+    if held := [os.fspath(each.path) for each in index.audio.holding(digests.values())]:
+        request = Request(calls=held, listed="keep", signature=Signature(reason="the call log shows an opt-out"))
+        for name, reason in forget(index, request).kept:
+            warn(f"Kept {name}, in spite of an opt-out: {reason}")
+    if new := [digest for digest in digests.values() if not index.audio.is_forgotten(digest)]:
+        with index.changing():
+            index.audio.forget([digest for digest in new if not index.audio.holding([digest])])
+        warn(f"Left out {count(len(new), 'file')} of customers who have opted out")
+    return [entry for entry in entries if entry.path not in digests]
 
 
 def _warn_of(replaced: Sequence[str], forgotten: Sequence[str]) -> None:
     if replaced:
         warn(f"Replaced {count(len(replaced), 'call')} whose file now holds other audio: {some_of(replaced)}")
     if forgotten:
-        warn(f"Left out {count(len(forgotten), 'forgotten file')}; --forgotten true brings such files back")
+        warn(f"Left out {count(len(forgotten), 'forgotten file')}; {BRING_BACK}")
 
 
 def finish(index: IndexDir, listing: Listing, launcher: Launcher, batch_size: int = BATCH_SIZE) -> Added:

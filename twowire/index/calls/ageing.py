@@ -103,6 +103,8 @@ def _is_before(file: SearchedFile, column: str, text: str, limit: float, day_fir
             f"{file.name}: its {column} '{text}' cannot be read as a date; index it again with one such as 2025-03-31, "
             "or name another column with --date-column"
         )
+    if len({moment < limit for moment in readings(text, bool(day_first))}) > 1:
+        raise InputError(f"{file.name}: the time zone of '{text}' is unclear; index it again with one such as +02:00")
     if len(verdicts) > 1:
         raise InputError(
             f"{file.name}: its date '{text}' may begin with the day or the month; give --day-first true or false"

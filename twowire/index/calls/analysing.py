@@ -22,15 +22,18 @@ from twowire.io import journal, privacy
 from twowire.io.audio import headerless
 from twowire.io.audio.folders import script_name
 from twowire.io.kaldi import tables
+from twowire.io.log import warn
 from twowire.jobs.extraction import COPIES, KEYS
 from twowire.jobs.launcher import Launcher, python_command
 from twowire.jobs.parts import read_parts
+from twowire.reports.wording import count
 from twowire.storage import repeats
 from twowire.storage.fingerprints import FILE as FINGERPRINTS
 from twowire.storage.fingerprints import Fingerprints
 from twowire.types import Array
 
 BATCH_SIZE = 2000  # calls that are compared for greetings, and stored as one shard
+BRING_BACK = "--forgotten true brings such files back"
 _UNREADABLE = "cannot be read"
 
 
@@ -53,16 +56,28 @@ def analyse(index: IndexDir, batch: Sequence[AudioFile], launcher: Launcher) -> 
     known, found = fingerprints.read_repeats(index), run_jobs(index, batch, launcher)
     # A file that was written to meanwhile may not be what was analysed.
     changed = {audio.key: GONE for audio in batch if audio.path.exists() and not audio.is_in_place()}
+    returning = [
+        x for x in batch if x.key in found.fingerprints and index.audio.is_forgotten(found.fingerprints[x.key])
+    ]
+    refused = [] if index.settings.get("readmitting") else returning
+    changed |= {audio.key: "it is forgotten" for audio in refused}
     calls = {x.key: found.calls[x.key] for x in batch if x.key in found.calls and x.key not in changed}
     problems = {x.key: found.problems.get(x.key, _UNREADABLE) for x in batch if x.key not in calls} | changed
     if found.repeats:
         is_searched = isinstance(batch[0], SearchedFile)  # only those are kept for later calls to be compared with
-        fingerprints.write_repeats(index, found.repeats if is_searched else replace(found.repeats, recent=known.recent))
+        now = found.repeats.forget(changed) if is_searched else replace(found.repeats, recent=known.recent)
+        fingerprints.write_repeats(index, now)
     with index.changing():
         shards.add_shard(index, calls, found.fingerprints)
         for audio in batch:
             index.audio.settle(audio.key, problems.get(audio.key, ""))
+        index.audio.forget({audio.digest for audio in refused})
+        for audio in () if refused else returning:
+            index.audio.readmit(found.fingerprints[audio.key])
     clear_batch(index.folder)
+    if refused:
+        index.vacuum()
+        warn(f"Left out {count(len(refused), 'file')} with the sound of a forgotten call; {BRING_BACK}")
     return problems
 
 

@@ -2,10 +2,12 @@
 
 import math
 import re
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import product
 
 from twowire.errors import InputError
 from twowire.io.sheets.reading import bare_heading
@@ -15,6 +17,36 @@ _HEADINGS = """date calldate calldatetime datetime startdate startdatetime recor
     initiationtimestamp starttime start startstamp starttimestamp startedat started callstart callstarttime calltime
     recordedat recordingtime timestamp startepoch epoch unixtime time""".split()  # noqa: SIM905
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d{4}|(\d\d?)[./](\d\d?)[./]\d\d(?!\d)")
+_YEAR_FIRST = re.compile(r"^\d{4}|(?<![\d:+-])\d{4}([./-])\d\d?\1\d")
+# Hours east of Greenwich. Some names mean several zones, and one that is not here may mean any.
+_ZONES: dict[str, tuple[float, ...]] = {
+    **dict.fromkeys(("UTC", "UT", "GMT", "Z", "WET"), (0,)),
+    "PST": (-8,),
+    "PDT": (-7,),
+    "MST": (-7,),
+    "MDT": (-6,),
+    "CST": (-6, 8),
+    "CDT": (-5,),
+    "EST": (-5,),
+    "EDT": (-4,),
+    "WEST": (1,),
+    "BST": (1,),
+    "CET": (1,),
+    "CEST": (2,),
+    "EET": (2,),
+    "EEST": (3,),
+    "MSK": (3,),
+    "IST": (1, 5.5),
+    "SGT": (8,),
+    "HKT": (8,),
+    "JST": (9,),
+    "KST": (9,),
+    "AEST": (10,),
+    "AEDT": (11,),
+    "NZST": (12,),
+    "NZDT": (13,),
+}
+_ANY_ZONE = -12, 14
 _YEAR_2000 = 946_684_800
 
 
@@ -55,7 +87,7 @@ def orders_shown(texts: Iterable[str]) -> set[bool]:
 
 @lru_cache(maxsize=1 << 12)
 def readings(text: str, day_first: bool | None) -> frozenset[float]:
-    """Return the moments that a cell may mean: none if it lacks a part, and two for 01/02/2025."""
+    """Return the moments that a cell may mean: none if it lacks a part, and two for 01/02/2025 or an unclear zone."""
     from dateutil.parser import parse
 
     if number := re.fullmatch(r"(\d+)(?:[.,]\d+)?", text):
@@ -70,16 +102,30 @@ def readings(text: str, day_first: bool | None) -> frozenset[float]:
     else:
         with suppress(ValueError, OverflowError):
             return frozenset([datetime.fromisoformat(text).timestamp()])
-    orders = [False] if text[:4].isdecimal() else [False, True] if day_first is None else [day_first]
+    # dateutil reads GMT+3 as POSIX does, three hours west. Call logs mean east.
+    text = re.sub(r"\s*(?:GMT|UTC?)\s*([+-]\d[\d:]*)(?:\s*\(.*\))?", r" \1", text, flags=re.IGNORECASE)
+    orders = [False] if _YEAR_FIRST.search(text) else [False, True] if day_first is None else [day_first]
     ways = [(order, False) for order in orders]
     if day_first is None and re.match(r"\d\d-\d\d-\d\d(?!\d)", text):
         ways.append((False, True))
     defaults = datetime(4, 1, 1), datetime(8, 3, 3)  # a part that is missing differs between them
     try:
-        found = [{parse(text, dayfirst=day, yearfirst=year, default=x) for x in defaults} for day, year in ways]
+        found = [
+            {parse(text, dayfirst=day, yearfirst=year, default=x, tzinfos=partial(_zone, end)) for x in defaults}
+            for (day, year), end in product(ways, (0, -1))
+        ]
         return frozenset(each.pop().timestamp() for each in found) if all(len(x) == 1 for x in found) else frozenset()
     except (ValueError, OverflowError):
         return frozenset()
+
+
+def _zone(end: int, name: str | None, offset: int | None) -> int | None:
+    """Return the seconds east of Greenwich of the first or the last zone that a cell may mean; None is local time."""
+    if offset is not None or name is None:
+        return offset
+    if name in time.tzname and len(_ZONES.get(name, ())) != 1:
+        return None
+    return round(3600 * _ZONES.get(name, _ANY_ZONE)[end])
 
 
 def could_be_a_call_date(text: str) -> bool:

@@ -138,6 +138,8 @@ def _note(index: IndexDir, top: Path, files: Sequence[SearchedFile]) -> list[str
         if old := old or next(iter(index.files.holding(file.digest, 1) if file.digest else ()), None):
             file = replace(file, metadata=old.metadata, day_first=old.day_first)
         name = _free_name(index, top, at_path[file.path].name if file.path in at_path else file.name)
+        if (was := earlier.get(file.path)) and (was.name, was.digest) != (name, file.digest):
+            index.former.add(was, file.digest)
         index.files.put(replace(file, name=name, call=index.calls.find(file.key)))
     return replaced
 

@@ -27,7 +27,7 @@ from twowire.types import Array
 def add_shard(index: IndexDir, calls: Mapping[str, Call], peaks: Mapping[str, Array]) -> None:
     """Store calls, and those of their fingerprints that are given, by key. Call it while `changing`."""
     if calls:
-        shard = _write(index, calls, peaks)
+        shard = write(index, calls, peaks)
         for key, call in calls.items():
             starts = [start_times(call, side) for side in range(len(call.sides))]
             channels = [side.channel for side in call.sides]
@@ -44,7 +44,7 @@ def rewrite(index: IndexDir, shard: Shard, dropped: Collection[int] = (), peaks:
             require_whole(shard, shard.checksums)
             old = sides.read_sides(shard.folder, index.system.genders, with_turns=True)
             both = {**read_fingerprints(shard), **peaks}
-            new = _write(index, {key: old.calls[key] for key in kept}, both)
+            new = write(index, {key: old.calls[key] for key in kept}, both)
         index.shards.replace(shard.id, new, dropped)
         index.calls.set_fingerprinted(peaks)
     shutil.rmtree(shard.folder, ignore_errors=True)
@@ -64,7 +64,7 @@ def by_shard(index: IndexDir, calls: Iterable[StoredCall]) -> Iterator[tuple[Sha
 
 def scored_files(gender: str) -> list[str]:
     """Return the files of a shard that scores are made from."""
-    return ["reco2copy", "side2dur", sides.QUALITY, _archive(gender)]
+    return ["reco2copy", "side2dur", sides.QUALITY, archive_of(gender)]
 
 
 def read_calls(index: IndexDir, numbers: Iterable[int], gender: str = "", with_turns: bool = True) -> dict[int, Call]:
@@ -74,7 +74,7 @@ def read_calls(index: IndexDir, numbers: Iterable[int], gender: str = "", with_t
     """
     genders, found = [gender] if gender else [], dict[int, Call]()
     for shard, own in by_shard(index, index.calls.numbered(numbers)):
-        require_whole(shard, [*sides.TABLES, sides.QUALITY, sides.CHANNELS, *map(_archive, genders)])
+        require_whole(shard, [*sides.TABLES, sides.QUALITY, sides.CHANNELS, *map(archive_of, genders)])
         stored = sides.read_sides(shard.folder, genders, None, with_turns, {call.key for call in own})
         found |= {call.id: stored.calls[call.key] for call in own}
         if with_turns and not all(side.turns for call in own for side in found[call.id].sides):
@@ -104,11 +104,11 @@ def _damage(shard: Shard, name: str) -> InputError:
     return InputError(f"{shard.folder / name}: missing or damaged; run steps/repair_index.sh on the index")
 
 
-def _archive(gender: str) -> str:
+def archive_of(gender: str) -> str:
     return f"{gender}/ivector.ark"
 
 
-def _write(index: IndexDir, calls: Mapping[str, Call], peaks: Mapping[str, Array]) -> int:
+def write(index: IndexDir, calls: Mapping[str, Call], peaks: Mapping[str, Array]) -> int:
     """Put a new sides directory safely on the disk, and only then into the catalogue."""
     system, folder = index.system, index.folder / SHARDS / os.urandom(8).hex()
     try:
@@ -132,7 +132,7 @@ def _write(index: IndexDir, calls: Mapping[str, Call], peaks: Mapping[str, Array
         sides.CHANNELS,
         "reco2key",
         fingerprints.FILE,
-        *map(_archive, system.genders),
+        *map(archive_of, system.genders),
     ]
     return index.shards.add(folder.name, {name: file_digest(folder / name) for name in names})
 

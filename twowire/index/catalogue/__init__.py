@@ -1,21 +1,24 @@
 """The catalogue of an index: which audio, people and marks there are. All of twowire's SQL is in this package.
 
 The catalogue alone says what an index holds: a sides directory counts only once a transaction names it. One writer at
-a time holds the index's lock. A reader holds a transaction, which makes any commit wait, so a directory that a commit
-has dropped can be deleted at once. The journal is SQLite's default one, which leaves no copy of a deleted row behind.
+a time holds the index's lock. A commit waits until nobody reads, so a directory that it has dropped can be deleted at
+once. Readers wait only for the commit itself. The journal is SQLite's default one, which keeps no deleted row.
 """
 
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
 from pathlib import Path
 
 from twowire.errors import InputError
 from twowire.index.catalogue import migration, schema
 from twowire.index.catalogue.calls import Calls, Replays, Shards
 from twowire.index.catalogue.database import Database
-from twowire.index.catalogue.files import Audio, Files, Sources
-from twowire.index.catalogue.notes import Learnt, Results, Settings
+from twowire.index.catalogue.files import Audio, Files, FormerNames, Sources
+from twowire.index.catalogue.history import Events, OptOuts
+from twowire.index.catalogue.notes import Learnt, Settings
 from twowire.index.catalogue.people import Marks, People
-from twowire.index.folder import CATALOGUE
+from twowire.index.catalogue.readers import Readers
+from twowire.index.folder import CATALOGUE, READERS
 
 
 class Catalogue:
@@ -26,14 +29,25 @@ class Catalogue:
         self.files, self.sources, self.audio = Files(database), Sources(database), Audio(database)
         self.calls, self.shards, self.replays = Calls(database), Shards(database), Replays(database)
         self.people, self.marks = People(database), Marks(database)
-        self.settings, self.learnt, self.results = Settings(database), Learnt(database), Results(database)
+        self.settings, self.learnt = Settings(database), Learnt(database)
+        self.events, self.opt_outs, self.former = Events(database), OptOuts(database), FormerNames(database)
+
+    @property
+    def is_writable(self) -> bool:
+        return self._database.is_writable
+
+    @cached_property
+    def readers(self) -> Readers:
+        return Readers(self._database.folder / READERS, self.given, self.is_writable)
 
     def close(self) -> None:
+        if "readers" in vars(self):
+            self.readers.close()
         self._database.connection.close()
 
     def reading(self) -> AbstractContextManager[None]:
         """See one state of the index throughout. A writer goes on analysing, but waits to commit."""
-        return self._database.transaction("BEGIN", "SELECT count(*) FROM sqlite_master")
+        return self._database.reading()
 
     def undo(self) -> None:
         """Take back all that was done since the transaction began, and end it."""
@@ -41,7 +55,8 @@ class Catalogue:
 
     def vacuum(self) -> None:
         """Write the file anew, so that no unused corner of a page keeps a deleted row."""
-        self._database.run("VACUUM")
+        with self._database.readers(alone=True):
+            self._database.run("VACUUM")
 
     def require_sound(self) -> None:
         with self.reading():
@@ -50,16 +65,26 @@ class Catalogue:
 
     def copy_into(self, other: "Catalogue") -> None:
         """Replace all that another catalogue holds. It gets no shards."""
-        with self.reading():
+        with self.reading(), other._database.readers(alone=True):
             self._database.connection.backup(other._database.connection)
 
-    def _exclusively(self) -> AbstractContextManager[None]:
-        return self._database.transaction("BEGIN EXCLUSIVE")
+    def take_analyses(self, other: "Catalogue") -> None:
+        """Adopt another catalogue's shards, and give each file its call in them. This one must have none."""
+        with other.reading(), self._changing():
+            for table in "shards", "calls":
+                for row in other._database.run(f"SELECT * FROM {table}"):
+                    self._database.run(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", *row)
+            for table in "files", "sources":
+                self._database.run(f"UPDATE {table} SET call = (SELECT id FROM calls WHERE key = {table}.key)")
+            self._database.run("INSERT INTO maybe_unused SELECT id FROM calls")
+
+    def _changing(self) -> AbstractContextManager[None]:
+        return self._database.changing()
 
     def _create(self) -> None:
         """Make the tables in a new file, which nobody else can see yet."""
         self._database.run("PRAGMA journal_mode = MEMORY")
-        with self._exclusively():
+        with self._changing():
             schema.create_tables(self._database)
             schema.create_indexes(self._database)
 
@@ -69,9 +94,9 @@ class Catalogue:
             if self._version() < schema.VERSION:
                 if not (is_writable := self._database.is_writable):
                     self._database.move_to_memory()
-                with as_the_writer if is_writable else nullcontext(), self._exclusively():
+                with as_the_writer if is_writable else nullcontext(), self._changing():
                     if (version := self._version()) < schema.VERSION:  # unless another run was first
-                        migration.migrate(self._database, version)
+                        migration.migrate(self._database, version, self.readers)
             self._database.run("PRAGMA foreign_keys = ON")
 
     def _version(self) -> int:

@@ -131,14 +131,16 @@ class Shards(Table):
         self._run("UPDATE calls SET shard = ? WHERE shard = ?", new, old)
         self._run("DELETE FROM shards WHERE id = ?", old)
 
-    def lose(self, shard: int) -> None:
-        """Delete a shard and its calls. Their files then wait to be analysed, and their people to be enrolled."""
-        calls = "(SELECT id FROM calls WHERE shard = ?1)"
-        people = f"(SELECT person FROM sources WHERE call IN {calls})"
-        self._run(f"UPDATE people SET enrollment = ?2, outdated = 1 WHERE id IN {people}", shard, str(Choice()))
+    def lose(self, shard: int, lost: Iterable[int], new: int | None = None) -> None:
+        """Delete a shard, whose calls are `lost` or are now in a `new` one.
+
+        The files of the lost calls then wait to be analysed, and their people to be enrolled.
+        """
+        calls, people = json.dumps(lost := list(lost)), f"(SELECT person FROM sources WHERE call IN {LIST})"
+        self._run(f"UPDATE people SET enrollment = ?2, outdated = 1 WHERE id IN {people}", calls, str(Choice()))
         for table in "files", "sources":
-            self._run(f"UPDATE {table} SET call = NULL WHERE call IN {calls}", shard)
-        self.replace(shard, None, [call for [call] in self._run(calls[1:-1], shard)])
+            self._run(f"UPDATE {table} SET call = NULL WHERE call IN {LIST}", calls)
+        self.replace(shard, new, lost)
 
     def lose_fingerprints(self, shard: Shard) -> None:
         checksums = {name: value for name, value in shard.checksums.items() if name != fingerprints.FILE}

@@ -3,12 +3,12 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from twowire.errors import InputError
-from twowire.index.folder import LOCK
+from twowire.index.folder import CATALOGUE, LOCK, READ_LOCK
 from twowire.io import locks
 
 LIST = "(SELECT value FROM json_each(?1))"  # the first parameter, a JSON list
@@ -23,6 +23,7 @@ class Database:
             self.connection = sqlite3.connect(path, timeout=0.5, isolation_level=None)
             self.run("PRAGMA secure_delete = ON")
             self.run("PRAGMA temp_store = MEMORY")
+            self.run("PRAGMA cache_spill = 30000")  # pages; a change that spills to the file shuts readers out
 
     @property
     def is_writable(self) -> bool:
@@ -54,21 +55,34 @@ class Database:
         row = self.run(query, *values).fetchone()
         return row and row[0]
 
-    def note(self, statement: str, *values: object) -> None:
-        """Store a reader's small record without waiting for the writer's lock. In a read-only index, do nothing."""
-        if self.is_writable:
-            with self.transaction("BEGIN EXCLUSIVE"):
-                self.run(statement, *values)
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        if self.connection.in_transaction:
+            yield
+            return
+        with self.readers(alone=False), self.explained(), self.connection:
+            self.run("BEGIN")
+            self.run("SELECT count(*) FROM sqlite_master")
+            yield
 
     @contextmanager
-    def transaction(self, *opening: str) -> Iterator[None]:
+    def changing(self) -> Iterator[None]:
+        """SQLite keeps new readers out while a commit waits for an old one. So the wait comes before the commit."""
         if self.connection.in_transaction:
             yield
             return
         with self.explained(), self.connection:
-            for statement in opening:
-                self.run(statement)
+            self.run("BEGIN IMMEDIATE")
             yield
+            if self.connection.in_transaction:
+                with self.readers(alone=True):
+                    self.run("COMMIT")
+
+    def readers(self, alone: bool) -> AbstractContextManager[None]:
+        """Count as one of the catalogue's readers, or wait until there is none."""
+        if self.path != self.folder / CATALOGUE or not self.is_writable:
+            return nullcontext()
+        return locks.among_readers(self.folder / READ_LOCK, self._given, alone)
 
     @contextmanager
     def explained(self) -> Iterator[None]:

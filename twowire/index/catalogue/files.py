@@ -1,19 +1,24 @@
 """The audio files: those that are searched, with their metadata, and those that people are enrolled from."""
 
 import json
+import math
 import os
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from twowire.diarization.fingerprints import LEAST_PEAKS
 from twowire.index.catalogue.database import LIST, Database, Table
-from twowire.index.catalogue.hashes import audio_hash, row_hash
+from twowire.index.catalogue.hashes import audio_hash, row_hash, sound_hash
 from twowire.index.catalogue.records import (
     AudioFile,
     AudioOptions,
     EnrollmentFile,
     SearchedFile,
 )
+from twowire.types import Array
 
 _COLUMNS = "name, path, state, digest, options, modified, call, problem"
 _FILE, _SOURCE = f"{_COLUMNS}, added, metadata, day_first, listing, id", f"{_COLUMNS}, role, at, person, id"
@@ -76,9 +81,9 @@ class Files(Table):
         query = "SELECT value FROM cells WHERE heading = ? GROUP BY value HAVING count(*) >= ?"
         return (value for [value] in self._run(query, heading, least_files))
 
-    def result_cells(self, numbers: Sequence[int]) -> Iterator[tuple[str, str, str, str]]:
-        """Yield each analysed file's name, start times, note, and metadata as JSON, in the order given."""
-        query = """SELECT name, starts, note, metadata FROM json_each(?) CROSS JOIN files ON files.id = value
+    def result_cells(self, numbers: Sequence[int]) -> Iterator[tuple[str, str, str, str, str]]:
+        """Yield each analysed file's name, digest, start times, note, and metadata as JSON, in the order given."""
+        query = """SELECT name, digest, starts, note, metadata FROM json_each(?) CROSS JOIN files ON files.id = value
             CROSS JOIN calls ON calls.id = call"""
         return self._run(query, json.dumps(numbers))
 
@@ -156,24 +161,63 @@ class Audio(Table):
 
     def forget(self, digests: Collection[str]) -> None:
         """Delete every row about some audio, and keep only its hash."""
-        for table in "files", "sources", "marks", "shown":
+        for table in "files", "sources", "marks", "former":
             self._run(f"DELETE FROM {table} WHERE digest IN {LIST}", json.dumps(list(digests)))
         self._run("REPLACE INTO forgotten SELECT value FROM json_each(?)", json.dumps([*map(audio_hash, digests)]))
 
-    def is_forgotten(self, digest: str) -> bool:
-        return bool(self._value("SELECT 1 FROM forgotten WHERE hash = ?", audio_hash(digest)))
+    def forget_sound(self, fingerprint: Array) -> None:
+        if len(fingerprint) >= LEAST_PEAKS:
+            self._run("REPLACE INTO forgotten VALUES (?)", sound_hash(fingerprint))
 
-    def readmit(self, digest: str) -> None:
-        self._run("DELETE FROM forgotten WHERE hash = ?", audio_hash(digest))
+    def is_forgotten(self, audio: str | Array) -> bool:
+        """Take a file's digest, or the fingerprint of its sound."""
+        return bool(self._value("SELECT 1 FROM forgotten WHERE hash = ?", _hash(audio)))
+
+    def readmit(self, audio: str | Array) -> None:
+        self._run("DELETE FROM forgotten WHERE hash = ?", _hash(audio))
 
     def pass_marks_on(self, old: str, new: str) -> None:
         """Move the marks and spreadsheet rows from the audio with one digest to the audio with another."""
-        for table in "marks", "shown":
+        for table in "marks", "former", "events":
             self._run(f"UPDATE OR IGNORE {table} SET digest = ? WHERE digest = ?", new, old)
         self._run("UPDATE used_rows SET audio = ? WHERE audio = ?", audio_hash(new), audio_hash(old))
 
     def _select(self, condition: str, *values: object) -> list[AudioFile]:
         return [*_files(self._database, condition, *values), *_sources(self._database, condition, *values)]
+
+
+class Name(NamedTuple):
+    """What results called some audio from one time until another, and the `digest` that they knew it by."""
+
+    name: str
+    digest: str
+    since: float
+    until: float
+
+
+class FormerNames(Table):
+    """The names and digests that files had before they were renamed or saved again."""
+
+    def add(self, old: SearchedFile, digest: str) -> None:
+        """Take a file as it was until now, and the `digest` that it has from now on."""
+        since = self.of(replace(old, digest=digest))[-1].since
+        self._run(
+            "INSERT INTO former VALUES (?, ?, ?, ?, ?, ?)", old.id, digest, old.name, old.digest, since, time.time()
+        )
+
+    def of(self, file: SearchedFile) -> list[Name]:
+        """Return all a file's names, today's last."""
+        query = "SELECT name, old_digest, since, until FROM former WHERE digest = ? AND file = ? ORDER BY until"
+        names = [Name(*row) for row in self._run(query, file.digest, file.id)]
+        return [*names, Name(file.name, file.digest, names[-1].until if names else file.added, math.inf)]
+
+    def first_digest(self, digest: str) -> str:
+        """Return the digest with which some audio came into the index."""
+        return self._value("SELECT old_digest FROM former WHERE digest = ? ORDER BY until", digest) or digest
+
+
+def _hash(audio: str | Array) -> str:
+    return audio_hash(audio) if isinstance(audio, str) else sound_hash(audio)
 
 
 def _files(database: Database, condition: str, *values: object) -> Iterator[SearchedFile]:

@@ -5,13 +5,36 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from twowire.io.content import digest
+from twowire.types import Array
 
 
 def audio_hash(content: str) -> str:
     """Stands for the audio that has this digest."""
     return digest([f"forgotten {content}".encode()])
+
+
+def sound_hash(fingerprint: Array) -> str:
+    """Stands for the samples that have this fingerprint, in whatever file."""
+    return digest([b"forgotten sound", fingerprint.astype("<i4").tobytes()])
+
+
+class Alert(NamedTuple):
+    """A person's hit in a call, or another voice on an account: the hashes of that `subject` and of the `audio`."""
+
+    subject: str
+    audio: str
+
+    @classmethod
+    def of(cls, kind: Literal["person", "account"], name: str, first_digest: str) -> "Alert":
+        return cls(digest([os.fsencode(f"{kind} {name}")]), audio_hash(first_digest))
+
+    @property
+    def id(self) -> str:
+        """With a letter in front, no spreadsheet takes it for a number."""
+        return "a" + digest(each.encode() for each in self)[:15]
 
 
 def row_hash(path: Path, cells: Mapping[str, str]) -> str:

@@ -1,13 +1,17 @@
 """Bringing a catalogue of an earlier format version up to date. Versions 1 and 3 were released."""
 
+import os
 import time
+from pathlib import Path
 
 from twowire.index import folder as layout
 from twowire.index.catalogue import schema, version1
 from twowire.index.catalogue.database import Database
 from twowire.index.catalogue.files import Files
+from twowire.index.catalogue.hashes import Alert
 from twowire.index.catalogue.notes import Settings
 from twowire.index.catalogue.people import People
+from twowire.index.catalogue.readers import DEFAULT_READER, Readers, Written
 from twowire.index.catalogue.records import EARLIER_TARGET, AudioOptions
 from twowire.reports.wording import SKIPPED
 
@@ -24,13 +28,24 @@ _FROM_VERSION1 = {
 }
 
 
-def migrate(database: Database, version: int) -> None:
+def migrate(database: Database, version: int, readers: Readers) -> None:
     """Call it within a transaction."""
     if version == 1:
         _from_version1(database)
     else:
+        _move_notes(database, readers)
         _from_version3(database)
     database.run(f"PRAGMA user_version = {schema.VERSION}")
+
+
+def _move_notes(database: Database, readers: Readers) -> None:
+    """Version 3 kept the readers' notes in the catalogue, and had one reader."""
+    for path, written in database.run("SELECT * FROM results").fetchall():
+        readers.note(Written(Path(os.fsdecode(path)), "", 0, written, database.folder.resolve()))
+    shown = database.run("SELECT name, digest, is_yes FROM shown JOIN people ON id = person").fetchall()
+    readers.note_shown(DEFAULT_READER, [(Alert.of("person", *hit), is_yes) for *hit, is_yes in shown], Path())
+    for table in "results", "shown":
+        database.run(f"DROP TABLE {table}")
 
 
 def _from_version3(database: Database) -> None:

@@ -68,7 +68,7 @@ class Marks(Table):
         self._run("DELETE FROM marks WHERE person = ? AND digest = ?", person, digest)
 
     def delete_without_file(self) -> None:
-        for table in "marks", "shown":
+        for table in "marks", "former":
             self._run(f"DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM files WHERE digest = {table}.digest)")
 
     def move(self, person: int, to: int) -> int:

@@ -24,7 +24,7 @@ _TABLES = {
     # A mark belongs to the audio, under any name.
     "marks": f"""({_PERSON}, digest TEXT NOT NULL, confirmed INTEGER NOT NULL, at REAL NOT NULL,
         UNIQUE (person, digest))""",
-    # One-way hashes: of forgotten audio, and of each row of a sheet with the audio that it was given to.
+    # One-way hashes: of forgotten files and their sound, and of each row of a sheet with its audio.
     "forgotten": "(hash TEXT PRIMARY KEY) WITHOUT ROWID",
     "used_rows": "(hash TEXT PRIMARY KEY, audio TEXT NOT NULL) WITHOUT ROWID",
     # Calls that are new or have lost a file or a source, and are to be deleted if nothing refers to them.
@@ -37,9 +37,14 @@ _TABLES = {
     # What was worked out from the rest: the archive's model, and under their numbers the people's voices. Anything here
     # can be worked out again, and triggers delete it with what it came from.
     "learnt": "(name TEXT PRIMARY KEY, data BLOB NOT NULL)",
-    # The hits that searches have shown, and the folders that results were written to.
-    "shown": f"({_PERSON}, digest TEXT NOT NULL, is_yes INTEGER NOT NULL, PRIMARY KEY (person, digest))",
-    "results": "(path BLOB PRIMARY KEY, written REAL NOT NULL)",
+    # What a file was called, and what its digest then was, from one time to another. `digest` is today's.
+    "former": """(file INTEGER NOT NULL, digest TEXT NOT NULL, name TEXT NOT NULL, old_digest TEXT NOT NULL,
+        since REAL NOT NULL, until REAL NOT NULL)""",
+    "events": """(id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL NOT NULL, user TEXT NOT NULL, action TEXT NOT NULL,
+        person TEXT NOT NULL, account TEXT NOT NULL, digest TEXT NOT NULL, detail TEXT NOT NULL, reason TEXT NOT NULL,
+        reviewer TEXT NOT NULL, comment TEXT NOT NULL, made REAL NOT NULL, release TEXT NOT NULL,
+        system TEXT NOT NULL)""",
+    "opt_outs": "(heading TEXT, value TEXT, since REAL NOT NULL, PRIMARY KEY (heading, value))",
 }
 _INDEXES = {
     "calls_by_shard": "calls (shard)",
@@ -51,7 +56,8 @@ _INDEXES = {
     "sources_by_call": "sources (call)",
     "sources_by_person": "sources (person)",
     "sources_by_digest": "sources (digest)",
-    "shown_by_digest": "shown (digest)",
+    "former_by_digest": "former (digest)",
+    "events_by_digest": "events (digest)",
 }
 # The rows of `cells` for the file in {0}. A value that several rows of a call log gave is split again.
 _CELLS = f"""SELECT cell.key, part.value, {{0}}.id FROM {{1}} json_each({{0}}.metadata) AS cell,

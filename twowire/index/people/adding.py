@@ -13,13 +13,14 @@ from twowire.index.calls.files import plain_name
 from twowire.index.calls.shards import read_calls
 from twowire.index.catalogue.records import GONE, EnrollmentFile, Listed
 from twowire.index.directory import IndexDir
+from twowire.index.history import Signature, record
 from twowire.index.people.enrolling import enrol, enrol_again
 from twowire.index.people.voices import find_person, is_lone, read_people
 from twowire.index.tidying import tidy
 from twowire.io.log import warn
 from twowire.jobs.launcher import Launcher
 from twowire.reports.stretches import moment_of, side_at
-from twowire.reports.wording import some_of
+from twowire.reports.wording import count, some_of
 
 
 def add_person(
@@ -30,6 +31,7 @@ def add_person(
     ignore: bool,
     forgotten: bool = False,
     force: bool = False,
+    signature: Signature = Signature(),
 ) -> Listed:
     """Enrol a person from these files and any given before. Audio that was `forgotten` is used only if asked for.
 
@@ -50,6 +52,8 @@ def add_person(
         if index.people.numbered(person).ignored:
             enrol_again(index, [each for each in index.people.all() if not each.ignored and each.choice.voices])
         _warn_if_known(index, person, archives)
+        action = "ignored" if ignore else "added recordings" if old else "listed"
+        record(index, signature, action, person=name, detail=count(len(new), "recording") + ", forced" * force)
     return index.people.numbered(person)
 
 
@@ -64,14 +68,11 @@ def analysed(
 ) -> Iterator[list[EnrollmentFile]]:
     """Yield the sources with their calls, while `changing`. If the change fails, their analyses are not kept."""
     with index.writing():
-        if not readmit and (banned := [each.name for each in sources if index.audio.is_forgotten(each.digest)]):
-            message = f"{name}: left out {some_of(banned)}, which the index was told to forget"
-            if len(banned) == len(sources):
-                raise InputError(f"{message}; --forgotten true brings such files back")
-            warn(f"{message}; --forgotten true brings such files back")
-            sources = [each for each in sources if not index.audio.is_forgotten(each.digest)]
+        with index.changing():
+            index.settings.set("readmitting", readmit)
         try:
-            problems = _analyse_new(index, sources)
+            problems = _analyse_new(index, sources := sources if readmit else _not_forgotten(index, name, sources))
+            sources = sources if readmit else _not_forgotten(index, name, sources)  # now that their sound is known
             with index.changing():
                 for source in sources if readmit else ():
                     index.audio.readmit(source.digest)
@@ -79,6 +80,15 @@ def analysed(
         except InputError:
             tidy(index)
             raise
+
+
+def _not_forgotten(index: IndexDir, name: str, sources: Sequence[EnrollmentFile]) -> list[EnrollmentFile]:
+    if banned := [each.name for each in sources if index.audio.is_forgotten(each.digest)]:
+        message = f"{name}: left out {some_of(banned)}, which the index was told to forget; {analysing.BRING_BACK}"
+        if len(banned) == len(sources):
+            raise InputError(message)
+        warn(message)
+    return [each for each in sources if not index.audio.is_forgotten(each.digest)]
 
 
 def _analyse_new(index: IndexDir, sources: Sequence[EnrollmentFile]) -> dict[str, str]:

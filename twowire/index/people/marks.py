@@ -15,6 +15,7 @@ from twowire.index.calls.metadata import FILE_COLUMN
 from twowire.index.calls.shards import read_calls
 from twowire.index.catalogue.records import TARGET, Listed, SearchedFile
 from twowire.index.directory import IndexDir
+from twowire.index.history import Signature, record
 from twowire.index.people.enrolling import enrol_again
 from twowire.index.people.identity import has_voice
 from twowire.index.people.voices import find_person, read_people
@@ -22,6 +23,7 @@ from twowire.index.tidying import remember
 from twowire.io.log import warn
 from twowire.io.sheets.reading import read_table
 from twowire.io.sheets.writing import spellings
+from twowire.reports.review import subject_id
 from twowire.reports.stretches import moment_of, parse_time, side_at
 from twowire.reports.wording import count
 
@@ -45,6 +47,8 @@ class Mark(NamedTuple):
     audio: str = ""
     voice: str = ""
     origin: str = ""
+    reviewer: str = ""
+    comment: str = ""
 
 
 def read_marks(sheet: Path) -> Iterator[Mark]:
@@ -57,10 +61,12 @@ def read_marks(sheet: Path) -> Iterator[Mark]:
             with _blaming(origin):
                 times = [parse_time(time) for time in cells.get("at", "").split()[:1]]
             audio, voice = (cells.get(column, "").lower() for column in ("twowire_audio", "twowire_voice"))
-            yield Mark(cells["person"], cells["file"], _VERDICTS[word], next(iter(times), None), audio, voice, origin)
+            own = cells["person"] or cells.get("twowire_person", ""), cells["file"], _VERDICTS[word]
+            said = cells.get("reviewer", ""), cells.get("comment", "")
+            yield Mark(*own, next(iter(times), None), audio, voice, origin, *said)
 
 
-def store_marks(index: IndexDir, marks: Iterable[Mark], force: bool = False) -> int:
+def store_marks(index: IndexDir, marks: Iterable[Mark], force: bool = False, signature: Signature = Signature()) -> int:
     """Keep the marks, enrol their people again, and return how many there were. One bad mark keeps them all out.
 
     Those made for another voice are left out, unless they are kept by `force`. So are a report's marks for a call or a
@@ -78,9 +84,19 @@ def store_marks(index: IndexDir, marks: Iterable[Mark], force: bool = False) -> 
         archives = Archives(index)
         for person, own in by_person.items():
             _store(index, index.people.numbered(person), list(own.values()), archives, force)
+            for mark, file in own.values():
+                _record(index, signature, index.people.numbered(person).name, mark, file.digest)
         enrol_again(index, map(index.people.numbered, sorted(by_person)))
         remember(index)
     return sum(map(len, by_person.values()))
+
+
+def _record(index: IndexDir, signature: Signature, person: str, mark: Mark, digest: str) -> None:
+    """A report saves all its marks each time, so one that says nothing new is not recorded again."""
+    action = {True: "confirmed", False: "rejected", None: "cleared"}[mark.confirmed]
+    earlier = [(x.action, x.reviewer, x.comment) for x in index.events.about(digest) if x.person == person]
+    if earlier[-1:] != [(action, mark.reviewer, mark.comment)]:
+        record(index, signature, action, person=person, digest=digest, reviewer=mark.reviewer, comment=mark.comment)
 
 
 @contextmanager
@@ -92,7 +108,9 @@ def _blaming(origin: str) -> Iterator[None]:
 
 
 def _named(index: IndexDir, name: str) -> Listed | None:
-    return next(filter(None, (find_person(index, each) for each in spellings(name))), None)
+    """A report may give a person by their id alone."""
+    by_id = (person for person in index.people.all() if subject_id(person.name) == name)
+    return next(filter(None, (find_person(index, each) for each in spellings(name))), None) or next(by_id, None)
 
 
 def _still_there(index: IndexDir, marks: Sequence[Mark]) -> list[Mark]:

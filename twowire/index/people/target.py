@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from twowire.index.archive import Archives
 from twowire.index.catalogue.records import EARLIER_TARGET, TARGET, EnrollmentFile
 from twowire.index.directory import IndexDir
+from twowire.index.history import Signature, record
 from twowire.index.people.adding import analysed, gender_for, store_sources
 from twowire.index.people.enrolling import enrol
 from twowire.index.people.identity import has_voice, voice_id
@@ -26,6 +27,8 @@ def set_target(index: IndexDir, sources: Sequence[EnrollmentFile], gender: str, 
         index.sources.delete(earlier)
         store_sources(index, person, new)
         enrol(index, index.people.numbered(person), archives)
+        if is_new:
+            record(index, Signature(), "listed", person=TARGET, detail=count(len(new), "recording"))
         unmarked = index.people.numbered(person)
         same = [
             each

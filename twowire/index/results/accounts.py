@@ -13,8 +13,10 @@ from twowire.index.calls.ageing import CallDates
 from twowire.index.calls.metadata import call_namer, column_of, values_of
 from twowire.index.calls.replays import replay_notes
 from twowire.index.calls.scope import Scope
+from twowire.index.catalogue.hashes import Alert
 from twowire.index.catalogue.records import SEPARATOR
 from twowire.index.directory import IndexDir
+from twowire.index.results.alerts import Place, alert_of
 from twowire.index.results.search import UNSCORED, Search
 from twowire.io.log import warn
 from twowire.reports.wording import count
@@ -25,7 +27,7 @@ ORDER = "different", "unsure", "same", "first", UNSCORED
 class Caller(NamedTuple):
     """A line of accounts.csv. The `probability` is that of the usual voice, or NaN with nothing to compare.
 
-    `listed` names the people on the list who are in the call.
+    `listed` names the people on the list who are in the call. A `different` or an `unsure` has the id of its `alert`.
     """
 
     file: str
@@ -36,6 +38,7 @@ class Caller(NamedTuple):
     metadata: Mapping[str, str]
     listed: str
     note: str
+    alert: str = ""
 
 
 def account_column(index: IndexDir, given: str) -> str:
@@ -64,9 +67,12 @@ class Judged(NamedTuple):
 
 
 class Accounts:
-    """Judges every call that has an account, and keeps those added `since` a time. Use it while `reading`."""
+    """Judges every call that has an account, and keeps those added `since` a time. Use it while `reading`.
 
-    def __init__(self, archive: IndexArchive, since: float = 0, column: str = "") -> None:
+    With a reader's `place`, it keeps only the alerts that are new to them.
+    """
+
+    def __init__(self, archive: IndexArchive, since: float = 0, column: str = "", place: Place | None = None) -> None:
         self.index = index = archive.index
         self.scope, self.column = Scope(since), account_column(index, column)
         dates, calls, judged, wanted, bare = CallDates(index), defaultdict(list), [], set(), 0
@@ -97,18 +103,28 @@ class Accounts:
                 if not is_agent or (number, side) in callers:
                     self.listed[number][name] = side
         self.judged = sorted((each for each in judged if each.file in wanted), key=self._urgency)
+        self.place = place
+        if place:
+            alerts = ((each, self._alert(each)) for each in self.judged)
+            self.judged = [x for x, alert in alerts if alert and place.shows(alert, x.decision == "different")]
 
     def rows(self) -> Iterator[Caller]:
         """Yield the callers, beginning with the listed ones, and then those least like their account's usual voice."""
         for each in self.judged:
             file = self.index.files.numbered(each.file)
             said = SEPARATOR.join(self.listed.get(each.file, ())), self.notes.get(each.file, "")
-            yield Caller(file.name, each.account, each.decision, each.probability, each.score, file.metadata, *said)
+            own = file.name, each.account, each.decision, each.probability, each.score, file.metadata
+            yield Caller(*own, *said, alert.id if (alert := self._alert(each)) else "")
 
     def count(self) -> Counter[str]:
         """Count the calls that have each decision, and under "listed" those of listed people. Parts count once."""
         calls = {(each.account, self._calls.get(each.file, each.file)): each for each in reversed(self.judged)}.values()
         return Counter([each.decision for each in calls] + ["listed" for each in calls if each.file in self.listed])
+
+    def _alert(self, each: Judged) -> Alert | None:
+        if each.decision not in ("different", "unsure"):
+            return None
+        return alert_of(self.index, "account", each.account, self.index.files.numbered(each.file).digest)
 
     def _urgency(self, each: Judged) -> tuple[bool, int, float, str, int]:
         score = 0 if math.isnan(each.score) else each.score

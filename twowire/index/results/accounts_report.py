@@ -4,14 +4,16 @@ import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from twowire.index.catalogue.records import SEPARATOR
 from twowire.index.results import writing
 from twowire.index.results.accounts import Accounts, Caller, Judged
 from twowire.io.sheets.writing import file_text, number_text, plain_text, write_sheet
+from twowire.reports import headlines
 from twowire.reports.playback import Recording
 from twowire.reports.review import ROWS_SHOWN, Report, Shown, Speaking, Subject, write_report
-from twowire.reports.wording import count, joined, some_of
+from twowire.reports.wording import count
 
-_COLUMNS = ["file", "account", "decision", "probability", "listed", "note"]
+_COLUMNS = ["file", "account", "decision", "probability", "listed", "note", "alert"]
 
 
 def write_accounts(folder: Path, accounts: Accounts, rows: Iterable[Caller], audio_hours: float) -> str:
@@ -24,7 +26,8 @@ def write_accounts(folder: Path, accounts: Accounts, rows: Iterable[Caller], aud
 
     def cells(row: Caller) -> list[str]:
         own = [file_text(row.file, first=True), plain_text(row.account), row.decision, number_text(row.probability, 3)]
-        return [*own, plain_text(row.listed), plain_text(row.note), *writing.metadata_cells(row.metadata, columns)]
+        own += [plain_text(row.listed), plain_text(row.note), row.alert]
+        return own + writing.metadata_cells(row.metadata, columns)
 
     write_sheet(folder / writing.ACCOUNTS, writing.header(_COLUMNS, columns), map(cells, rows))
 
@@ -35,14 +38,13 @@ def write_accounts(folder: Path, accounts: Accounts, rows: Iterable[Caller], aud
     subjects = [Subject(name, name) for name in dict.fromkeys(row.subject for row in shown)]
     decided = accounts.count()
     listed = decided.pop("listed", 0)
-    headline = (
-        f"{decided['different']:,} of {count(decided.total(), 'call')} had another voice than the account's usual one"
+    calls = (
+        count(decided["different"], "new call")
+        if accounts.place
+        else f"{decided['different']:,} of {count(decided.total(), 'call')}"
     )
-    if unsure := decided["unsure"]:
-        headline += f", and {unsure:,} {'is' if unsure == 1 else 'are'} unsure"
-    if listed:
-        headline = f"{count(listed, 'call')} had a caller who is on your list. {headline}"
-    headline += f".{writing.not_searched(index, accounts.scope)}"
+    headline = headlines.of_accounts(decided, listed, calls) + (accounts.place.remark() if accounts.place else "")
+    headline += writing.not_searched(index, accounts.scope)
     summary = "Each caller is compared with the other calls on their account."
     if hidden := sum(each.decision == "first" and each.file not in accounts.listed for each in accounts.judged):
         summary += f" Not shown: {count(hidden, 'file')} with nothing to compare."
@@ -55,12 +57,11 @@ def _shown(accounts: Accounts, judged: Judged, recordings: Mapping[int, Recordin
     """A listed caller is worth a listen, whatever the account's usual voice is."""
     account, file, decision, probability, score, side, usual, usual_side = judged
     listed = accounts.listed.get(file, {})
-    reason = joined(f"on your list as {some_of(list(listed))}" * bool(listed), accounts.notes.get(file, ""))
+    reason, names = accounts.notes.get(file, ""), SEPARATOR.join(listed)
     if listed and decision not in ("different", "unsure"):
         decision = "listed"
     speaking = Speaking(recordings[file], next(iter(listed.values()), side))
     if usual < 0:
-        return Shown(account, speaking, decision, 0, None, reason)
-    return Shown(
-        account, speaking, decision, score, probability, reason, beside=Speaking(recordings[usual], usual_side)
-    )
+        return Shown(account, speaking, decision, 0, None, reason, listed=names)
+    beside = Speaking(recordings[usual], usual_side)
+    return Shown(account, speaking, decision, score, probability, reason, beside=beside, listed=names)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import nan
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +17,14 @@ from twowire.errors import InputError, blame
 from twowire.evaluation.detection import DecisionOptions
 from twowire.index.archive import Archives, IndexArchive
 from twowire.index.calls import adding
+from twowire.index.calls.conditions import opt_out_test
 from twowire.index.calls.files import resolved
 from twowire.index.calls.fingerprints import read_repeats
 from twowire.index.calls.metadata import Metadata, Sheet, column_of, store_metadata
 from twowire.index.directory import IndexDir
 from twowire.index.results.accounts import account_column
 from twowire.index.results.holder import History
-from twowire.index.results.search import read_sought
+from twowire.index.results.search import UNSCORED, read_sought
 from twowire.io.audio.decoders import Block
 from twowire.io.audio.streams import read_stream
 from twowire.io.kaldi.sources import Hints, Source, parse_channel
@@ -33,6 +35,7 @@ from twowire.threads import one_blas_thread
 from twowire.turns import Turn
 
 STREAM = "-"
+OPTED_OUT = "not checked, because of an opt-out"
 Speakers = Mapping[IndexArchive, Sequence[Side]]  # the same speakers, as each archive's models hear them
 
 
@@ -74,6 +77,10 @@ class Checker:
     def __init__(self, index: IndexDir, about: About = About(), costs: DecisionOptions | None = None) -> None:
         self._index, self._about, self._channel = index, about, parse_channel(about.channel)
         with index.reading():
+            cells = {"account": about.account, column_of(index, "agent") or "agent": about.agent}
+            self.has_opted_out = opt_out_test(index)(cells | {about.column: about.account})
+            if self.has_opted_out:
+                return
             archives, people, self._costs = Archives(index), read_sought(index), costs
             self._first = archives[index.system.genders[0]]
             if not self._first.model:
@@ -97,6 +104,8 @@ class Checker:
 
     def check(self, path: Path) -> list[Checked]:
         """Return the account's line, and then each person's, the likeliest first."""
+        if self.has_opted_out:
+            return [Checked(printable(path), "", UNSCORED, nan, nan, None, OPTED_OUT)]
         with blame(path):
             if isinstance(call := self._analyse(Source.of_file(path, Hints(self._channel))), InputError):
                 raise call
@@ -111,6 +120,11 @@ class Checker:
         The account's holder begins as `unsure`, and has a line at the end if that never changes, and whenever
         more of a replay is heard.
         """
+        if self.has_opted_out:
+            yield Checked(STREAM, "", UNSCORED, nan, nan, 0.0, OPTED_OUT)
+            while stream.read(1 << 16):  # so that the sender is not cut off
+                pass
+            return
         said = dict.fromkeys(self._names, ("no", ""))
         with blame("standard input"):
             for second, heard, is_over in self._looks(stream, raw_format):
@@ -180,6 +194,8 @@ def add_checked(index: IndexDir, paths: Sequence[Path], about: About) -> None:
     with index.writing():
         headings = column_of(index, "account", about.column) or "account", column_of(index, "agent") or "agent"
         cells = {heading: value for heading, value in zip(headings, (about.account, about.agent), strict=True) if value}
+        if opt_out_test(index)(cells):
+            return
         for path in paths:
             listing = adding.list_folder(index, path, channel=about.channel)
             if cells:

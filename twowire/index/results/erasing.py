@@ -1,25 +1,32 @@
-"""Taking forgotten calls out of the result folders that an index wrote."""
+"""Taking forgotten calls and people out of the results that an index wrote."""
 
 import csv
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from twowire.errors import InputError
 from twowire.index.calls.analysing import cause
-from twowire.index.calls.metadata import column_of, values_of
-from twowire.index.catalogue.records import AudioFile, SearchedFile
+from twowire.index.calls.files import find_named
+from twowire.index.calls.metadata import call_namer, column_of, values_of
+from twowire.index.catalogue.readers import Written
+from twowire.index.catalogue.records import TARGET
 from twowire.index.directory import IndexDir
-from twowire.index.results.writing import SHEETS
-from twowire.io import ownership
+from twowire.index.folder import CATALOGUE, IN_A_SEARCH, LOCK, LOGS
+from twowire.index.results.traces import Traces
+from twowire.index.results.writing import AGENT_VOICES, MATCHES, SHEETS, VOICES
+from twowire.io import locks, ownership
 from twowire.io.sheets.writing import spellings
 from twowire.reports import playback, review
-from twowire.reports.erasing import IsGone, erase_from_page, erase_rows
+from twowire.reports.erasing import Cells, Gone, erase_from_page, erase_rows
 from twowire.reports.shared import holds_any
 from twowire.reports.wording import count, printable
-
-Condition = tuple[str, str]  # a heading of the metadata, and a value
 
 
 class Item(NamedTuple):
@@ -29,61 +36,110 @@ class Item(NamedTuple):
     reason: str
 
 
-def erase(
-    index: IndexDir, gone: Sequence[AudioFile], where: Condition | None, kept: Collection[str], dry_run: bool
-) -> tuple[list[Item], list[Item]]:
-    """Return the results that lost something, and those that may hold such calls but could not be reached.
+class Erased(NamedTuple):
+    """The results that lost something, and those that may hold such calls but could not be reached."""
 
-    A row goes if it names one of the calls that are `gone`, or meets the condition and is not of a call that is `kept`.
-    """
-    names, keys = {each.name for each in gone}, {each.key for each in gone}
-    headings = (
-        []
-        if not where
-        else [where[0], f"metadata_{where[0]}", *["account"] * (where[0] == column_of(index, "account"))]
+    erased: list[Item]
+    unreached: list[Item]
+
+
+def erase(index: IndexDir, traces: Traces, dry_run: bool) -> Erased:
+    found, own = Erased([], []), index.folder.resolve()
+    results = index.readers.results()
+    if own.match(IN_A_SEARCH):  # it may have been copied or moved, with its results
+        results.append(Written(own.parents[1], "", 0, datetime.now().timestamp(), own))
+    for path, notes in groupby(sorted(results), lambda written: written.path):
+        written = list(notes)
+        if max(each.last for each in written) < traces.first_added and not traces.where:
+            continue
+        if all(each.owner != own and (each.owner / CATALOGUE).exists() for each in written):
+            found.unreached.append(Item(printable(path), f"it belongs to the index {printable(written[0].owner)}"))
+        elif not path.exists():
+            found.unreached.append(
+                Item(printable(path), "it is no longer there; if it was moved or copied, delete that")
+            )
+        else:
+            for place, work in _work_in(index, path, written, traces, dry_run):
+                try:
+                    found.erased.extend(Item(printable(place), what) for what in [work()] if what)
+                except (InputError, OSError, csv.Error) as error:
+                    why = cause(getattr(error, "strerror", None) or str(error), place)
+                    found.unreached.append(Item(printable(place), why))
+    if traces.first_added < (known_from := index.settings.get("results_known_from", 0)):
+        day = datetime.fromtimestamp(known_from).date()
+        found.unreached.append(Item(f"results from before {day}", "the index has no list of them"))
+    return found
+
+
+def _work_in(
+    index: IndexDir, path: Path, written: Sequence[Written], traces: Traces, dry_run: bool
+) -> Iterator[tuple[Path, Callable[[], str]]]:
+    """Yield each part of a result, with a function that erases from it and says what went."""
+    if path.is_file():
+        pages = [path] if holds_any(path, traces.keys, traces.people) else []
+        yield path, partial(_delete, pages, "the whole page; delete any copies that were sent", dry_run)
+        return
+
+    def gone_from(name: str) -> Gone:
+        family = VOICES if name == AGENT_VOICES else MATCHES if name.startswith("matches") else name
+        times = [each for each in written if each.name == family] or written
+        names = traces.names_between(min(each.first for each in times), max(each.last for each in times))
+        unsearched = names | {each.name for each in traces.sources}
+        return Gone(names, unsearched, traces.digests, traces.people, _meets_condition(index, traces))
+
+    copies = [file for file in path.glob(f"{playback.FOLDER}/*.wav") if file.stem in traces.keys]
+    yield path / playback.FOLDER, partial(_delete, copies, count(len(copies), "call"), dry_run)
+    for sheet in sorted(sheet for pattern in SHEETS for sheet in path.glob(pattern)):
+        recount = partial(_recount, index) if sheet.name in (VOICES, AGENT_VOICES) else None
+        unnamed = TARGET if sheet.name.startswith("matches") else ""
+        yield sheet, partial(erase_rows, sheet, gone_from(sheet.name), unnamed, recount, dry_run)
+    if (page := path / review.FILE).exists():
+        yield page, partial(erase_from_page, page, gone_from(review.FILE), dry_run)
+    if (path / IN_A_SEARCH).resolve() == index.folder.resolve() and (traces.files or traces.sources or traces.people):
+        for name in "collection", "skipped", *["enrollment"] * bool(traces.sources or traces.people):
+            stale = [path / name] if (path / name).exists() else []
+            yield path / name, partial(_delete, stale, "all of it, until steps/find_speaker.sh is run again", dry_run)
+    yield path / LOGS, partial(_clear_leftovers, path, [*traces.words(index), *traces.people, *traces.keys], dry_run)
+
+
+def _meets_condition(index: IndexDir, traces: Traces) -> Callable[[Cells], bool]:
+    if not (where := traces.where):
+        return lambda _: False
+    headings = [
+        where.heading,
+        f"metadata_{where.heading}",
+        *["account"] * (where.heading == column_of(index, "account")),
+    ]
+    return lambda row: (
+        any(where.fits(text) for heading in headings for text in spellings(row.get(heading, "")))
+        and not any(name in traces.kept for name in spellings(row.get("file", "")))
     )
 
-    def is_gone(row: Mapping[str, str]) -> bool:
-        values = (x for heading in headings for text in spellings(row.get(heading, "")) for x in values_of(text))
-        own = spellings(row.get("file", ""))
-        return not names.isdisjoint(own) or bool(where and where[1] in values and not any(x in kept for x in own))
 
-    first = min((each.added if isinstance(each, SearchedFile) else 0 for each in gone), default=0)
-    erased, unreached = list[Item](), list[Item]()
-    for folder, written in index.results.folders():
-        if folder.is_file() and holds_any(folder, keys):
-            unreached.append(
-                Item(printable(folder), "a shared page with such a call; delete it, and any copies that were sent")
-            )
-        elif not folder.exists() and written >= first:
-            unreached.append(Item(printable(folder), "it is no longer there; if it was moved or copied, delete that"))
-        for path, outcome in _erase_in(folder, is_gone, keys, dry_run):
-            (erased if isinstance(outcome, str) else unreached).append(Item(printable(path), str(outcome)))
-    if first < (known_from := index.settings.get("results_known_from", 0)):
-        unreached.append(
-            Item(f"results from before {datetime.fromtimestamp(known_from):%Y-%m-%d}", "the index has no list of them")
-        )
-    return erased, unreached
+def _recount(index: IndexDir, rows: Sequence[Cells]) -> Mapping[str, str]:
+    """Count the calls and the accounts in what is left of one voice's rows."""
+    call_of, column = call_namer(index), column_of(index, "account")
+    files = [find_named(index, row["file"]) or row["file"] for row in rows]
+    calls = {
+        each if isinstance(each, str) else each.call: each if isinstance(each, str) else call_of(each) for each in files
+    }
+    accounts = {account for row in rows for account in values_of(row.get(column))}
+    return {"calls": str(len(set(calls.values()))), "accounts": str(len(accounts))}
 
 
-def _erase_in(folder: Path, is_gone: IsGone, keys: set[str], dry_run: bool) -> Iterator[tuple[Path, str | InputError]]:
-    for path in sorted(path for pattern in (*SHEETS, review.FILE) for path in folder.glob(pattern)):
-        try:
-            if path.name == review.FILE:
-                number, its_keys = erase_from_page(path, is_gone, dry_run)
-                keys, what = keys | its_keys, count(number, "call")
-            else:
-                what = count(number := erase_rows(path, is_gone, dry_run), "row")
-        except (InputError, OSError, csv.Error) as error:
-            yield path, InputError(cause(getattr(error, "strerror", None) or str(error), path))
-        else:
-            yield from [(path, what)] if number else []
-    if copies := [path for path in folder.glob(f"{playback.FOLDER}/*.wav") if path.stem in keys]:
-        try:
-            for path in () if dry_run else copies:
-                path.unlink()
-                ownership.remove(path)  # removes the record that twowire wrote it
-        except OSError as error:
-            yield folder / playback.FOLDER, InputError(error.strerror)
-        else:
-            yield folder / playback.FOLDER, count(len(copies), "call")
+def _clear_leftovers(folder: Path, words: Sequence[str], dry_run: bool) -> str:
+    """Delete what killed steps left, and the logs that name what is gone. A step that is running keeps its own."""
+    paths = [path for own in (folder, folder / playback.FOLDER) for path in own.glob(".*.????????.part")]
+    if (lock := folder / LOCK).exists():
+        with suppress(InputError), locks.holding(lock, folder, wait=False):
+            paths += [*folder.glob(f"{LOGS}/tables"), *folder.glob(f"{LOGS}/journal.*")]
+            texts = ((log, log.read_bytes()) for log in folder.glob(f"{LOGS}/*") if log.is_file())
+            paths += [log for log, text in texts if text and any(os.fsencode(word) in text for word in words)]
+    return _delete(paths, "logs and work files", dry_run)
+
+
+def _delete(paths: Sequence[Path], what: str, dry_run: bool) -> str:
+    for path in () if dry_run else paths:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+        ownership.remove(path)  # removes the record that twowire wrote it
+    return what if paths else ""

@@ -7,6 +7,7 @@ from pathlib import Path
 from twowire.index.results import writing
 from twowire.index.results.links import Link, Links
 from twowire.io.sheets.writing import file_text, plain_text, write_sheet
+from twowire.reports import headlines
 from twowire.reports.review import ROWS_SHOWN, Report, Shown, Speaking, Subject, write_report
 from twowire.reports.wording import count
 
@@ -45,10 +46,8 @@ def write_links(folder: Path, links: Links, rows: Sequence[tuple[tuple[int, int]
     ]
     subjects = [_subject(folder, index.given, row) for row in {row.voice: row for _, row in first_rows}.values()]
     files = count(links.scope.count(index), "new file" if links.scope.since else "file")
-    headline = f"{count(len(callers), 'caller')} in {files} rang more than once"
-    if several := sum(own[0][1].accounts > 1 for own in callers):
-        headline += f", {several:,} of them on several accounts"
-    headline += "." + " With so few calls, any group may be wrong." * links.has_few_voices
+    headline = headlines.of_voices(len(callers), sum(own[0][1].accounts > 1 for own in callers), f" in {files}")
+    headline += " With so few calls, any group may be wrong." * links.has_few_voices
     headline += writing.not_searched(index, links.scope)
     summary = "Calls that seem to have the same voice are grouped. Those with most accounts come first."
     about = writing.about(index, links.scope, folder, recordings.values(), links.account_column)

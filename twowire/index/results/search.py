@@ -21,6 +21,7 @@ from twowire.index.calls.shards import read_calls
 from twowire.index.catalogue.records import EARLIER_TARGET, WAITING
 from twowire.index.directory import IndexDir
 from twowire.index.people.voices import Person, marked_sides, read_people
+from twowire.index.results.alerts import Place, alert_of
 from twowire.io.log import warn
 from twowire.reports.stretches import with_sequels
 from twowire.reports.wording import joined
@@ -38,7 +39,10 @@ _ROWS_IN_A_QUERY = 20_000
 
 
 class Row(NamedTuple):
-    """A line of matches.csv. The score and the probability of a file that was not searched are NaN."""
+    """A line of matches.csv. The score and the probability of a file that was not searched are NaN.
+
+    A hit has the id of its `alert`.
+    """
 
     person: str
     file: str
@@ -48,6 +52,7 @@ class Row(NamedTuple):
     note: str
     metadata: Mapping[str, str]
     probability: float
+    alert: str = ""
 
 
 def read_sought(index: IndexDir, only: str = "") -> list[Person]:
@@ -63,8 +68,8 @@ class Search:
     """Scores the calls in a `scope`, for everyone or `only` one person, and perhaps one `voice` of theirs.
 
     `hits` has all that is marked, is in one of the `files` or is like the person, and each person's best other calls:
-    up to `max_rows` in all, unless that is 0. With `only_new`, it has just the hits that no earlier search showed, or
-    showed as less than `yes`. Use it, and its rows, while `reading`.
+    up to `max_rows` in all, unless that is 0. With a reader's `place`, it has just the hits that are new to them.
+    Use it, and its rows, while `reading`.
     """
 
     def __init__(
@@ -75,11 +80,11 @@ class Search:
         max_rows: int = MAX_ROWS,
         only: str = "",
         voice: int | None = None,
-        only_new: bool = False,
+        place: Place | None = None,
         files: Sequence[int] = (),
     ) -> None:
         self.index, self._archives = index, Archives(index)
-        self.scope, self.only_new, self.people = scope, only_new, read_sought(index, only)
+        self.scope, self.place, self.people = scope, place, read_sought(index, only)
         if not self.people:
             raise InputError(f"{index.given}: nobody is on its list; steps/add_person.sh adds people")
         self.costs, self.num_files = self._archives[self.people[0].gender].costs(costs), scope.count(index)
@@ -100,20 +105,12 @@ class Search:
         hits["known"] &= hits["mark"] == 0
         ranks = places(np.bincount(hits["person"]))
         self.hits = hits[(ranks < self._quota) | (hits["answer"] != NO) | np.isin(hits["call"], wanted)]
-        is_new = self._are_new()
-        self._new = self.hits[is_new]
-        self.hits = self._new if only_new else self.hits
-
-    def note_shown(self) -> None:
-        """Tell the index which hits are no longer new. Call it after `reading`, once they have been shown."""
-        hits = self._new[["person", "call", "answer"]].tolist()
-        if hits:
-            self.index.results.note_shown([(self.people[x].number, file, answer == YES) for x, file, answer in hits])
+        self.hits = self.hits[self._are_new(place)] if place else self.hits
 
     def rows(self) -> Iterator[Row]:
         """Yield each person's rows, best first. If some are left out, a file not searched has one row for everyone."""
         ends = np.searchsorted(self.hits["person"], np.arange(1, len(self.people)))
-        whole = self.num_files <= self._quota and not self.only_new
+        whole = self.num_files <= self._quota and not self.place
         for person, hits in zip(self.people, np.split(self.hits, ends), strict=True):
             yield from (row for _, row in self.describe(hits))
             yield from self._unscored(person.name) if whole else ()
@@ -125,16 +122,18 @@ class Search:
         for start in range(0, len(hits), _ROWS_IN_A_QUERY):
             some = hits[start : start + _ROWS_IN_A_QUERY]
             rows = self.index.files.result_cells(some["call"].tolist())
-            for hit, (name, starts, note, metadata) in zip(some.tolist(), rows, strict=True):
+            for hit, (name, digest, starts, note, metadata) in zip(some.tolist(), rows, strict=True):
                 person, file, score, side, voice, alike, _, probability, answer, mark, is_known, _ = hit
                 decision, reason = verdict(person, voice, mark, answer)
                 if is_known:
                     reason = joined(reason, "a known call, from which the voice was learnt")
                 times = "" if answer == NO else with_sequels(starts.split("\n"), side, alike)
                 said = decision, times, joined(reason, self._replays.get(file, ""), note), parse(metadata), probability
-                yield _MARKS[mark], Row(self.people[person].name, name, score, *said)
+                who, is_hit = self.people[person].name, (answer != NO or mark) and not is_known
+                alert = alert_of(self.index, "person", who, digest).id if is_hit else ""
+                yield _MARKS[mark], Row(who, name, score, *said, alert)
 
-    def count_files(self) -> dict[str, int]:
+    def count_files(self) -> Counter[str]:
         """Return the number of files whose strongest hit has each decision but `no`. Known calls are no hits."""
         found = self.hits[(self.hits["answer"] != NO) & ~self.hits["known"]]
         words = np.array([[x.enrollment.in_words(n)[0] for n in range(len(ANSWERS))] for x in self.people])
@@ -184,11 +183,14 @@ class Search:
             hits["call"] * len(self.people) + hits["person"], [file * len(self.people) + n for n, file in pairs]
         )
 
-    def _are_new(self) -> Array:
-        shown = self.index.results.shown()
+    def _are_new(self, place: Place) -> Array:
         is_new = (self.hits["answer"] != NO) & (self.hits["mark"] == 0) & ~self.hits["known"]
         hits = self.hits[is_new][["person", "call", "answer"]].tolist()
-        is_new[is_new] = [shown.get((self.people[x].number, file), -1) < (answer == YES) for x, file, answer in hits]
+        files = self.index.files.by_number(file for _, file, _ in hits)
+        is_new[is_new] = [
+            place.shows(alert_of(self.index, "person", self.people[x].name, files[file].digest), answer == YES)
+            for x, file, answer in hits
+        ]
         return is_new
 
     def _verdict(self, person: int, voice: int, mark: int, answer: int) -> tuple[str, str]:

@@ -15,10 +15,11 @@ from twowire.index.people.identity import SIDES_IN_A_SHEET, voice_id
 from twowire.index.results import writing
 from twowire.index.results.search import Row, Search
 from twowire.io.sheets.writing import file_text, number_text, plain_text, write_sheet
+from twowire.reports import headlines
 from twowire.reports.review import KNOWN, ROWS_SHOWN, Report, Shown, Speaking, Subject, write_report
 from twowire.reports.wording import count
 
-_COLUMNS = ["file", "score", "decision", "start_times", "note", "probability"]
+_COLUMNS = ["file", "score", "decision", "start_times", "note", "probability", "alert"]
 
 
 def write_matches(path: Path, index: IndexDir, rows: Iterable[Row], with_person: bool = True) -> None:
@@ -26,7 +27,7 @@ def write_matches(path: Path, index: IndexDir, rows: Iterable[Row], with_person:
 
     def cells(row: Row) -> list[str]:
         own = [file_text(row.file, first=not with_person), number_text(row.score, 2), row.decision, row.start_times]
-        own += [plain_text(row.note), number_text(row.probability, 3)]
+        own += [plain_text(row.note), number_text(row.probability, 3), row.alert]
         return [plain_text(row.person)] * with_person + own + writing.metadata_cells(row.metadata, columns)
 
     write_sheet(path, writing.header(["person"] * with_person + _COLUMNS, columns), map(cells, rows))
@@ -64,13 +65,9 @@ def report_search(
 
 
 def search_headline(search: Search) -> str:
-    """Only a `yes` is called a match."""
-    decided, new = search.count_files(), "new " * search.only_new
-    headline = f"{count(decided.pop('yes', 0), f'{new}match', f'{new}matches')} in {count(search.num_files, 'file')}"
-    if unsure := sum(decided.values()):
-        headline += f", and {unsure:,} {'is' if unsure == 1 else 'are'} unsure but worth a listen"
-    unclear = " It is not clear which voice to look for." * bool(decided.keys() - {"unsure"})
-    return f"{headline}.{unclear}{writing.not_searched(search.index, search.scope)}"
+    among, place = f" in {count(search.num_files, 'file')}", search.place
+    headline = headlines.of_search(search.count_files(), among, "new " if place else "")
+    return headline + (place.remark() if place else "") + writing.not_searched(search.index, search.scope)
 
 
 def describe_person(index: IndexDir, person: Listed, calls: Mapping[int, Call]) -> Subject:

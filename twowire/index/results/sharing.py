@@ -22,7 +22,7 @@ def share_hits(index: IndexDir, name: str, page: Path, calls: Sequence[str], col
     """Write a person's hits in some `calls`, or else their confirmed ones, with some `columns` of their metadata."""
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{page}: the page's name must end in .html")
-    with index.reading():
+    with index.answering(), index.reading():
         if not (person := find_person(index, name)) or person.ignored:
             raise InputError(f"'{name}' is not among the people who are searched for in {index.given}")
         if person.choice.status != "ok":
@@ -49,8 +49,8 @@ def share_hits(index: IndexDir, name: str, page: Path, calls: Sequence[str], col
             )
             facts = {heading: recording.metadata.get(heading, "") for heading in headings}
             hits.append(Hit(Speaking(recording, int(hit["side"])), known, float(hit["unmarked"]), mark, facts))
-        write_shared(page, subject.title, hits)
-    index.results.note_folder(page)
+        with writing.noted(index, page, ""):
+            write_shared(page, subject.title, hits, index.made_by)
     return len(hits)
 
 

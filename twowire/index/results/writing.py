@@ -3,20 +3,24 @@
 import os
 import re
 import shlex
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from twowire.enrollment.sides import Call
 from twowire.index.calls.scope import Scope
 from twowire.index.calls.shards import read_calls
+from twowire.index.catalogue.readers import Written
 from twowire.index.catalogue.records import WAITING, AudioFile, SearchedFile
 from twowire.index.directory import IndexDir
+from twowire.index.history import timestamp
 from twowire.index.results.columns import describe_column
 from twowire.io import ownership, privacy
 from twowire.io.content import digest
 from twowire.io.kaldi.sources import parse_channel
+from twowire.io.places import write_text
 from twowire.io.sheets.writing import plain_text
 from twowire.reports import playback, review
 from twowire.reports.playback import Recording
@@ -24,23 +28,44 @@ from twowire.reports.wording import count, printable
 
 MATCHES, VOICES, AGENT_VOICES, ACCOUNTS = "matches.csv", "voices.csv", "agent_voices.csv", "accounts.csv"
 SHEETS = MATCHES, "matches_voice*.csv", VOICES, AGENT_VOICES, ACCOUNTS
+MADE_BY = "made_by.txt"
 UNSEARCHED_SHOWN = 2000
 
 
 @contextmanager
 def private_results(folder: Path, *others: str) -> Iterator[None]:
     """Keep a folder's results, and any `others` of twowire's files in it, as private as the index."""
-    with privacy.private_outputs(folder, *SHEETS, review.FILE, playback.FOLDER, "log", ownership.MARKS, *others):
+    with privacy.private_outputs(
+        folder, *SHEETS, MADE_BY, review.FILE, playback.FOLDER, "log", ownership.MARKS, *others
+    ):
         yield
 
 
 @contextmanager
-def answering(index: IndexDir, folder: Path | None) -> Iterator[None]:
-    """Read an index, to write results in a `folder`. It remembers the folder, so that a call can be forgotten there."""
-    if folder:
-        index.results.note_folder(folder)
-    with index.reading(), private_results(folder) if folder else nullcontext():
+def answering(index: IndexDir, folder: Path | None, sheet: str) -> Iterator[None]:
+    """Read an index, to write a `sheet` and a page in a `folder`."""
+    if not folder:
+        with index.reading():
+            yield
+        return
+    with index.answering(), index.reading(), private_results(folder), noted(index, folder, sheet, review.FILE):
         yield
+        path, line = folder / MADE_BY, f"{sheet}: {timestamp(time.time())}, by {index.made_by}\n"
+        others = (
+            [x for x in path.read_text("utf-8").splitlines(True) if not x.startswith(sheet)] if path.exists() else []
+        )
+        write_text(path, "".join([*others, line]))
+
+
+@contextmanager
+def noted(index: IndexDir, path: Path, *names: str) -> Iterator[None]:
+    """Remember what is written, so that calls can be forgotten there. Use it while `reading`."""
+    notes = [Written(path.resolve(), name, now := time.time(), now, index.folder.resolve()) for name in names]
+    for written in notes:
+        index.readers.note(written, replaces=False)
+    yield
+    for written in notes:
+        index.readers.note(written)
 
 
 def not_searched(index: IndexDir, scope: Scope) -> str:
@@ -71,7 +96,7 @@ def about(
         [describe_column(x, {row.get(x, "") for row in rows}, day_first) for x in index.settings.get("columns", [])],
         [(file.name, file.problem or WAITING) for file in islice(scope.unsearched(index), UNSEARCHED_SHOWN)],
         scope.count_unsearched(index),
-        Path(index.settings.get("system")).name,
+        index.made_by,
         index.settings.get("caveat", ""),
         digest(os.fsencode(path.resolve()) for path in (index.folder, folder)),
         account_column,

@@ -50,8 +50,10 @@ def print_sheet(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         print(line, end="", flush=True)
 
 
-def _lines(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+def sheet_line(cells: Sequence[str]) -> str:
     """The csv module cannot be told to quote a cell that holds a semicolon."""
-    special = _SPECIAL.search
-    for row in chain([[plain_text(heading) for heading in header]], rows):
-        yield ",".join(['"' + cell.replace('"', '""') + '"' if special(cell) else cell for cell in row]) + "\n"
+    return ",".join(['"' + cell.replace('"', '""') + '"' if _SPECIAL.search(cell) else cell for cell in cells]) + "\n"
+
+
+def _lines(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    return map(sheet_line, chain([[plain_text(heading) for heading in header]], rows))

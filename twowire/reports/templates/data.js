@@ -1,8 +1,8 @@
 // The results, as reports/review.py wrote them, and the words that the page has for them.
 const data = JSON.parse($("#data").textContent);
 const { kind, columns, calls, subjects } = data;
-const rows = data.rows.map(row => ({ ...row, subject: subjects[row.subject], call: calls[row.call] }));
-const rowId = row => JSON.stringify([row.subject.name, row.call.name]);
+const rows = data.rows.map((row, number) => ({ ...row, number, subject: subjects[row.subject], call: calls[row.call] }));
+const rowId = row => row.number;
 const rowsOf = subject => rows.filter(row => row.subject === subject);
 
 const DECISIONS = {

@@ -52,7 +52,7 @@ function readFilters() {
 
 function setFilters({ subject, view, mark, text = "", conditions = [] } = {}) {
   const views = Object.keys(VIEWS).filter(name => rows.some(row => VIEWS[name].includes(row.decision)));
-  offer(form.subject, [["All", ""], ...subjects.filter(Boolean).map(each => [each.title, each.name])], subject);
+  offer(form.subject, [["All", ""], ...subjects.filter(Boolean).map(each => [each.title, each.id])], subject);
   offer(form.view, [...views.map(name => [name]), ["Everything", ""]], view);
   offer(form.mark, [["Any", ""], ["Not marked yet", "none"], ["Confirmed", "confirmed"], ["Rejected", "rejected"]], mark);
   form.text.value = text;
@@ -62,7 +62,7 @@ function setFilters({ subject, view, mark, text = "", conditions = [] } = {}) {
 function passes({ subject, view, mark, text, conditions }) {
   const wanted = folded(text), given = conditions.filter(({ value }) => value.trim());
   const textOf = row => row.text ??= folded([row.subject.title, row.subject.listed, row.call.name, ...row.call.cells].join("\n"));
-  return row => (!subject || row.subject.name === subject)
+  return row => (!subject || row.subject.id === subject)
     && (!view || VIEWS[view].includes(row.decision))
     && (!mark || (marks.of(row) || "none") === mark)
     && (!wanted || textOf(row).includes(wanted))

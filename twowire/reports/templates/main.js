@@ -7,14 +7,16 @@ function choose(at) {
   const row = view.listed[view.position];
   drawRows(view, choose);
   revealChosenRow();
-  drawPanel(row, subjects.find(each => each?.name === form.subject.value) ?? subjects[0]);
-  storage.write("view", { edition: data.edition, filters: readFilters(), order: view.order, row: row && rowId(row), at: view.position });
+  drawPanel(row, subjects.find(each => each?.id === form.subject.value) ?? subjects[0]);
+  const { text, conditions, ...menus } = readFilters(), { edition } = data;
+  storage.write("view", { edition, menus, order: view.order, row: row ? rowId(row) : null, at: view.position });
+  history.replaceState({ edition, text, conditions }, ""); // what was typed may name a customer, so it goes with the tab
   drawMarks();
 }
 
 function relist({ row = null, at = 0 } = {}) {
   view.listed = sorted(view.order).filter(passes(readFilters()));
-  const found = row ? view.listed.findIndex(each => rowId(each) === row) : -1;
+  const found = row !== null ? view.listed.findIndex(each => rowId(each) === row) : -1;
   choose(found < 0 ? at : found);
 }
 
@@ -80,7 +82,7 @@ window.addEventListener("beforeunload", event => !storage.works && marks.unsaved
 const stored = storage.read("view"), earlier = stored.edition === data.edition ? stored : {};
 marks.change(() => {});
 view.order = earlier.order;
-setFilters(earlier.filters);
+setFilters({ ...earlier.menus, ...history.state?.edition === data.edition ? history.state : {} });
 drawHeadings(sortBy);
 relist(earlier);
 $("#unscored ul")?.append(...data.unsearched.map(([name, why]) => html("li", {}, isolated(name), `: ${why}`)));

@@ -1,16 +1,21 @@
-// The analyst's marks. Each is stored with its whole line of the CSV file, what the index said when it was made
-// (`kept`), and the mark that was last `saved`. Copies of a call share a mark.
+// The analyst's marks. Each is stored with what the index said when it was made (`kept`), and the mark that was last
+// `saved`. People and calls are stored by their ids, never by their names. Copies of a call share a mark.
 const marks = {
   all: {},
   history: [],
 
-  keyOf: row => JSON.stringify([row.subject.name, row.call.audio]),
+  keyOf: row => `${row.subject.id} ${row.call.audio}`,
 
   // A mark is stale if the name now stands for another voice, if the index has since been told otherwise, or if it is
   // saved and its call has left the page.
   load() {
-    const byKey = new Map(rows.map(row => [this.keyOf(row), row]));
+    const byKey = this.byKey = new Map(rows.map(row => [this.keyOf(row), row]));
     this.all = storage.read("marks");
+    for (const [key, { cells, ...entry }] of Object.entries(this.all).filter(([key]) => key.startsWith("["))) { // of release 0.3
+      const subject = subjects.find(each => each?.name === JSON.parse(key)[0]);
+      if (subject) this.all[`${subject.id} ${entry.audio}`] = entry;
+      delete this.all[key];
+    }
     this.elsewhere = {};
     for (const [key, entry] of Object.entries(this.all)) {
       const row = byKey.get(key), words = entry.voice.split(" ");
@@ -39,8 +44,8 @@ const marks = {
   set(row, mark) {
     const { subject, call, side, voice, kept } = row, key = this.keyOf(row);
     this.change(() => {
-      const cells = [subject.cell, call.cell], saved = this.all[key]?.saved ?? null;
-      this.all[key] = { mark, saved, kept, cells, at: call.sides[side].at, audio: call.audio, voice: subject.ids[voice] };
+      const saved = this.all[key]?.saved ?? null;
+      this.all[key] = { mark, saved, kept, at: call.sides[side].at, audio: call.audio, voice: subject.ids[voice] };
       if (saved === null && mark === kept) delete this.all[key];
     });
   },
@@ -60,12 +65,13 @@ const marks = {
   save() {
     const quoted = cell => `"${cell.replaceAll('"', '""')}"`;
     this.change(() => {
-      const lines = Object.values(this.all).map(entry => {
+      const lines = Object.entries(this.all).map(([key, entry]) => {
+        const [id] = key.split(" "), names = [subjects.find(each => each?.id === id)?.cell, this.byKey.get(key)?.call.cell];
         entry.saved = entry.mark;
-        return `${[...entry.cells.map(quoted), entry.mark || "clear", entry.at, entry.audio, entry.voice]}\n`;
+        return `${[...names.map(name => quoted(name ?? "")), entry.mark || "clear", entry.at, entry.audio, entry.voice, id]}\n`;
       });
       if (!lines.length) return;
-      const sheet = new Blob(["person,file,mark,at,twowire_audio,twowire_voice\n", ...lines], { type: "text/csv" });
+      const sheet = new Blob(["person,file,mark,at,twowire_audio,twowire_voice,twowire_person\n", ...lines], { type: "text/csv" });
       html("a", { href: URL.createObjectURL(sheet), download: data.marksFile }).click();
     });
   },

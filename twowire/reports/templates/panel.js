@@ -17,7 +17,7 @@ function explanation(row) {
   if (row.decision === "known") return "twowire learnt the voice from this call, so it is not counted as a match.";
   if (["ambiguous", "doubtful"].includes(row.decision)) return "This holds only if the voice below is the person you want.";
   if (kind === "accounts" && row.decision === "unsure" && !row.reason) return "The sound does not settle it. The percentage starts from nine callers in ten being the usual voice.";
-  return sentence(row.reason);
+  return sentence([row.listed && `on your list as ${row.listed.replaceAll(" | ", ", ")}`, row.reason].filter(Boolean).join(". "));
 }
 
 function command(summary, line, isOpen = false) {
