@@ -2,12 +2,10 @@ import os
 import shutil
 import sqlite3
 import stat
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from helpers.archive import everything_in, matched
-from helpers.waiting import wait_until
 
 from twowire.api import Index, InputError
 from twowire.storage import sides
@@ -70,17 +68,10 @@ def test_a_folder_of_other_things_a_newer_format_and_another_system_are_refused(
         Index("index")
 
 
-def test_a_search_waits_for_a_commit_and_says_so_but_not_for_the_writer(index, caplog):
-    def search():
-        with Index("index", "system") as other:
-            return matched(other.search(), "zero")
-
-    with ThreadPoolExecutor(1) as pool, index.directory.writing():
-        with index.directory.changing():
-            found = pool.submit(search)
-            wait_until(lambda: "Waiting for another run to finish with index" in caplog.text)
-            assert not found.done()
-        assert found.result(timeout=60) == ZERO
+def test_a_search_does_not_wait_for_a_change_and_does_not_see_half_of_it(index):
+    with index.directory.changing(), Index("index", "system") as other:
+        index.directory.people.delete(index.directory.people.all()[0].id)
+        assert matched(other.search("out"), "zero") == ZERO
 
 
 def test_a_person_is_added_by_the_name_that_results_print_even_without_the_audio(index):

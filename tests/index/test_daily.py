@@ -65,7 +65,7 @@ def test_an_impostor_differs_even_as_an_account_s_first_caller_and_does_not_spoi
         len(rows) == 53 and rows[0].probability < 0.1 and min(x.probability for x in rows if x.decision == "same") > 0.9
     )
     table = read_csv("out/accounts.csv")
-    assert list(table[0]) == ["file", "account", "decision", "probability", "listed", "note", "date", "agent"]
+    assert list(table[0]) == ["file", "account", "decision", "probability", "listed", "note", "alert", "date", "agent"]
     assert (table[0]["file"], table[0]["account"], table[-1]["probability"]) == ("thief0.wav", "AC20", "")
 
 

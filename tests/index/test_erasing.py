@@ -36,7 +36,10 @@ def test_nothing_of_an_account_is_left_in_the_index_or_its_results(centre, resul
     found = centre.forget(where=" Account = AC21")
     assert [name for name, _ in found.gone] == OWN and found.erased == planned.erased and not found.unreached
     assert not [x for x in traces if x in everything_in(Path("index")) + everything_in(Path("out"))]
-    assert all(read_csv(path) == [x for x in rows if x["account"] != "AC21"] for path, rows in sheets.items())
+    for path, rows in sheets.items():
+        if path.name == "agent_voices.csv":  # each agent had one of the calls
+            rows = [x | {name: str(int(x[name]) - 1) for name in ("calls", "accounts")} for x in rows]
+        assert read_csv(path) == [x for x in rows if x["account"] != "AC21"]
     assert len([*Path("out").rglob("*.wav")]) == 3 * 50 and centre.forget(where=" Account = AC21").files == 0
 
 

@@ -67,6 +67,7 @@ def test_a_shared_page_has_the_two_voices_and_nothing_about_anybody_else(centre,
         8,
     ]
     assert [Path(name).name for name, _ in centre.forget(where="account=X2").unreached] == ["hit.html"]
+    assert not Path("hit.html").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """report.html in a real browser."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from helpers.waiting import wait_until
 
 from twowire.index.people.marks import read_marks
 from twowire.io.sheets.writing import spellings
-from twowire.reports.erasing import erase_from_page
+from twowire.reports.erasing import Gone, erase_from_page
 from twowire.reports.review import Report, Shown, Speaking, Subject, write_report
 
 
@@ -213,7 +214,7 @@ def test_a_voice_shows_its_calls_and_accounts_and_how_to_list_it(tab, tmp_path):
 
 def test_a_listed_caller_is_shown_even_with_nothing_to_compare(tab, tmp_path):
     calls = reports.recordings(tmp_path, 1)
-    rows = [Shown("X", Speaking(calls[0], 1), "listed", 0, None, "on your list as A")]
+    rows = [Shown("X", Speaking(calls[0], 1), "listed", 0, listed="A")]
     write_report(tmp_path, Report("accounts", "", "", [Subject("X", "X")], rows, 1, reports.about(tmp_path, calls)))
     visit(tab, tmp_path)
     assert tab.inner_text("#verdict h2") == "On your list A caller on your list rang about X"
@@ -235,6 +236,18 @@ def test_a_caller_plays_beside_the_usual_voice_until_that_call_is_erased(tab, tm
     assert heard(tab)[0] == "call2.wav"
     tab.evaluate("player.audio.currentTime = player.audio.duration - 0.5")
     wait_until(lambda: heard(tab)[0] == "call0.wav")
-    erase_from_page(tmp_path / "report.html", lambda row: row["file"] in ("call2.wav", HOSTILE), dry_run=False)
+    erase_from_page(
+        tmp_path / "report.html", Gone((), (), {calls[1].digest, calls[2].digest}, (), lambda _: False), dry_run=False
+    )
     tab.reload()
     assert column(tab, "Account") == ["X3"] and not tab.locator("#known article").count()
+
+
+def test_the_browser_keeps_no_names_and_still_saves_a_mark_whose_call_has_left_the_page(tab, tmp_path):
+    visit(tab, write_search(tmp_path / "out", 5))
+    tab.select_option("[name=subject]", label=HOSTILE)
+    tab.fill("[name=text]", "call3")
+    press(tab, "Enter", "c")
+    assert not re.search("call3|onerror", tab.evaluate("JSON.stringify(localStorage)"))
+    visit(tab, write_search(tmp_path / "out", 1))
+    assert [(mark.confirmed, mark.audio) for mark in read_marks(save(tab))] == [(True, f"{3:032x}")]

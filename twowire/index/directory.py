@@ -1,7 +1,7 @@
 """An open index: its catalogue, the system that it was made with, and the lock that its one writer holds."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 
@@ -75,7 +75,8 @@ class IndexDir(Catalogue):
 
     def answering(self, alone: bool = False) -> AbstractContextManager[None]:
         """Write results beside others who do; or wait to be `alone`, to erase from them."""
-        return locks.among_readers(self.folder / layout.RESULTS_LOCK, self.given, alone)
+        lock = self.folder / layout.RESULTS_LOCK
+        return locks.among_readers(lock, self.given, alone) if self.is_writable else nullcontext()
 
     def set_system(self, name: str, caveat: str = "") -> None:
         """Call it only when the index has no calls. A `caveat` goes into its reports."""

@@ -59,6 +59,8 @@ def erase(index: IndexDir, traces: Traces, dry_run: bool) -> Erased:
                 Item(printable(path), "it is no longer there; if it was moved or copied, delete that")
             )
         else:
+            if path.is_file() and holds_any(path, traces.keys, traces.people):
+                found.unreached.append(Item(printable(path), "any copies of this shared page that were sent"))
             for place, work in _work_in(index, path, written, traces, dry_run):
                 try:
                     found.erased.extend(Item(printable(place), what) for what in [work()] if what)
@@ -77,7 +79,7 @@ def _work_in(
     """Yield each part of a result, with a function that erases from it and says what went."""
     if path.is_file():
         pages = [path] if holds_any(path, traces.keys, traces.people) else []
-        yield path, partial(_delete, pages, "the whole page; delete any copies that were sent", dry_run)
+        yield path, partial(_delete, pages, "the whole page", dry_run)
         return
 
     def gone_from(name: str) -> Gone:
