@@ -6,10 +6,12 @@ from helpers.embeddings import World, trained
 
 from twowire.backend.adaptation import AdaptationOptions, adapt_verifier
 from twowire.backend.calibration import Conditions, fit_calibration, fit_fusion
-from twowire.backend.held_out import METHODS, train_verifier
+from twowire.backend.held_out import train_verifier
+from twowire.backend.kinds import KINDS
 from twowire.backend.labelled import draw_trials
 from twowire.backend.snorm import snorm_scorer
 from twowire.backend.training import BackendOptions
+from twowire.backend.verifier import Method
 from twowire.errors import InputError
 from twowire.evaluation.detection import DecisionOptions, cllr
 
@@ -54,7 +56,7 @@ def test_the_threshold_is_where_both_decisions_cost_the_same():
         DecisionOptions(p_target=1)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [Method(kind, snorm) for kind in KINDS for snorm in (False, True)])
 def test_cross_validation_calibrates_new_speakers(method):
     """Recalibrating on the new speakers' own answers should gain next to nothing."""
     verifier, trials = trained(1.0), draw_trials(World(5, 1.0).labelled(200), 400, np.random.default_rng(0))

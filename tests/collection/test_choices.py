@@ -8,7 +8,7 @@ from twowire.backend.plda import Plda
 from twowire.collection.choices import search
 from twowire.collection.posterior import TARGET_PRESENCE, log_presence
 from twowire.enrollment.candidates import ABSENT, Candidates
-from twowire.enrollment.objectives import choose_sides
+from twowire.enrollment.selection import best_choice, objective_tables
 
 # Weak enough that the best choice is often not the true one.
 MODEL = Plda(np.zeros(10), np.eye(10), np.full(10, 1.2))
@@ -42,7 +42,7 @@ def test_the_search_agrees_with_trying_everything(count, problems):
 @pytest.mark.parametrize("seed", range(4))
 def test_on_fifty_calls_it_does_at_least_as_well_as_the_grouping(seed):
     calls, weigh, found = problem(seed, 50)
-    ours, grouped = weigh(np.stack([found, choose_sides(MODEL, calls, "like-bar")]))
+    ours, grouped = weigh(np.stack([found, best_choice(objective_tables(MODEL, calls, "like-bar"))]))
     assert ours >= grouped
 
 

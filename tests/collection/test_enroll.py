@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from helpers.embeddings import World, roles, trained
@@ -18,8 +20,10 @@ def enrolments(cast, options=DEFAULT, count=20, sample=None):
         yield enroll(trained(), calls, options, *samples[sample])
 
 
-@pytest.mark.parametrize("backend", ["plda", "htplda"])
-@pytest.mark.parametrize("objective", ["cos", "like-bar", "post", "post-bar"])
+@pytest.mark.parametrize(
+    ("objective", "backend"),
+    [(None, None), ("cos", None), *product(["like-bar", "post", "post-bar"], ["plda", "htplda"])],
+)
 def test_sound_calls_of_one_two_or_three_sides_enrol_quietly(objective, backend):
     found = enrolments(lambda t, _: [(t,), (t, None), (t, None, None)], EnrollOptions(objective, backend), 40)
     assert sum(roles(e.target) == [0] * 3 and not e.warnings() for e in found) >= 36
@@ -83,7 +87,7 @@ def test_the_order_of_calls_and_sides_does_not_matter():
 
 def test_identical_vectors_give_no_nan():
     call = World(0).call("a", None, None)
-    found = enroll(trained(), {"a": call, "b": call}, EnrollOptions(backend="htplda"))
+    found = enroll(trained(), {"a": call, "b": call}, EnrollOptions("like-bar", "htplda"))
     assert found.status == "ambiguous"
     assert np.isfinite(found.target.posterior)
 

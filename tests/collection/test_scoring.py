@@ -17,7 +17,7 @@ def score_all(verifier, speakers, calls, options):
     return scores.reshape(rows.shape), sides.reshape(rows.shape)
 
 
-@pytest.mark.parametrize("combine", ["sum", "max"])
+@pytest.mark.parametrize("combine", [None, "max"])
 @pytest.mark.parametrize("kind", ["lda", "plda", "htplda"])
 def test_raw_scores_are_eqs_9_to_11(kind, combine):
     world, backend = World(0), trained().backends[kind]

@@ -28,7 +28,7 @@ def converse(pins, name, seconds=9):
 
 def blip(pins, name):
     """Stand in for a call where only the lists matter: each channel is constant at a value that tells its PIN."""
-    return np.tile([int(pin) % 1000 * 30.0 for pin in pins], (80, 1))
+    return np.tile([int(pin) % 1000 * 30.0 + 1 for pin in pins], (80, 1))
 
 
 def put(path, lines):

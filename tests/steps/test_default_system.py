@@ -60,7 +60,7 @@ def test_the_starter_serves_with_one_line_until_neural_is_there_and_old_folders_
 
     (tmp_path / "neural").symlink_to(real)
     said, page = find("second")
-    assert "starter" not in said and "<code>neural</code>" in page and 'id="caveat"' not in page
+    assert "starter" not in said and "the system neural (" in page and 'id="caveat"' not in page
     assert {row["file"] for row in read_csv(tmp_path / "second/matches.csv")[2:]} == {"partner.wav", "without.wav"}
     assert "<code>starter</code>" in find("first")[1]
 

@@ -113,7 +113,7 @@ def indexed(analyst, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def research(tmp_path_factory, tiny_system, synthetic):
-    folder = lay_out(tmp_path_factory.mktemp("research"), starter=tiny_system)
+    folder = lay_out(tmp_path_factory.mktemp("research"), starter=tiny_system, neural=tiny_system)
     shell(folder, PREPARE_RESEARCH, SYNTHETIC=synthetic)
     (folder / "segmentation.onnx").write_bytes(segmentation_model())
     return folder

@@ -57,7 +57,9 @@ def test_the_starter_finds_a_real_voice(run, librispeech, tmp_path):
 
 
 def test_every_file_has_a_row_best_first_and_no_name_is_a_formula(out):
-    assert (out / "matches.csv").read_text("utf-8").startswith("file,score,decision,start_times,note,probability\n")
+    assert (
+        (out / "matches.csv").read_text("utf-8").startswith("file,score,decision,start_times,note,probability,alert\n")
+    )
     *scored, broken = read_matches(out / "matches.csv").values()
     assert {row["file"] for row in scored[:2]} == {f"./{HOSTILE}", "deep/with.wav"}
     assert sorted(scored, key=lambda row: -float(row["score"])) == scored and len(scored) == 4

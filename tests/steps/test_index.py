@@ -64,7 +64,17 @@ def test_search_mark_link_list_and_forget(run, folder, own, tmp_path):
     run("steps/mark.sh", own, tmp_path / "marks.csv")
     assert "1 file could not be analysed" in run("steps/search_index.sh", "--nj", 2, own, tmp_path / "out").stderr
     rows = read_csv(tmp_path / "out/matches.csv")
-    assert list(rows[0]) == ["person", "file", "score", "decision", "start_times", "note", "probability", "account"]
+    assert list(rows[0]) == [
+        "person",
+        "file",
+        "score",
+        "decision",
+        "start_times",
+        "note",
+        "probability",
+        "alert",
+        "account",
+    ]
     assert {row["person"] for row in rows} == {f"'{NAME}"} and len(rows) == 5 and rows[1]["file"] == f"./{HOSTILE}"
     assert [rows[0][name] for name in ("decision", "note", "account")] == ["yes", "confirmed", "'=cmd|' /C calc'!A0"]
 

@@ -97,6 +97,6 @@ def test_a_data_directory_is_not_taken_for_the_output(run, few, synthetic):
 
 
 @pytest.mark.parametrize("option", ["lda-dim", "plda-dim", "ridge"])
-def test_the_starter_s_back_ends_are_trained_with_the_defaults(run, root, option):
+def test_the_starter_s_back_ends_are_trained_with_the_defaults(run, option):
     default = re.search(rf"--{option} .*\(default (\S+)\)", run("steps/train_system.sh", "--help").stdout)[1]
-    assert f"--{option} {default} " in (root / "local/build_starter.sh").read_text()
+    assert re.search(rf"--{option} .*\(default {default}\)", run("steps/add_backend.sh", "--help").stdout)
