@@ -35,7 +35,7 @@ def test_raw_scores_are_eqs_9_to_11(kind, combine):
                 -1,
                 -1,
             ]
-        expected = logsumexp(each) - np.log(len(each)) if combine == "sum" and kind != "lda" else each.max()
+        expected = logsumexp(each) - np.log(len(each)) if combine is None and kind != "lda" else each.max()
         assert scores[row, column] == pytest.approx(expected, abs=1e-3)
         assert sides[row, column] == each.argmax()
 
