@@ -10,7 +10,7 @@ from helpers.archive import read_csv
 from helpers.reports import HITS, HOSTILE, hosted, write_search
 from helpers.waiting import wait_until
 
-from twowire.index.people.marks import read_marks
+from twowire.index.marks.sheets import read_marks
 from twowire.io.sheets.writing import spellings
 from twowire.reports.erasing import Gone, erase_from_page
 from twowire.reports.review import Report, Shown, Speaking, Subject, write_report

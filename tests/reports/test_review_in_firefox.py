@@ -4,7 +4,7 @@ import pytest
 from helpers.reports import hosted, write_search
 from helpers.waiting import wait_until
 
-from twowire.index.people.marks import read_marks
+from twowire.index.marks.sheets import read_marks
 
 pytestmark = pytest.mark.slow
 

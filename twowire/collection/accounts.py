@@ -12,6 +12,7 @@ from twowire.collection.decisions import FIRST, HOLDER_ODDS, LOOKS, POOR, judge_
 from twowire.collection.holders import Holders
 from twowire.collection.model import Collection
 from twowire.collection.roles import Agents
+from twowire.collection.scale import Scale
 from twowire.collection.speakers import Speakers
 from twowire.enrollment.sides import places
 from twowire.types import Array
@@ -42,16 +43,19 @@ class Notes(NamedTuple):
 
     Files with the same one of the `calls` are legs or parts of it. The `replays` play back an earlier call, so they are
     never the usual voice. A `new` call is judged, but is no part of its account's history. It may be still `live`.
+    The `marks` say, by the place of an account and a file, whether an analyst took the caller for the holder.
     """
 
     calls: Mapping[int, Hashable] = {}
     replays: Container[int] = ()
     new: Container[int] = ()
     live: Container[int] = ()
+    marks: Mapping[tuple[int, int], bool] = {}
 
 
 def judge_accounts(
     model: Collection,
+    scale: Scale,
     agents: Agents,
     accounts: Sequence[Sequence[int]],
     read: Callable[[], Iterable[Batch]],
@@ -67,7 +71,8 @@ def judge_accounts(
         for start in range(0, len(chosen), _ACCOUNTS_AT_ONCE):
             some = chosen[start : start + _ACCOUNTS_AT_ONCE]
             own = files.take(np.array([rows[number] for each in some for number in accounts[each]]))
-            parts.append(_judge(model, agents, own, np.repeat(some, [len(accounts[each]) for each in some]), notes))
+            of_files = np.repeat(some, [len(accounts[each]) for each in some])
+            parts.append(_judge(model, scale, agents, own, of_files, notes))
     return np.concatenate(parts)
 
 
@@ -82,13 +87,15 @@ def _passes(accounts: Sequence[Sequence[int]]) -> Iterator[list[int]]:
         yield chosen
 
 
-def _judge(model: Collection, agents: Agents, files: Batch, accounts: Array, notes: Notes) -> Array:
+def _judge(model: Collection, scale: Scale, agents: Agents, files: Batch, accounts: Array, notes: Notes) -> Array:
     """Take the account (T,) of some files. All the files of a call get its verdict."""
     numbers, calls = files.numbers.tolist(), _calls(files, accounts, notes)
-    is_replay, is_new, is_live = (np.bincount(calls, [x in each for x in numbers]) > 0 for each in notes[1:])
+    is_replay, is_new, is_live = (np.bincount(calls, [x in each for x in numbers]) > 0 for each in notes[1:4])
+    marked = (notes.marks.get(each) for each in zip(accounts.tolist(), numbers, strict=True))
+    marks = np.sign(np.bincount(calls, [0 if mark is None else 2 * mark - 1 for mark in marked]))
     speakers = Speakers.find(model, agents, files, calls, is_live)
     of_calls = accounts[np.unique(calls, return_index=True)[1]] - accounts[0]
-    compared = Holders(model, speakers, of_calls, ~is_replay & ~is_new).compare()
+    compared = Holders(model, scale, speakers, of_calls, ~is_replay & ~is_new, marks).compare()
     discount = is_live * math.log(LOOKS)
     scores = compared["score"] - np.clip(compared["score"], -discount, discount)
     scores = np.where(is_replay, np.fmin(scores, -math.log(HOLDER_ODDS)), scores)  # even odds, at best

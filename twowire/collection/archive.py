@@ -17,10 +17,12 @@ from twowire.collection.decisions import CROWD, LOOKS, NO, POOR, YES, YES_FROM, 
 from twowire.collection.enroll import Voice
 from twowire.collection.fitting import fit
 from twowire.collection.following import follow
+from twowire.collection.labels import Labelled
 from twowire.collection.linking import link
 from twowire.collection.model import ENOUGH_VOICES, POOR_SHARE, Collection
 from twowire.collection.recurring import Recurring, find_recurring
 from twowire.collection.roles import NOBODY, UNLIKELY, Agents, Clues, Roles, Staff
+from twowire.collection.scale import MarkedHits, Scale
 from twowire.collection.scoring import CallScorer, ScoreOptions, SideScorer, flaws_of
 from twowire.collection.staff import AGENT_CALLS, LEAST_CALLS, learn_staff
 from twowire.collection.watchlist import HIT, Sought, Watchlist
@@ -38,12 +40,16 @@ __all__ = [
     "Batch",
     "Clues",
     "Collection",
+    "Labelled",
+    "MarkedHits",
     "Notes",
     "Recurring",
+    "Scale",
     "Sought",
     "Staff",
 ]
 
+CALLER_SECONDS = 10.0  # of two sides that may be the caller, one with less speech than this is the worse label
 Calls = Sequence[Sequence[Side]]
 
 
@@ -103,6 +109,11 @@ class Archive:
 
     # From scores to answers
 
+    @cached_property
+    def scale(self) -> Scale:
+        """The correction that labels have given to the scores of searches, comparisons and accounts."""
+        return Scale()
+
     @property
     def has_few_voices(self) -> bool:
         return bool(self.model and self.model.has_few_voices)
@@ -152,8 +163,8 @@ class Archive:
 
     # Looking for people
 
-    def watchlist(self, people: Sequence[Sought]) -> Watchlist:
-        return Watchlist(self.verifier, self._fitted, people, self._agents)
+    def watchlist(self, people: Sequence[Sought], scale: Scale | None = None) -> Watchlist:
+        return Watchlist(self.verifier, self._fitted, people, self._agents, scale or self.scale)
 
     def search(
         self, people: Sequence[Sought], batches: Iterable[Batch], best: int, above: float, wanted: Sequence[int] = ()
@@ -201,7 +212,7 @@ class Archive:
         scorer = SideScorer(self.verifier, voices, self._options, archive.model if self.learns else None)
         ratios = scorer.score_all(block).astype(np.float64)
         pairs = ((ratios + ratios.T) / 2)[: len(first), len(first) :]
-        score = scorer.combine(pairs.ravel(), size := np.array([pairs.size]))
+        score = self.scale(scorer.combine(pairs.ravel(), size := np.array([pairs.size])))
         one, other = np.unravel_index(best_sides(pairs.ravel(), size)[0], pairs.shape)
         # Someone chose these two, so the size of the archive says nothing. They count as one trial of a small search.
         priors = archive.priors(only := np.zeros(1, int), score, np.ones(1), costs, calls=ENOUGH_VOICES)
@@ -241,7 +252,17 @@ class Archive:
         self, accounts: Sequence[Sequence[int]], read: Callable[[], Iterable[Batch]], notes: Notes = Notes()
     ) -> Array:
         """Return a JUDGED for each file of each account, given its files' numbers, the earliest first."""
-        return judge_accounts(self._fitted, self._agents, accounts, read, notes) if accounts else np.empty(0, JUDGED)
+        if not accounts:
+            return np.empty(0, JUDGED)
+        return judge_accounts(self._fitted, self.scale, self._agents, accounts, read, notes)
+
+    def label(self, calls: Calls, clues: Clues, accounts: Array) -> tuple[list[Sought], Labelled]:
+        """Return the likeliest caller of each of some calls on `accounts` (L,), and their unscaled scores in them."""
+        batch, sides = Batch.of(calls, clues), [side for call in calls for side in call]
+        weights = self.roles(batch).caller * np.minimum(batch.block.seconds, CALLER_SECONDS)
+        callers = np.cumsum(batch.block.sizes) - batch.block.sizes + best_sides(weights, batch.block.sizes)
+        people = [Sought([Voice([sides[each]], 1.0)]) for each in callers]
+        return people, Labelled(self.watchlist(people, Scale()).score(batch)["score"], accounts)
 
     # Roles
 
@@ -253,20 +274,20 @@ class Archive:
 
     def callers(self, calls: Calls, clues: Clues) -> list[list[Side]]:
         """Return each call without the staff who are unlikely to be its caller. One with nobody else is kept whole."""
-        roles = self._roles(Batch.of(calls, clues))
+        roles = self.roles(Batch.of(calls, clues))
         is_out = iter(roles.is_staff & (roles.caller < UNLIKELY))
         return [[side for side in call if not next(is_out)] or list(call) for call in calls]
 
     def agent_in(self, calls: Calls, clues: Clues) -> str | None:
         """Return the agent who is the first side of most of some calls: "" if unnamed, and None if nobody is."""
         batch, names = Batch.of(calls, clues), list(self.staff)
-        roles, firsts = self._roles(batch), np.cumsum(batch.block.sizes) - batch.block.sizes
+        roles, firsts = self.roles(batch), np.cumsum(batch.block.sizes) - batch.block.sizes
         if np.median(roles.staff[firsts]) <= 1 - UNLIKELY and np.median(roles.new[firsts]) > 1 - YES_FROM:
             return None
         votes = Counter(names[agent] for agent in roles.agent[firsts] if agent != NOBODY)
         return votes.most_common(1)[0][0] if votes else ""
 
-    def _roles(self, batch: Batch) -> Roles:
+    def roles(self, batch: Batch) -> Roles:
         archive = self._or_fitted_to(batch.block)
         return archive._agents.roles(archive._fitted.describe(batch.block), batch.block.sizes, batch.clues)
 

@@ -8,6 +8,7 @@ from twowire.collection.decisions import NO, POOR, SHORT
 from twowire.collection.linking import link, matching, pairs_within
 from twowire.collection.model import Collection, VoiceSums
 from twowire.collection.roles import UNLIKELY
+from twowire.collection.scale import Scale
 from twowire.collection.scoring import SHORT_SECONDS
 from twowire.collection.speakers import Speakers
 from twowire.types import Array
@@ -28,10 +29,14 @@ class Holders:
     An account's possible callers are linked into voices. The usual one has the most calls that `vouch` (C,) or, of
     equals, rang first. So an impostor's call is a voice of its own, and does not spoil the holder's. Voices that are in
     the very same calls are all usual, as far as each may be the caller's.
+
+    The `marks` (C,) are 1 where an analyst heard the holder, -1 where someone else, and otherwise 0.
     """
 
-    def __init__(self, model: Collection, speakers: Speakers, accounts: Array, vouch: Array) -> None:
-        self._model, self._speakers, calls = model, speakers, speakers.calls
+    def __init__(
+        self, model: Collection, scale: Scale, speakers: Speakers, accounts: Array, vouch: Array, marks: Array
+    ) -> None:
+        self._model, self._scale, self._speakers, calls = model, scale, speakers, speakers.calls
         self._accounts, self._agents, is_possible = accounts[calls], speakers.agents[calls], speakers.caller > UNLIKELY
         pairs = pairs_within(speakers.voices, self._accounts, calls)
         voices = speakers.voices.take(np.arange(len(calls)))  # a copy, for `link` to overwrite
@@ -44,7 +49,7 @@ class Holders:
         is_possible &= self._log_odds(speakers.caller)[self._labels] > _logit(UNLIKELY)
         before, left = (np.bincount(calls, speakers.caller * kept) for kept in (1, is_possible))
         self._caller = np.where(is_possible, speakers.caller * (before / np.maximum(left, 1e-9))[calls], 0)
-        self._counts = is_possible & vouch[calls]
+        self._counts, self._marks = is_possible & (vouch & (marks >= 0))[calls], marks[calls] * is_possible
 
     def compare(self) -> Array:
         """Return a COMPARED (C,) for each call. None is compared with itself."""
@@ -91,12 +96,17 @@ class Holders:
         return np.minimum(self._total(own)[voices] + own[speakers] * ~is_in + recurrence, 100)
 
     def _usual_voices(self) -> Array:
-        """Return the labels of the usual voices, in order of account."""
-        labels, calls = self._labels[self._counts], self._speakers.calls[self._counts]
-        voices, firsts, counts = np.unique(labels, return_index=True, return_counts=True)
-        ranks, best = counts * len(self._labels) - calls[firsts], np.zeros(self._accounts[-1] + 1, int)
-        np.maximum.at(best, self._accounts[voices], ranks)
-        return voices[ranks == best[self._accounts[voices]]]
+        """Return the labels of the usual voices, in order of account.
+
+        A confirmed voice is usual too. Once an account has one, a voice that was only rejected is not.
+        """
+        is_confirmed, is_rejected = self._total(self._counts & (self._marks > 0)) > 0, self._total(self._marks < 0) > 0
+        is_barred = is_rejected & ~is_confirmed & (np.bincount(self._accounts, is_confirmed) > 0)[self._accounts]
+        counted = self._counts & ~is_barred[self._labels]
+        voices, firsts, counts = np.unique(self._labels[counted], return_index=True, return_counts=True)
+        ranks = counts * len(self._labels) - self._speakers.calls[counted][firsts]
+        np.maximum.at(best := np.zeros(self._accounts[-1] + 1, int), self._accounts[voices], ranks)
+        return voices[(ranks == best[self._accounts[voices]]) | is_confirmed[voices]]
 
     def _is_member(self, speakers: Array, voices: Array) -> Array:
         return (self._labels[speakers] == voices) & self._counts[speakers]
@@ -113,7 +123,7 @@ class Holders:
         members = tests.take(is_member)
         rest = whole.stats.take(is_member).without(members, products[is_member])
         ratios[is_member] = self._model.ratios(*rest, members)
-        return ratios
+        return self._scale(ratios)
 
     def _examples(self, voices: Array, barred_calls: Array) -> Array:
         """Return the most reliable speaker (n,) of some voices (n,) who is not in a given call (n,), or else -1."""

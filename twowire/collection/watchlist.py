@@ -12,6 +12,7 @@ from twowire.collection.batches import Batch
 from twowire.collection.enroll import Voice
 from twowire.collection.model import Collection
 from twowire.collection.roles import Agents
+from twowire.collection.scale import Scale
 from twowire.collection.scoring import ScoreOptions, SideScorer, flaws_of
 from twowire.enrollment.sides import Side, places
 from twowire.enrollment.summed import best_sides, by_place
@@ -53,10 +54,12 @@ class Watchlist:
     staff, or like a side that was rejected for this person. The ratio is then against those rivals too (eq. 12).
     """
 
-    def __init__(self, verifier: Verifier, model: Collection, people: Sequence[Sought], agents: Agents) -> None:
+    def __init__(
+        self, verifier: Verifier, model: Collection, people: Sequence[Sought], agents: Agents, scale: Scale = Scale()
+    ) -> None:
         listed = [(voice, each.rejected) for each in people for voice in each.voices]
         listed += [(Voice([side], 1), each.voices[0].sides) for each in people for side in each.rejected]
-        self._model, self._agents, (voices, rivals) = model, agents, zip(*listed, strict=True)
+        self._model, self._agents, self._scale, (voices, rivals) = model, agents, scale, zip(*listed, strict=True)
         learnt = model if ScoreOptions().learns(verifier) else None
         self._scorer = SideScorer(verifier, voices, ScoreOptions(), learnt, rivals)
         self._counts = np.array([len(each.voices) for each in people])
@@ -97,7 +100,7 @@ class Watchlist:
     def _hits(self, calls: Batch, choose: Callable[[Array], Array]) -> Array:
         """Return the hits that a function will `choose`, given all the scores (P, T). Most are never wanted."""
         sizes, ratios = calls.block.sizes, self._ratios(calls)
-        scores = by_voice = self._scorer.combine(ratios, sizes)
+        scores = by_voice = self._scale(self._scorer.combine(ratios, sizes))
         if len(by_voice) > len(self._counts):
             scores = np.maximum.reduceat(by_voice, self._firsts)
         people, chosen = np.nonzero(choose(scores))

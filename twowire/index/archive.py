@@ -1,11 +1,12 @@
 """An index as an `Archive`: with its calls, the agents whom it has learnt, and the people whom it is to ignore."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from twowire.collection.archive import Archive, Batch, Clues, Sought
+from twowire.collection.archive import Archive, Batch, Clues, Scale, Sought
 from twowire.enrollment.sides import Call, Side
 from twowire.index.calls import batches
 from twowire.index.calls.metadata import values_of
@@ -13,6 +14,7 @@ from twowire.index.calls.scope import Scope
 from twowire.index.calls.signs import speaking_order
 from twowire.index.catalogue.records import SearchedFile
 from twowire.index.directory import IndexDir
+from twowire.index.labels import recall_scale
 from twowire.index.learning import recall
 from twowire.index.people.voices import Person, read_people
 from twowire.io.content import file_digest
@@ -35,6 +37,10 @@ class IndexArchive(Archive):
         for person in read_people(index, [each for each in index.people.all() if each.ignored], self.gender):
             staff[person.name] = [*staff.get(person.name, ()), person.enrollment.target.sides]
         super().__init__(index.system.verifiers[self.gender], model, staff, logged=self.signs.logged)
+
+    @cached_property
+    def scale(self) -> Scale:
+        return recall_scale(self)
 
     def batches(self, scope: Scope = Scope(), by_call: bool = False) -> Iterator[Batch]:
         """Yield a call for each searched file, with the file's number; or each call once, `by_call`, with its own."""

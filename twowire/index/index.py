@@ -26,10 +26,11 @@ from twowire.index.catalogue.records import AudioOptions
 from twowire.index.directory import IndexDir
 from twowire.index.forgetting import Forgotten, IfListed
 from twowire.index.history import Happened, Signature, list_history
+from twowire.index.marks.keeping import keep_marks
+from twowire.index.marks.sheets import Mark, read_marks, with_later_downloads
 from twowire.index.moving import Move
 from twowire.index.options import Day
 from twowire.index.people.adding import add_person
-from twowire.index.people.marks import Mark, read_marks, store_marks
 from twowire.index.people.sources import from_files, from_group
 from twowire.index.results import listing, writing
 from twowire.index.results.accounts import Accounts, Caller
@@ -37,7 +38,9 @@ from twowire.index.results.accounts_report import write_accounts
 from twowire.index.results.alerts import Place
 from twowire.index.results.checking import About, Checked, Checker, add_checked
 from twowire.index.results.comparing import Comparison, compare
-from twowire.index.results.links import Link, Links
+from twowire.index.results.evaluation import Evaluation, Figure
+from twowire.index.results.evaluation_report import write_evaluation
+from twowire.index.results.links import REJECTED, Link, Links
 from twowire.index.results.links_report import write_links
 from twowire.index.results.listing import ListedFile, ListedPerson
 from twowire.index.results.search import MAX_ROWS, Row, Search
@@ -107,7 +110,7 @@ class Index:
         recordings: File | Iterable[File],
         *,
         at: Annotated[float | str | None, "a time in the first file, such as 0:12, at which the person speaks"] = None,
-        voice: Annotated[str, "enrol this numbered voice of link_voices.sh; give its voices.csv as the file"] = "",
+        voice: Annotated[str, "a voice of link_voices.sh, as voice3 or file@time; give voices.csv as the file"] = "",
         summed: Annotated[bool, "false: the person speaks alone in every file"] = True,
         ignore: Annotated[bool, "leave this person, such as an agent, out of all hits and links"] = False,
         gender: options.Gender = "any",
@@ -139,6 +142,7 @@ class Index:
         *,
         new: options.New = False,
         reader: options.Reader = "",
+        alerts_per_day: options.AlertsPerDay = None,
         from_date: Annotated[Day, "only the calls made on or after this date, by the call log", "from"] = None,
         to_date: Annotated[Day, "only the calls made on or before this date", "to"] = None,
         date_column: options.DateColumn = "",
@@ -150,7 +154,7 @@ class Index:
         with writing.answering(index := self.directory, folder := _path(out), writing.MATCHES):
             scope = Scope.of(index, since, from_date, to_date, DateOptions(date_column, day_first, file_times))
             place = Place.of(index, new, reader, folder and folder / writing.MATCHES)
-            search = Search(index, costs, scope, max_rows, place=place)
+            search = Search(index, costs, scope, max_rows, place=place, alerts_per_day=alerts_per_day)
             rows = Rows(search.rows())
             if folder:
                 write_matches(folder / writing.MATCHES, index, rows)
@@ -173,7 +177,7 @@ class Index:
             archive = IndexArchive(self.directory, agent_column=agent_column)
             links = Links(archive, parse_moment(since), account_column)
             placed = list(links.rows())
-            rows = Rows(row for _, row in placed)
+            rows = Rows(row for member, row in placed if member.mark != REJECTED)
             rows.headline = write_links(folder, links, placed, audio_hours) if folder else ""
             return rows
 
@@ -185,12 +189,13 @@ class Index:
         *,
         new: options.New = False,
         reader: options.Reader = "",
+        alerts_per_day: options.AlertsPerDay = None,
         audio_hours: options.AudioHours = AUDIO_HOURS,
     ) -> Rows[Caller]:
         """Return the rows of accounts.csv. With `out`, write it and the report there."""
         with writing.answering(index := self.directory, folder := _path(out), writing.ACCOUNTS):
             place = Place.of(index, new, reader, folder and folder / writing.ACCOUNTS)
-            accounts = Accounts(IndexArchive(index), parse_moment(since), account_column, place)
+            accounts = Accounts(IndexArchive(index), parse_moment(since), account_column, place, alerts_per_day)
             rows = Rows(accounts.rows())
             rows.headline = write_accounts(folder, accounts, rows, audio_hours) if folder else ""
         if place:
@@ -231,25 +236,48 @@ class Index:
         about = About(account, agent, str(channel), account_column)
         return Checker(self.directory, about, costs).listen(stream, raw_format)
 
+    def evaluate(
+        self, out: File | None = None, columns: str | Iterable[str] = (), account_column: options.AccountColumn = ""
+    ) -> Rows[Figure]:
+        """Return the rows of evaluation.csv, broken down by some `columns`. With `out`, write it and its page."""
+        with (index := self.directory).reading():
+            evaluation = Evaluation(IndexArchive(index), account_column)
+            rows = Rows(evaluation.figures(_many(columns)))
+            rows.headline = write_evaluation(Path(out), evaluation, rows) if out else ""
+            return rows
+
     def share_hits(
-        self, person: str, page: File, calls: File | Iterable[File] = (), columns: Iterable[str] = ()
+        self,
+        person: str,
+        page: File,
+        calls: File | Iterable[File] = (),
+        columns: Iterable[str] = (),
+        *,
+        known: Annotated[str, "the recording to play as the known voice, or none; by default the longest"] = "",
     ) -> int:
-        """Write one page with a person's hits in some calls, or else their confirmed ones. Return how many it has."""
-        return share_hits(self.directory, person, Path(page), _many(calls), _many(columns))
+        """Write one page with a person's hits in some calls, or else their confirmed ones. Return how many it has.
+
+        For a `person` such as "account=AC123", they are calls on that account.
+        """
+        return share_hits(self.directory, person, Path(page), _many(calls), _many(columns), known)
 
     @one_blas_thread()
     def mark(
         self,
-        marks: File | Iterable[tuple[str, str, bool | None]],
+        marks: File | Iterable[File | tuple[str, str, bool | None]],
         force: Annotated[bool, "keep marks even if they seem to have been made for another voice"] = False,
         *,
         by: options.By = "",
         reason: options.Reason = "",
     ) -> int:
-        """Keep the marks of a CSV file, or (person, file, confirmed) triples, in which None takes a mark back."""
-        if isinstance(marks, str | os.PathLike):
-            return store_marks(self.directory, list(read_marks(Path(marks))), force, Signature(by, reason))
-        return store_marks(self.directory, [Mark(*mark) for mark in marks], signature=Signature(by, reason))
+        """Keep the marks of CSV files, or (person, file, confirmed) triples, in which None takes a mark back."""
+        index, found = self.directory, list[Mark]()
+        for each in [marks] if isinstance(marks, str | os.PathLike) else marks:
+            if isinstance(each, str | os.PathLike):
+                found += [mark for sheet in with_later_downloads(index, Path(each)) for mark in read_marks(sheet)]
+            else:
+                found.append(Mark(*each))
+        return keep_marks(index, found, force, Signature(by, reason))
 
     def forget(
         self,

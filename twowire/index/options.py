@@ -22,3 +22,4 @@ By = Annotated[str, "who does this, for the index's history; by default your log
 Reason = Annotated[str, "why, for the index's history"]
 New = Annotated[bool, "only the alerts that the --reader has not had, or had only as `unsure`"]
 Reader = Annotated[str, "a name for whoever reads the --new alerts; each reader gets each alert once"]
+AlertsPerDay = Annotated[int | None, "keep only so many of each day's likeliest alerts, and mark the rest `deferred`"]

@@ -4,9 +4,11 @@ from contextlib import suppress
 
 from twowire.errors import InputError
 from twowire.index import learning
+from twowire.index.archive import IndexArchive
 from twowire.index.calls import fingerprints, shards
 from twowire.index.calls.batches import store_views
 from twowire.index.directory import IndexDir
+from twowire.index.labels import remember_scale
 from twowire.index.people.voices import remember_people
 
 
@@ -29,3 +31,5 @@ def remember(index: IndexDir) -> None:
         learning.remember(index)
         remember_people(index)
         store_views(index)
+        for gender in (each for each in index.system.genders if not index.learnt.get(f"scale {each}")):
+            remember_scale(IndexArchive(index, gender))

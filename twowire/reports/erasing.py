@@ -16,7 +16,7 @@ from twowire.io.places import write_text
 from twowire.io.sheets.writing import sheet_line, spellings
 from twowire.io.text import open_text
 from twowire.reports import headlines, playback
-from twowire.reports.review import MISSES, as_json
+from twowire.reports.review import MISSES, as_json, subject_id
 from twowire.reports.wording import count
 
 Cells = Mapping[str, str]
@@ -114,7 +114,15 @@ def _erase_data(data: dict[str, Any], gone: Gone) -> set[str]:
     }
     is_search = data["kind"] == "search"
     known = {n for n, x in enumerate(subjects) if x and not (is_search and gone.has_person(x["name"]))}
+    before, people = headlines.count_voices(data), set(map(subject_id, gone.people))
     data["rows"] = [row for row in data["rows"] if row["call"] in staying and row["subject"] in known]
+    after = headlines.count_voices(data)
+    for number, counts in before.items() if data["kind"] == "voices" and "marked" in data else ():
+        for name, old, new in zip(("calls", "accounts"), counts, after.get(number, (0, 0)), strict=True):
+            subjects[number][name] -= old - new
+    for key in list(data.get("marked", ())):
+        if (words := key.split())[0] in people or words[1] in gone.digests:
+            del data["marked"][key]
     data["unsearched"] = [each for each in data["unsearched"] if each[0] not in gone.names]
     for row in data["rows"]:
         row["beside"] = row["beside"] if row["beside"] and row["beside"][0] in staying else None

@@ -8,7 +8,7 @@ from twowire.reports.wording import count
 
 
 def of_search(decided: Counter[str], among: str = "", kind: str = "") -> str:
-    """Take the number of files whose strongest hit has each decision. Only a `yes` is called a match."""
+    """Take the number of rows that have each decision. Only a `yes` is called a match."""
     headline = count(decided["yes"], f"{kind}match", f"{kind}matches") + among
     if unsure := decided.total() - decided["yes"]:
         headline += f", and {unsure:,} {'is' if unsure == 1 else 'are'} unsure but worth a listen"
@@ -33,20 +33,22 @@ def of_page(data: Mapping[str, Any]) -> str:
     """Count again from the data of a page, which does not know how many files were searched."""
     rows = data["rows"]
     if data["kind"] == "search":
-        hits = sorted((row["decision"] == "yes", row["call"], row["decision"]) for row in rows)
-        return of_search(Counter({call: word for _, call, word in hits if word not in ("no", "known")}.values()))
+        return of_search(Counter(row["decision"] for row in rows if row["decision"] not in ("no", "known", "deferred")))
     if data["kind"] == "accounts":
         decided = Counter(row["decision"] for row in rows)
         return of_accounts(decided, sum(bool(row.get("listed")) for row in rows), count(decided["different"], "call"))
-    titles, calls, accounts = (
-        [column["title"] for column in data["columns"]],
-        defaultdict(set),
-        defaultdict[int, set[str]](set),
-    )
-    for row in (row for row in rows if row["decision"] == "caller"):
+    of_callers = {row["subject"] for row in rows if row["decision"] == "caller"}
+    callers = [own for voice, own in count_voices(data).items() if voice in of_callers and own[0] > 1]
+    return of_voices(len(callers), sum(accounts > 1 for _, accounts in callers))
+
+
+def count_voices(data: Mapping[str, Any]) -> dict[int, tuple[int, int]]:
+    """Return how many calls and accounts each voice has among a page's rows."""
+    titles = [column["title"] for column in data["columns"]]
+    calls, accounts = defaultdict[int, set[str]](set), defaultdict[int, set[str]](set)
+    for row in (row for row in data["rows"] if row["decision"] in ("caller", "agent")):
         call = data["calls"][row["call"]]
         calls[row["subject"]].add(call["key"])
         cell = dict(zip(titles, call["cells"], strict=True)).get(data["accountColumn"], "")
         accounts[row["subject"]].update(filter(None, cell.split(" | ")))
-    callers = [voice for voice, own in calls.items() if len(own) > 1]
-    return of_voices(len(callers), sum(len(accounts[voice]) > 1 for voice in callers))
+    return {voice: (len(own), len(accounts[voice])) for voice, own in calls.items()}

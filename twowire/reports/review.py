@@ -18,18 +18,21 @@ from twowire.io.sheets.writing import file_text, plain_text
 from twowire.reports.pages import TEMPLATES, render_page
 from twowire.reports.playback import Playback, Recording, clip_spans
 from twowire.reports.stretches import moment_of
-from twowire.reports.wording import call_problem, chance_in_words, percent
+from twowire.reports.wording import call_problem, chance_in_words, percent, voice_at
 
 FILE = "report.html"
 ROWS_SHOWN, HIT_CLIPS, MISS_CLIPS, VOICE_CLIPS = 10_000, 200, 5, 6
 AUDIO_HOURS = 10.0
 KNOWN = "known"  # in place of a decision, for a call that the person was enrolled from
-MISSES = "no", "same", "agent"  # the decisions of rows that are seldom listened to
+CHOSEN_VOICE = "FILE@TIME"  # in a command, where the page puts the chosen row
+OTHERS_IN_A_MARK = 8  # the calls by which a mark names a linked voice
+MISSES = "no", "same", "agent", "deferred"  # the decisions of rows that are seldom listened to
 SCRIPTS = (
     "dom",
     "data",
     "storage",
     "marks",
+    "listings",
     "player",
     "timeline",
     "standing",
@@ -53,8 +56,8 @@ class Subject(NamedTuple):
 
     A person has the sides that stand for each of their `voices`. Saved marks carry the `ids` of those, so that they
     cannot be kept for someone else of the same name. `strangers` and `own` are the person's scores in other people's
-    calls and in their known ones. A recurring voice may be that of a `listed` person. The `command` shares a person's
-    hit, or lists a voice.
+    calls and in their known ones. A recurring voice is in so many `calls` on so many `accounts`, and may be that of a
+    `listed` person. The `command` shares a hit, or lists a voice.
     """
 
     name: str
@@ -67,13 +70,16 @@ class Subject(NamedTuple):
     own: Sequence[float] = ()
     listed: str = ""
     command: str = ""
+    calls: int = 0
+    accounts: int = 0
 
 
 class Shown(NamedTuple):
     """A row of the page. `voice` counts the subject's voices from 0, and `mark` is one that the index already has.
 
     The `reason` says why the decision is unsure. A caller is heard `beside` the usual voice of their account, and may
-    be `listed` under some names.
+    be `listed` under some names. Where marks have made the decision, the probability is still that of the sound, and
+    so is the decision `by_sound`.
     """
 
     subject: str
@@ -86,6 +92,7 @@ class Shown(NamedTuple):
     mark: str = ""
     beside: Speaking | None = None
     listed: str = ""
+    by_sound: str = ""
 
 
 class Column(NamedTuple):
@@ -94,6 +101,18 @@ class Column(NamedTuple):
     title: str
     kind: Literal["text", "date", "number"] = "text"
     keys: Mapping[str, float] = {}
+
+
+class Marking(NamedTuple):
+    """Marks are saved as a `file`, for the `command`, and name their `index`.
+
+    `times` has when the index's last mark was made, by the name of its subject and the digest of its audio.
+    """
+
+    file: str = ""
+    command: str = ""
+    index: str = ""
+    times: Mapping[tuple[str, str], float] = {}
 
 
 class About(NamedTuple):
@@ -106,12 +125,11 @@ class About(NamedTuple):
     caveat: str
     place: str
     account_column: str = ""
+    marking: Marking = Marking()
 
 
 class Report(NamedTuple):
-    """`rows` are the first of `num_rows`. `costs` are the user's own, if any. Marks are saved as the file `marks_file`,
-    for the `marks_command`.
-    """
+    """`rows` are the first of `num_rows`. `costs` are the user's own, if any. The `basis` of the probabilities is a sentence."""
 
     kind: Literal["search", "voices", "accounts"]
     headline: str
@@ -121,8 +139,7 @@ class Report(NamedTuple):
     num_rows: int
     about: About
     costs: DecisionOptions | None = None
-    marks_file: str = ""
-    marks_command: str = ""
+    basis: str = ""
 
 
 def write_report(folder: Path, report: Report, audio_hours: float = AUDIO_HOURS) -> None:
@@ -130,11 +147,16 @@ def write_report(folder: Path, report: Report, audio_hours: float = AUDIO_HOURS)
     _make_sound(calls, report)
     numbers = {subject.name: number for number, subject in enumerate(report.subjects)}
     rows = [_row(row, numbers[row.subject], calls) for row in report.rows]
+    for row in rows if report.kind == "voices" else ():  # a voice's number may change, so its marks go by the call
+        row["id"] = subject_id(voice_at(calls.described[row["call"]]["sides"][row["side"]]["at"]))
     data = {
         "kind": report.kind,
         "place": report.about.place,
         "edition": digest([json.dumps(rows).encode()]),
-        "marksFile": report.marks_file,
+        "marksFile": (marking := report.about.marking).file,
+        "index": marking.index,
+        "marked": {f"{subject_id(name)} {audio}": round(1000 * time) for (name, audio), time in marking.times.items()},
+        "othersInAMark": OTHERS_IN_A_MARK,
         "columns": [{"title": column.title, "kind": column.kind} for column in report.about.columns],
         "accountColumn": report.about.account_column,
         "subjects": [_subject(subject, calls) for subject in report.subjects],
@@ -224,6 +246,7 @@ def _row(row: Shown, subject: int, calls: _Calls) -> dict[str, Any]:
         "call": call,
         "side": side,
         "voice": row.voice,
+        "bySound": row.by_sound,
         "listed": row.listed,
         "beside": row.beside and calls.add(row.beside),
     }
@@ -242,4 +265,6 @@ def _subject(subject: Subject, calls: _Calls) -> dict[str, Any]:
         "own": [round(score, 1) for score in subject.own],
         "listed": subject.listed,
         "command": subject.command,
+        "calls": subject.calls,
+        "accounts": subject.accounts,
     }

@@ -19,13 +19,13 @@ _SIGN = b'<meta name="twowire-calls"'
 
 
 class Hit(NamedTuple):
-    """`mark` is what the analyst said of it, and `facts` are what the page may tell of the call."""
+    """The `probability` is the sound's, and the `mark` the analyst's. `facts` are what the page may tell of the call."""
 
     speaking: Speaking
-    known: Speaking
     probability: float
     mark: str
-    facts: Mapping[str, str]
+    known: Speaking | None = None
+    facts: Mapping[str, str] = {}
 
 
 def write_shared(path: Path, person: str, hits: Sequence[Hit], made_by: str) -> None:
@@ -44,11 +44,12 @@ def write_shared(path: Path, person: str, hits: Sequence[Hit], made_by: str) -> 
         hit._asdict()
         | {"name": Path(recording.name).name, "problem": call_problem(recording.call)}
         | {"words": chance_in_words(hit.probability), "percent": percent(hit.probability)}
-        | {"clip": clip(hit.speaking), "known_clip": clip(hit.known)}
+        | {"clip": clip(hit.speaking), "known_clip": hit.known and clip(hit.known)}
+        | {"known_name": hit.known and Path(hit.known.recording.name).name}
         for hit in hits
         for recording in [hit.speaking.recording]
     ]
-    keys = sorted({each.recording.call.name for hit in hits for each in (hit.speaking, hit.known)})
+    keys = sorted({each.recording.call.name for hit in hits for each in (hit.speaking, hit.known) if each})
     with privacy.private_files():
         values = {"person": person, "hits": shown, "keys": " ".join(keys), "made_by": made_by}
         write_text(path, render_page(TEMPLATES / "shared.html", **values))

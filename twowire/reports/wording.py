@@ -9,6 +9,7 @@ from twowire.collection.decisions import UNSURE_FROM, YES_FROM
 from twowire.enrollment.sides import Call
 
 SKIPPED = "recorded greeting or music skipped,"
+IMPLIED = {True: "confirmed by other marks", False: "rejected by other marks"}
 _CHANCES = (
     (0.99, "Almost certain"),
     (0.9, "Very likely"),
@@ -44,6 +45,11 @@ def call_problem(call: Call) -> str:
 
 def replay_note(original: str, start: float, end: float) -> str:
     return f"replay of {original}, {clock(start)}-{clock(end)}"
+
+
+def voice_at(second: float) -> str:
+    """Return the name that a member of a linked voice has in the history."""
+    return f"the linked voice at {second:g} s"
 
 
 def made_by(system_name: str, system_id: str) -> str:

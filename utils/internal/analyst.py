@@ -9,7 +9,7 @@ Example:
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from math import nan
 from pathlib import Path
@@ -24,10 +24,10 @@ from twowire.index.calls.adding import Added
 from twowire.index.directory import IndexDir
 from twowire.index.forgetting import Forgotten
 from twowire.index.history import Signature
-from twowire.index.index import Index, Rows
+from twowire.index.index import Index
 from twowire.index.moving import Move
 from twowire.index.options import Channel
-from twowire.index.results import comparing, listing, writing
+from twowire.index.results import comparing, evaluation_report, listing, writing
 from twowire.index.results.checking import STREAM, About, Checked, Checker, add_checked
 from twowire.index.results.search import UNSCORED
 from twowire.io.audio import headerless
@@ -85,17 +85,20 @@ def find_speaker(
 def search_index(
     step: StepOptions, index: Path, out: Path, *, costs: CostOptions = CostOptions(), **options: Any
 ) -> None:
-    _answer(step, index, out, writing.MATCHES, lambda opened: opened.search(out, costs=costs.given(), **options))
+    with _asking(step, index, out) as opened:
+        _point_to(opened.search(out, costs=costs.given(), **options).headline, out, writing.MATCHES)
 
 
 @options_of(Index.link)
 def link_voices(step: StepOptions, index: Path, out: Path, **options: Any) -> None:
-    _answer(step, index, out, writing.VOICES, lambda opened: opened.link(out, **options))
+    with _asking(step, index, out) as opened:
+        _point_to(opened.link(out, **options).headline, out, writing.VOICES)
 
 
 @options_of(Index.check_accounts)
 def check_accounts(step: StepOptions, index: Path, out: Path, **options: Any) -> None:
-    _answer(step, index, out, writing.ACCOUNTS, lambda opened: opened.check_accounts(out, **options))
+    with _asking(step, index, out) as opened:
+        _point_to(opened.check_accounts(out, **options).headline, out, writing.ACCOUNTS)
 
 
 @options_of(Index.check_call)
@@ -151,10 +154,25 @@ def compare(
 
 
 @options_of(Index.mark)
-def mark(_: StepOptions, index: Path, marks: Path, **options: Any) -> None:
-    tell(f"Kept {count(Index(index, create=False).mark(marks, **options), 'mark')}")
+def mark(_: StepOptions, index: Path, marks: Path, *more_marks: Path, **options: Any) -> None:
+    tell(f"Kept {count(Index(index, create=False).mark([marks, *more_marks], **options), 'mark')}")
 
 
+@options_of(Index.evaluate)
+def evaluate(
+    step: StepOptions,
+    index: Path,
+    out: Path,
+    *,
+    columns: Annotated[str, "columns of the call log to break the figures down by, separated by commas"] = "",
+    **options: Any,
+) -> None:
+    with _asking(step, index, out) as opened:
+        headline = opened.evaluate(out, filter(str.strip, columns.split(",")), **options).headline
+    tell(f"{headline} See {printable(out / evaluation_report.PAGE)} and {printable(out / evaluation_report.SHEET)}")
+
+
+@options_of(Index.share_hits)
 def share_hits(
     _: StepOptions,
     index: Path,
@@ -163,10 +181,12 @@ def share_hits(
     call: str | None = None,
     *more_calls: str,
     columns: Annotated[str, "columns of the metadata to show for each call, separated by commas; by default none"] = "",
+    **options: Any,
 ) -> None:
     calls, headings = () if call is None else (call, *more_calls), filter(str.strip, columns.split(","))
-    number = Index(index, create=False).share_hits(person, page, calls, headings)
-    tell(f"Wrote {page}, with {count(number, 'call')}. Listen to it before you send it.")
+    number = Index(index, create=False).share_hits(person, page, calls, headings, **options)
+    other = " It also plays, and names, another recording as the known voice; see --known." * (not options["known"])
+    tell(f"Wrote {page}, with {count(number, 'call')}.{other} Listen to it before you send it.")
 
 
 @options_of(Index.forget)
@@ -238,13 +258,14 @@ def _conclude(step: StepOptions, index: IndexDir, added: Added) -> None:
         tell(f"Agents, who are not taken for callers: {agents}")
 
 
-def _answer(step: StepOptions, index: Path, out: Path, sheet: str, ask: Callable[[Index], Rows[Any]]) -> None:
+@contextmanager
+def _asking(step: StepOptions, index: Path, out: Path) -> Iterator[Index]:
     _need(index)
     opened = Index(index, create=False)
     if out.exists() and out.samefile(index):
         raise InputError(f"{out}: this is the index; name another folder for the results")
     with step.working_in(out):
-        _point_to(ask(opened).headline, out, sheet)
+        yield opened
 
 
 def _point_to(headline: str, out: Path, sheet: str) -> None:

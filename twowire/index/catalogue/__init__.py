@@ -16,7 +16,7 @@ from twowire.index.catalogue.database import Database
 from twowire.index.catalogue.files import Audio, Files, FormerNames, Sources
 from twowire.index.catalogue.history import Events, OptOuts
 from twowire.index.catalogue.notes import Learnt, Settings
-from twowire.index.catalogue.people import Marks, People
+from twowire.index.catalogue.people import Marks, People, Verdicts
 from twowire.index.catalogue.readers import Readers
 from twowire.index.folder import CATALOGUE, READERS
 
@@ -28,7 +28,7 @@ class Catalogue:
         self.given, self._database = given, (database := Database(path, given))
         self.files, self.sources, self.audio = Files(database), Sources(database), Audio(database)
         self.calls, self.shards, self.replays = Calls(database), Shards(database), Replays(database)
-        self.people, self.marks = People(database), Marks(database)
+        self.people, self.marks, self.verdicts = People(database), Marks(database), Verdicts(database)
         self.settings, self.learnt = Settings(database), Learnt(database)
         self.events, self.opt_outs, self.former = Events(database), OptOuts(database), FormerNames(database)
 

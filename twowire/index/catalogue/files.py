@@ -65,6 +65,10 @@ class Files(Table):
         cells = "SELECT file FROM cells WHERE heading = ? AND value = ? ORDER BY file DESC LIMIT ?"
         return list(_files(self._database, f"id IN ({cells}) ORDER BY id DESC", heading, value, limit))
 
+    def latest(self, limit: int) -> list[SearchedFile]:
+        """Return the last files that were analysed, the last first."""
+        return list(_files(self._database, "+call IS NOT NULL ORDER BY id DESC LIMIT ?", limit))
+
     def unsearched(self, since: float = 0, listing: int = 0) -> Iterator[SearchedFile]:
         """Yield, by name, the files that have no call, of those added `since` a time or seen in a `listing`."""
         return _files(self._database, "call IS NULL AND added >= ? AND listing >= ? ORDER BY +name", since, listing)
@@ -161,8 +165,9 @@ class Audio(Table):
 
     def forget(self, digests: Collection[str]) -> None:
         """Delete every row about some audio, and keep only its hash."""
-        for table in "files", "sources", "marks", "former":
+        for table in "files", "sources", "marks", "verdicts", "former":
             self._run(f"DELETE FROM {table} WHERE digest IN {LIST}", json.dumps(list(digests)))
+        self._run(f"DELETE FROM verdicts WHERE other != '' AND other IN {LIST}", json.dumps(list(digests)))
         self._run("REPLACE INTO forgotten SELECT value FROM json_each(?)", json.dumps([*map(audio_hash, digests)]))
 
     def forget_sound(self, fingerprint: Array) -> None:
@@ -178,8 +183,9 @@ class Audio(Table):
 
     def pass_marks_on(self, old: str, new: str) -> None:
         """Move the marks and spreadsheet rows from the audio with one digest to the audio with another."""
-        for table in "marks", "former", "events":
+        for table in "marks", "verdicts", "former", "events":
             self._run(f"UPDATE OR IGNORE {table} SET digest = ? WHERE digest = ?", new, old)
+        self._run("UPDATE verdicts SET other = ? WHERE other = ? AND other != ''", new, old)
         self._run("UPDATE used_rows SET audio = ? WHERE audio = ?", audio_hash(new), audio_hash(old))
 
     def _select(self, condition: str, *values: object) -> list[AudioFile]:

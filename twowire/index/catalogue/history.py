@@ -39,6 +39,12 @@ class Events(Table):
     def about(self, digest: str) -> list[Event]:
         return list(self._select("digest = ?", digest))
 
+    def marks(self) -> list[Event]:
+        return list(self._select("digest NOT IN ('', ?)", FORGOTTEN))
+
+    def has_made(self, made: float) -> bool:
+        return bool(self._value("SELECT 1 FROM events WHERE made = ? AND digest = ''", made))
+
     def last(self) -> int:
         return int(self._value("SELECT coalesce(max(id), 0) FROM events"))
 

@@ -8,6 +8,7 @@ from twowire.index.catalogue.records import (
     Choice,
     Listed,
     StoredMark,
+    StoredVerdict,
 )
 
 
@@ -68,11 +69,32 @@ class Marks(Table):
         self._run("DELETE FROM marks WHERE person = ? AND digest = ?", person, digest)
 
     def delete_without_file(self) -> None:
-        for table in "marks", "former":
+        for table in "marks", "verdicts", "former":
             self._run(f"DELETE FROM {table} WHERE NOT EXISTS (SELECT 1 FROM files WHERE digest = {table}.digest)")
+        self._run("DELETE FROM verdicts WHERE other != '' AND NOT EXISTS (SELECT 1 FROM files WHERE digest = other)")
 
     def move(self, person: int, to: int) -> int:
         """Give one person's marks to another, and return how many there were."""
         statement = "REPLACE INTO marks SELECT ?, digest, confirmed, at FROM marks WHERE person = ? ORDER BY rowid"
         self._run(statement, to, person)
         return self._run("DELETE FROM marks WHERE person = ?", person).rowcount
+
+
+class Verdicts(Table):
+    """The marks for accounts, and for linked voices, whose `account` is empty."""
+
+    def of(self, account: str | None = None) -> list[StoredVerdict]:
+        query = """SELECT account, id, call, confirmed, at,
+            (SELECT max(call) FROM files WHERE digest = other AND other != ''), other_at
+            FROM verdicts CROSS JOIN files USING (digest) WHERE call AND (?1 IS NULL OR account = ?1)"""
+        return [StoredVerdict(*row) for row in self._run(query, account)]
+
+    def put(
+        self, account: str, digest: str, confirmed: bool | None, at: float | None, others: Iterable[tuple[str, float]]
+    ) -> None:
+        """Replace a mark, or take it back if `confirmed` is None. Each voice of a call may have its own."""
+        self._run(
+            "DELETE FROM verdicts WHERE account = ?1 AND digest = ?2 AND (?1 != '' OR at = ?3)", account, digest, at
+        )
+        for other in () if confirmed is None else (("", None), *others):
+            self._run("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?)", account, digest, confirmed, at, *other)

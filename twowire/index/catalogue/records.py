@@ -166,3 +166,15 @@ class StoredMark(NamedTuple):
     call: int
     confirmed: bool
     at: float
+
+
+class StoredVerdict(NamedTuple):
+    """A mark on one file, for an `account` or else for a linked voice, and perhaps an `other` call with that voice."""
+
+    account: str
+    file: int
+    call: int
+    confirmed: bool
+    at: float | None
+    other: int | None
+    other_at: float | None

@@ -24,6 +24,10 @@ _TABLES = {
     # A mark belongs to the audio, under any name.
     "marks": f"""({_PERSON}, digest TEXT NOT NULL, confirmed INTEGER NOT NULL, at REAL NOT NULL,
         UNIQUE (person, digest))""",
+    # The marks on an `account`'s callers or, without one, on the members of a linked voice. Each has a row without an
+    # `other`, and one for each other call in which that account's or that voice's speaker was heard.
+    "verdicts": """(account TEXT NOT NULL, digest TEXT NOT NULL, confirmed INTEGER NOT NULL, at REAL,
+        other TEXT NOT NULL, other_at REAL)""",
     # One-way hashes: of forgotten files and their sound, and of each row of a sheet with its audio.
     "forgotten": "(hash TEXT PRIMARY KEY) WITHOUT ROWID",
     "used_rows": "(hash TEXT PRIMARY KEY, audio TEXT NOT NULL) WITHOUT ROWID",
@@ -34,8 +38,8 @@ _TABLES = {
     "to_compare": "(call INTEGER PRIMARY KEY)",
     # The files by each value of their metadata. Triggers keep it up to date.
     "cells": "(heading TEXT, value TEXT, file INTEGER, PRIMARY KEY (heading, value, file)) WITHOUT ROWID",
-    # What was worked out from the rest: the archive's model, and under their numbers the people's voices. Anything here
-    # can be worked out again, and triggers delete it with what it came from.
+    # What was worked out from the rest: the archive's model and scale, and under their numbers the people's voices.
+    # Anything here can be worked out again, and triggers delete it with what it came from.
     "learnt": "(name TEXT PRIMARY KEY, data BLOB NOT NULL)",
     # What a file was called, and what its digest then was, from one time to another. `digest` is today's.
     "former": """(file INTEGER NOT NULL, digest TEXT NOT NULL, name TEXT NOT NULL, old_digest TEXT NOT NULL,
@@ -57,6 +61,7 @@ _INDEXES = {
     "sources_by_person": "sources (person)",
     "sources_by_digest": "sources (digest)",
     "former_by_digest": "former (digest)",
+    "verdicts_by_digest": "verdicts (digest)",
     "events_by_digest": "events (digest)",
 }
 # The rows of `cells` for the file in {0}. A value that several rows of a call log gave is split again.
@@ -64,7 +69,7 @@ _CELLS = f"""SELECT cell.key, part.value, {{0}}.id FROM {{1}} json_each({{0}}.me
     json_each('[' || replace(json_quote(cell.value), '{SEPARATOR}', '","') || ']') AS part WHERE part.value != ''"""
 _ADD_CELLS = f"INSERT OR IGNORE INTO cells {_CELLS.format('new', '')}"
 _DROP_CELLS = f"DELETE FROM cells WHERE (heading, value, file) IN ({_CELLS.format('old', '')})"
-_UNLEARN_PERSON = "DELETE FROM learnt WHERE name = CAST(old.id AS TEXT)"
+_UNLEARN_PERSON = "DELETE FROM learnt WHERE name = CAST(old.id AS TEXT) OR name LIKE 'scale %'"
 USE_TRIGGERS = {
     f"{table}_{event.split()[0].lower()}": f"AFTER {event} ON {table} WHEN old.call IS NOT NULL "
     "BEGIN INSERT INTO maybe_unused VALUES (old.call); END"
@@ -82,6 +87,11 @@ _TRIGGERS = USE_TRIGGERS | {
         AND (new.call IS NOT old.call OR new.metadata != old.metadata)
         BEGIN INSERT OR IGNORE INTO to_compare VALUES (new.call); END""",
     "person_changed": f"AFTER UPDATE ON people BEGIN {_UNLEARN_PERSON}; END",
+    **{
+        f"{table}_{event.lower()}": f"AFTER {event} ON {table} BEGIN DELETE FROM learnt WHERE name LIKE 'scale %'; END"
+        for table in ("marks", "verdicts")
+        for event in ("INSERT", "DELETE")
+    },
     "person_gone": f"AFTER DELETE ON people BEGIN {_UNLEARN_PERSON}; END",
 }
 FILL_CELLS = f"INSERT OR IGNORE INTO cells {_CELLS.format('files', 'files,')}"

@@ -32,10 +32,12 @@ def add_person(
     forgotten: bool = False,
     force: bool = False,
     signature: Signature = Signature(),
+    asked: float = 0,
 ) -> Listed:
     """Enrol a person from these files and any given before. Audio that was `forgotten` is used only if asked for.
 
-    Recordings that do not sound like the person are refused, unless they are taken by `force`.
+    Recordings that do not sound like the person are refused, unless they are taken by `force`. A page gives the time
+    at which this was `asked` for.
     """
     old = find_person(index, name)
     name = old.name if old else plain_name(name)
@@ -53,7 +55,8 @@ def add_person(
             enrol_again(index, [each for each in index.people.all() if not each.ignored and each.choice.voices])
         _warn_if_known(index, person, archives)
         action = "ignored" if ignore else "added recordings" if old else "listed"
-        record(index, signature, action, person=name, detail=count(len(new), "recording") + ", forced" * force)
+        detail = count(len(new), "recording") + ", forced" * force
+        record(index, signature, action, person=name, detail=detail, made=asked)
     return index.people.numbered(person)
 
 

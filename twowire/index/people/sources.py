@@ -1,7 +1,7 @@
 """The ways to point at a person: with calls, with recordings of them alone, with a time, or with a linked group."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from twowire.io.content import file_digest, state
 from twowire.io.kaldi.sources import parse_channel
 from twowire.io.log import warn
 from twowire.io.sheets.reading import read_table
-from twowire.reports.stretches import moment_of, parse_time
+from twowire.reports.stretches import moment_of, parse_time, side_at
 
 
 def listed(index: IndexDir, path: Path, role: Role, options: AudioOptions) -> list[EnrollmentFile]:
@@ -40,10 +40,16 @@ def from_files(
 
 
 def from_group(index: IndexDir, sheet: Path, voice: str) -> list[EnrollmentFile]:
-    """Take the rows of one voice from voices.csv, where the user may have deleted some. No audio is needed."""
-    found = []
-    for line, cells in read_table(sheet, "voice", FILE_COLUMN, "start_times"):
-        if cells["voice"] in (voice, f"voice{voice}"):
+    """Take the rows of one voice from voices.csv, where the user may have deleted some. No audio is needed.
+
+    The voice is given by its number, or as `file@time`, which still means the same voice after linking again.
+    """
+    found, rows = [], list(read_table(sheet, "voice", FILE_COLUMN, "start_times"))
+    wanted = (
+        [_voice_at(index, sheet, [cells for _, cells in rows], voice)] if "@" in voice else [voice, f"voice{voice}"]
+    )
+    for line, cells in rows:
+        if cells["voice"] in wanted:
             file = find_file(index, cells["file"])
             if not file or not file.call:
                 raise InputError(f"{sheet}, line {line}: '{cells['file']}' is not a call in {index.given}")
@@ -55,6 +61,17 @@ def from_group(index: IndexDir, sheet: Path, voice: str) -> list[EnrollmentFile]
         raise InputError(f"{sheet}: no row has the voice '{voice}'")
     calls = read_calls(index, {call for _, call, _ in found})
     return [replace(EnrollmentFile.of(file), role="own", at=moment_of(calls[call], side)) for file, call, side in found]
+
+
+def _voice_at(index: IndexDir, sheet: Path, rows: Sequence[Mapping[str, str]], text: str) -> str:
+    name, _, at = text.rpartition("@")
+    if (file := find_file(index, name)) and file.call:
+        [call] = read_calls(index, [file.call]).values()
+        starts = _times(index.calls.start_times(file.call)[side_at(call, parse_time(at), name)])
+        for row in rows:
+            if _times(row["start_times"]) == starts and find_file(index, row["file"]) == file:
+                return row["voice"]
+    raise InputError(f"{sheet}: no row has the voice that speaks in {name} at {at}")
 
 
 def _given(index: IndexDir, text: str, options: AudioOptions) -> list[EnrollmentFile]:

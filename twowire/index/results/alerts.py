@@ -37,6 +37,9 @@ class Place:
             raise InputError("--reader takes a printable name, and needs --new true")
         return cls(index, reader, sheet) if new else None
 
+    def has_shown(self, alert: Alert) -> bool:
+        return alert in self._shown
+
     def shows(self, alert: Alert, is_sure: bool) -> bool:
         was_sure, sheet = self._shown.get(alert, (-1, None))
         if is_sure > was_sure:

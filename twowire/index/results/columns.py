@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from datetime import UTC, datetime
 from functools import partial
 
 from twowire.index.calls.dates import orders_shown, readings
@@ -13,13 +14,14 @@ _AMOUNT = re.compile(
     r"([-\u2212(]?)\s*(?:[^\w\s]{1,2}|[A-Z]{3}\s)?\s*(-?)(\d[\d.,'\s]*?)\s*(?:[^\w\s)]|[A-Za-z]{1,3})?\)?"
 )
 _DECIMAL_COMMA = re.compile(r",(\d\d?|\d{4,})\D*$|\.\d{3},|\.\d{3}\.")
+_DECIMAL_POINT = re.compile(r"\.(\d\d?|\d{4,})\D*$|,\d{3}\.|,\d{3},")
 
 
 def describe_column(title: str, cells: Collection[str], day_first: bool | None) -> Column:
     """Describe a column, given its distinct cells and whether the call log's dates begin with the day."""
     firsts = {cell: values_of(cell)[0] for cell in cells if cell}
-    has_decimal_comma = any(map(_DECIMAL_COMMA.search, firsts.values()))
-    if keys := _read_all(firsts, partial(_amount, point="," if has_decimal_comma else ".")):
+    commas, points = (sum(bool(x.search(text)) for text in firsts.values()) for x in (_DECIMAL_COMMA, _DECIMAL_POINT))
+    if keys := _read_all(firsts, partial(_amount, usual_point="," if commas > points else ".")):
         return Column(title, "number", keys)
     orders = orders_shown(firsts.values())
     if keys := _read_all(
@@ -39,7 +41,9 @@ def _read_all(texts: dict[str, str], read: Callable[[str], float | None]) -> dic
     return keys
 
 
-def _amount(text: str, point: str) -> float | None:
+def _amount(text: str, usual_point: str) -> float | None:
+    """Only a cell such as 1,200 goes by the others."""
+    point = "," if _DECIMAL_COMMA.search(text) else "." if _DECIMAL_POINT.search(text) else usual_point
     if match := _AMOUNT.fullmatch(text):
         whole, _, fraction = match[3].partition(point)
         if re.fullmatch(r"\d+|\d{1,3}(\D\d{2,3})*\D\d{3}", whole) and re.fullmatch(r"\d{0,15}", fraction):
@@ -49,4 +53,6 @@ def _amount(text: str, point: str) -> float | None:
 
 
 def _date(text: str, day_first: bool) -> float | None:
-    return min(readings(text, day_first), default=None)
+    """Return the time on this machine's clock, as if that were UTC, so that a page has the same days everywhere."""
+    moments = (datetime.fromtimestamp(moment).replace(tzinfo=UTC).timestamp() for moment in readings(text, day_first))
+    return min(moments, default=None)

@@ -62,6 +62,7 @@ def compare(
     if index:
         with index.reading():
             archive = IndexArchive(index, gender)
+            archive.scale  # noqa: B018  # it is read now, while the index stands still
             heard = archive.without_agents(heard, [*map(archive.agents_of, paths.values())])
     score, probability, answer, one, other = archive.compare(heard[0], heard[1], costs)
     notes = [f"{name}: {note}" for name, call in calls.items() if (note := call_note(call))]

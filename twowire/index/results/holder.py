@@ -39,6 +39,9 @@ class History:
         self._agents = [archive.agents_in(call.name) for call in self._calls]
         self._names, replays = [*map(call_namer(index), self._files)], replay_notes(index)
         self._replays = {place for place, file in enumerate(self._files) if file.id in replays}
+        marks = {each.call: bool(each.confirmed) for each in index.verdicts.of(account)}
+        self._marks = {(0, place): marks[call] for place, call in enumerate(numbers) if call in marks}
+        archive.scale  # noqa: B018  # it is read now, while the index stands still
         peaks = dict(fingerprints.of_calls(index, index.calls.numbered(numbers)))
         none = np.empty((0, 3), np.int32)
         self._earlier = EarlierCalls([peaks.get(call.name, none) for call in self._calls], Library(greetings))
@@ -64,7 +67,8 @@ class History:
         batch = self._archive.batch_of(calls, [*(self._agents[place] for place in others), agents])
         batch = batch._replace(numbers=np.array([*others, new]), originals=np.array([*originals, 0]))
         is_replay = bool(played or copies & self._replays)
-        notes = Notes(dict(enumerate(self._names)), self._replays.union([new] * is_replay), [new], [new] * is_live)
+        replays = self._replays.union([new] * is_replay)
+        notes = Notes(dict(enumerate(self._names)), replays, [new], [new] * is_live, self._marks)
         found = self._archive.check_accounts([[*others, new]], lambda: [batch], notes)[-1]
         said = ACCOUNT_ANSWERS[found["answer"]], float(found["probability"]), float(found["score"])
         return Verdict(*said, self._note(played))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twowire.collection.archive import HIT, Sought
+from twowire.collection.archive import HIT, Scale, Sought
 from twowire.collection.decisions import ANSWERS, NO, YES
 from twowire.enrollment.sides import places
 from twowire.errors import InputError
@@ -17,24 +17,31 @@ from twowire.evaluation.detection import DecisionOptions
 from twowire.index.archive import Archives, IndexArchive
 from twowire.index.calls.replays import replay_notes
 from twowire.index.calls.scope import Scope
-from twowire.index.calls.shards import read_calls
 from twowire.index.catalogue.records import EARLIER_TARGET, WAITING
 from twowire.index.directory import IndexDir
-from twowire.index.people.voices import Person, marked_sides, read_people
+from twowire.index.marks.verdicts import Verdicts
+from twowire.index.people.voices import Person, read_people
 from twowire.index.results.alerts import Place, alert_of
+from twowire.index.results.budget import DEFERRED, Budget
 from twowire.io.log import warn
 from twowire.reports.stretches import with_sequels
-from twowire.reports.wording import joined
+from twowire.reports.wording import IMPLIED, joined
 from twowire.types import Array
 
 UNSCORED = "unscored"
 MAX_ROWS = 1_000_000
 MANY_FILES, MISSES_AMONG_MANY = 25_000, 1000  # for each person; nobody reads further down so long a list
-_MARKS = ("", "rejected", "confirmed")
+MARKS = ("", "rejected", "confirmed")
 _DECIDED = np.dtype(
-    [*HIT.descr, ("probability", "f8"), ("answer", "i1"), ("mark", "i1"), ("known", "?"), ("unmarked", "f8")]
+    [
+        *HIT.descr,
+        *[("probability", "f8"), ("answer", "i1"), ("mark", "i1"), ("known", "?"), ("implied", "?"), ("deferred", "?")],
+        *[("sound_probability", "f8"), ("sound_answer", "i1")],
+    ]
 )
-"""A hit is `known` if the person was enrolled from that call. `unmarked` is its probability before any mark."""
+"""A hit is `known` if the person was enrolled from that call. Its mark may be only `implied` by other marks. The last
+two fields are what the sound alone says.
+"""
 _ROWS_IN_A_QUERY = 20_000
 
 
@@ -53,6 +60,14 @@ class Row(NamedTuple):
     metadata: Mapping[str, str]
     probability: float
     alert: str = ""
+
+
+class _Mark(NamedTuple):
+    """A mark has no `side` if that speech was not found. It may be only `implied` by marks on other pages."""
+
+    confirmed: bool
+    side: int | None
+    implied: bool = False
 
 
 def read_sought(index: IndexDir, only: str = "") -> list[Person]:
@@ -82,8 +97,9 @@ class Search:
         voice: int | None = None,
         place: Place | None = None,
         files: Sequence[int] = (),
+        alerts_per_day: int | None = None,
     ) -> None:
-        self.index, self._archives = index, Archives(index)
+        self.index, self._archives, self.budget = index, Archives(index), Budget(index, alerts_per_day)
         self.scope, self.place, self.people = scope, place, read_sought(index, only)
         if not self.people:
             raise InputError(f"{index.given}: nobody is on its list; steps/add_person.sh adds people")
@@ -96,16 +112,19 @@ class Search:
         wanted = sorted({*files, *(file for _, file in marks)})
         hits = np.concatenate([self._look_for(*own, voice, wanted) for own in self._archives.of_people(self.people)])
         hits = hits[np.argsort(hits["person"], kind="stable")]
-        hits["unmarked"] = hits["probability"]
-        for at in np.flatnonzero(np.isin(hits["call"], wanted)):
-            if mark := marks.get((hits["person"][at], hits["call"][at])):
-                hit, (confirmed, side) = hits[at], mark
-                hit["mark"], hit["answer"], hit["probability"] = 1 + confirmed, YES if confirmed else NO, confirmed
-                hit["side"] = hit["side"] if side is None else side
-        hits["known"] &= hits["mark"] == 0
+        _apply(marks, hits)
         ranks = places(np.bincount(hits["person"]))
-        self.hits = hits[(ranks < self._quota) | (hits["answer"] != NO) | np.isin(hits["call"], wanted)]
-        self.hits = self.hits[self._are_new(place)] if place else self.hits
+        hits = hits[(ranks < self._quota) | (hits["answer"] != NO) | np.isin(hits["call"], wanted)]
+        alerts = hits[is_alert := ((hits["answer"] != NO) | (hits["mark"] > 0)) & ~hits["known"]]
+        order = alerts["probability"] + alerts["score"] * 1e-9  # many are certain
+        hits["deferred"][is_alert] = self.budget.defers(alerts["call"].tolist(), order, alerts["mark"] > 0)
+        hits = hits[self._are_new(hits, place)] if place else hits
+        self.deferred = hits["probability"][hits["deferred"]].tolist()
+        self.hits = hits[~hits["deferred"]] if place else hits
+
+    @property
+    def scale(self) -> Scale:
+        return self._archives[self.people[0].gender].scale
 
     def rows(self) -> Iterator[Row]:
         """Yield each person's rows, best first. If some are left out, a file not searched has one row for everyone."""
@@ -123,23 +142,26 @@ class Search:
             some = hits[start : start + _ROWS_IN_A_QUERY]
             rows = self.index.files.result_cells(some["call"].tolist())
             for hit, (name, digest, starts, note, metadata) in zip(some.tolist(), rows, strict=True):
-                person, file, score, side, voice, alike, _, probability, answer, mark, is_known, _ = hit
+                person, file, score, side, voice, alike, _, probability, answer, mark, is_known, implied, deferred = (
+                    hit[:13]
+                )
                 decision, reason = verdict(person, voice, mark, answer)
+                reason = IMPLIED[answer == YES] if implied else reason
+                if deferred:
+                    decision, reason = DEFERRED, joined(f"{decision}, but beyond the day's alerts", reason)
                 if is_known:
                     reason = joined(reason, "a known call, from which the voice was learnt")
                 times = "" if answer == NO else with_sequels(starts.split("\n"), side, alike)
                 said = decision, times, joined(reason, self._replays.get(file, ""), note), parse(metadata), probability
                 who, is_hit = self.people[person].name, (answer != NO or mark) and not is_known
                 alert = alert_of(self.index, "person", who, digest).id if is_hit else ""
-                yield _MARKS[mark], Row(who, name, score, *said, alert)
+                yield "" if implied else MARKS[mark], Row(who, name, score, *said, alert)
 
-    def count_files(self) -> Counter[str]:
-        """Return the number of files whose strongest hit has each decision but `no`. Known calls are no hits."""
-        found = self.hits[(self.hits["answer"] != NO) & ~self.hits["known"]]
+    def count(self) -> Counter[str]:
+        """Return the number of rows that have each decision but `no`. Known calls and deferred hits are left out."""
+        found = self.hits[(self.hits["answer"] != NO) & ~self.hits["known"] & ~self.hits["deferred"]]
         words = np.array([[x.enrollment.in_words(n)[0] for n in range(len(ANSWERS))] for x in self.people])
-        decisions = np.where(found["mark"], "yes", words[found["person"], found["answer"]])
-        order = np.argsort(decisions != "yes", kind="stable")
-        return Counter(decisions[order[np.unique(found["call"][order], return_index=True)[1]]].tolist())
+        return Counter(np.where(found["mark"], "yes", words[found["person"], found["answer"]]).tolist())
 
     def matches(self) -> Iterator[tuple[int, int, str, bool]]:
         """Yield the file, the side and the person of each `yes`, and whether that person has an agent's voice."""
@@ -183,19 +205,20 @@ class Search:
             hits["call"] * len(self.people) + hits["person"], [file * len(self.people) + n for n, file in pairs]
         )
 
-    def _are_new(self, place: Place) -> Array:
-        is_new = (self.hits["answer"] != NO) & (self.hits["mark"] == 0) & ~self.hits["known"]
-        hits = self.hits[is_new][["person", "call", "answer"]].tolist()
-        files = self.index.files.by_number(file for _, file, _ in hits)
+    def _are_new(self, hits: Array, place: Place) -> Array:
+        is_new = (hits["answer"] != NO) & ((hits["mark"] == 0) | hits["implied"]) & ~hits["known"]
+        found = hits[is_new][["person", "call", "answer", "deferred"]].tolist()
+        files = self.index.files.by_number(file for _, file, *_ in found)
+        alerts = (alert_of(self.index, "person", self.people[x].name, files[file].digest) for x, file, *_ in found)
         is_new[is_new] = [
-            place.shows(alert_of(self.index, "person", self.people[x].name, files[file].digest), answer == YES)
-            for x, file, answer in hits
+            not place.has_shown(alert) if deferred else place.shows(alert, answer == YES)
+            for alert, (*_, answer, deferred) in zip(alerts, found, strict=True)
         ]
         return is_new
 
     def _verdict(self, person: int, voice: int, mark: int, answer: int) -> tuple[str, str]:
         if mark or answer == NO:
-            return ANSWERS[answer].decision, _MARKS[mark]
+            return ANSWERS[answer].decision, MARKS[mark]
         decision, reason = (enrollment := self.people[person].enrollment).in_words(answer)
         return decision, joined(f"voice {voice + 1}" * (len(enrollment.voices) > 1), reason)
 
@@ -203,9 +226,26 @@ class Search:
         for file in self.scope.unsearched(self.index):
             yield Row(person, file.name, math.nan, UNSCORED, "", file.problem or WAITING, file.metadata, math.nan)
 
-    def _read_marks(self) -> dict[tuple[int, int], tuple[bool, int | None]]:
-        """Return, by person and file, each mark's verdict, and its side if that was found."""
-        listed = {person.number: place for place, person in enumerate(self.people)}
-        own = [mark for mark in self.index.marks.of() if mark.person in listed]
-        sides = marked_sides(own, read_calls(self.index, {mark.call for mark in own}))
-        return {(listed[mark.person], mark.file): (bool(mark.confirmed), sides.get(mark)) for mark in own}
+    def _read_marks(self) -> dict[tuple[int, int], _Mark]:
+        """Return them by person and file."""
+        found, listed = {}, {person.number: place for place, person in enumerate(self.people)}
+        self.verdicts = Verdicts(self.index)
+        for place, person in enumerate(self.people if self.verdicts else ()):
+            for (call, side), is_them in sorted(self.verdicts.about(person.name).items(), key=lambda each: each[1]):
+                found |= {(place, x.id or 0): _Mark(is_them, side, True) for x in self.index.files.of_calls([call])}
+        for mark in (mark for mark in self.index.marks.of() if mark.person in listed):
+            marked = next((side for _, side in self.verdicts.spots(mark.call, mark.at)), None)
+            found[listed[mark.person], mark.file] = _Mark(bool(mark.confirmed), marked)
+        return found
+
+
+def _apply(marks: Mapping[tuple[int, int], _Mark], hits: Array) -> None:
+    """That one side is implied to be someone else says nothing of a hit on another."""
+    hits["sound_probability"], hits["sound_answer"] = hits["probability"], hits["answer"]
+    for at in np.flatnonzero(np.isin(hits["call"], [file for _, file in marks])):
+        hit = hits[at]
+        if mark := marks.get((hit["person"], hit["call"])):
+            confirmed, side, implied = mark
+            if not implied or (not hit["known"] and (confirmed or side == hit["side"])):
+                hit["mark"], hit["answer"], hit["probability"] = 1 + confirmed, YES if confirmed else NO, confirmed
+                hit["side"], hit["implied"], hit["known"] = hit["side"] if side is None else side, implied, False

@@ -1,6 +1,5 @@
 """From a search to matches.csv and its report."""
 
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from twowire.index.results.search import Row, Search
 from twowire.io.sheets.writing import file_text, number_text, plain_text, write_sheet
 from twowire.reports import headlines
 from twowire.reports.review import KNOWN, ROWS_SHOWN, Report, Shown, Speaking, Subject, write_report
-from twowire.reports.wording import count
+from twowire.reports.wording import IMPLIED, count
 
 _COLUMNS = ["file", "score", "decision", "start_times", "note", "probability", "alert"]
 
@@ -38,13 +37,16 @@ def report_search(
 ) -> str:
     """Write the page, and return its headline. Its commands call the index what it is `known_as`."""
     index, hits, known_as = search.index, search.hits, known_as or search.index.given
-    hits = hits[np.lexsort((-hits["score"], -hits["probability"], hits["known"], hits["answer"] == NO))[:ROWS_SHOWN]]
+    is_miss = (hits["answer"] == NO) & (hits["mark"] == 0)
+    hits = hits[np.lexsort((-hits["score"], -hits["probability"], hits["known"], is_miss))[:ROWS_SHOWN]]
     recordings, shown = writing.recordings(index, hits["call"].tolist()), []
     for hit, (mark, row) in zip(hits, search.describe(hits), strict=True):
         speaking = Speaking(recordings[hit["call"]], int(hit["side"]))
-        decision, chance = (KNOWN, None) if hit["known"] else (row.decision, row.probability)
-        reason = ANSWERS[hit["answer"]].reason
-        shown.append(Shown(row.person, speaking, decision, row.score, chance, reason, int(hit["voice"]), mark))
+        decision, chance = (KNOWN, None) if hit["known"] else (row.decision, float(hit["sound_probability"]))
+        reason = IMPLIED[row.decision == "yes"] if hit["implied"] else ANSWERS[hit["answer"]].reason
+        by_sound = ANSWERS[hit["sound_answer"]].decision if hit["mark"] else ""
+        own = row.score, chance, reason, int(hit["voice"]), mark
+        shown.append(Shown(row.person, speaking, decision, *own, by_sound=by_sound))
     listed = [index.people.numbered(person.number) for person in search.people]
     calls = read_calls(index, {side.call for each in listed for _, own in each.choice.voices for side in own})
     subjects = [
@@ -54,19 +56,17 @@ def report_search(
         for person, (strangers, own) in zip(listed, search.standings(), strict=True)
     ]
     summary = summary or f"Looked for {listed[0].name if len(listed) == 1 else count(len(listed), 'person', 'people')}."
-    marks_file = f"marks-{re.sub(r'[^A-Za-z0-9]+', '-', folder.resolve().name).strip('-') or 'search'}.csv"
-    about, headline = writing.about(index, search.scope, folder, recordings.values()), search_headline(search)
-    keep = f"{writing.command('mark.sh', known_as)} ~/Downloads/{marks_file}"
-    report = Report(
-        "search", headline, summary, subjects, shown, len(search.hits), about, search.costs, marks_file, keep
-    )
+    about = writing.about(index, search.scope, folder, recordings.values(), known_as=known_as)
+    headline, basis = search_headline(search), writing.basis(search.scale)
+    report = Report("search", headline, summary, subjects, shown, len(search.hits), about, search.costs, basis)
     write_report(folder, report, audio_hours)
     return headline
 
 
 def search_headline(search: Search) -> str:
     among, place = f" in {count(search.num_files, 'file')}", search.place
-    headline = headlines.of_search(search.count_files(), among, "new " if place else "")
+    headline = headlines.of_search(search.count(), among, "new " if place else "")
+    headline += search.budget.remark(search.deferred, "true hits")
     return headline + (place.remark() if place else "") + writing.not_searched(search.index, search.scope)
 
 

@@ -9,13 +9,16 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+from twowire.collection.archive import Scale
 from twowire.enrollment.sides import Call
+from twowire.index.calls.metadata import column_of
 from twowire.index.calls.scope import Scope
 from twowire.index.calls.shards import read_calls
 from twowire.index.catalogue.readers import Written
 from twowire.index.catalogue.records import WAITING, AudioFile, SearchedFile
 from twowire.index.directory import IndexDir
 from twowire.index.history import timestamp
+from twowire.index.marks.sheets import index_id
 from twowire.index.results.columns import describe_column
 from twowire.io import ownership, privacy
 from twowire.io.content import digest
@@ -36,7 +39,7 @@ UNSEARCHED_SHOWN = 2000
 def private_results(folder: Path, *others: str) -> Iterator[None]:
     """Keep a folder's results, and any `others` of twowire's files in it, as private as the index."""
     with privacy.private_outputs(
-        folder, *SHEETS, MADE_BY, review.FILE, playback.FOLDER, "log", ownership.MARKS, *others
+        folder, *SHEETS, "evaluation.*", MADE_BY, review.FILE, playback.FOLDER, "log", ownership.MARKS, *others
     ):
         yield
 
@@ -88,8 +91,17 @@ def command(step: str, *arguments: str | Path) -> str:
 
 
 def about(
-    index: IndexDir, scope: Scope, folder: Path, shown: Iterable[Recording], account_column: str = ""
+    index: IndexDir,
+    scope: Scope,
+    folder: Path,
+    shown: Iterable[Recording],
+    account_column: str = "",
+    known_as: Path | None = None,
 ) -> review.About:
+    """Commands call the index what it is `known_as`."""
+    marks_file = f"marks-{re.sub(r'[^A-Za-z0-9]+', '-', folder.resolve().name).strip('-') or 'search'}.csv"
+    keep = f"{command('mark.sh', known_as or index.given)} ~/Downloads/{marks_file}"
+    times = {(x.person or x.account or x.detail, x.digest): x.made or x.time for x in index.events.marks()}
     rows = [recording.metadata for recording in shown]
     day_first = next((file.day_first for file in islice(index.files.all(), 100) if file.day_first is not None), None)
     return review.About(
@@ -99,8 +111,18 @@ def about(
         index.made_by,
         index.settings.get("caveat", ""),
         digest(os.fsencode(path.resolve()) for path in (index.folder, folder)),
-        account_column,
+        account_column or column_of(index, "account"),
+        review.Marking(marks_file, keep, index_id(index), times),
     )
+
+
+def basis(scale: Scale) -> str:
+    """Say what the probabilities rest on."""
+    labels = [f"{count(scale.accounts, 'account')} with several calls"] * bool(scale.accounts)
+    labels += [f"{scale.marks:,} of your marks"] * bool(scale.marks)
+    if not labels:
+        return "The percentages rest on the sound of these calls alone, not on accounts or marks."
+    return f"The percentages rest on the sound of these calls, corrected by {' and '.join(labels)}."
 
 
 def recordings(index: IndexDir, numbers: Iterable[int]) -> dict[int, Recording]:

@@ -9,23 +9,20 @@ const DECISIONS = {
   yes: "Match", unsure: "Unsure", no: "No match", known: "Known call",
   ambiguous: "Unclear voice", doubtful: "Unclear voice",
   different: "Different voice", same: "Same voice", listed: "On your list", caller: "Caller", agent: "Agent",
+  deferred: "Deferred", first: "First call",
 };
 const SUBJECT = { search: "Person", voices: "Voice", accounts: "Account" }[kind];
 // What the list can be narrowed to. The page opens with the first of these that has any rows.
 const VIEWS = {
   search: {
     "Worth a listen": ["yes", "unsure", "ambiguous", "doubtful"], "Matches": ["yes"], "Unsure": ["unsure", "ambiguous", "doubtful"],
-    "No match": ["no"], "Known calls": ["known"],
+    "Deferred": ["deferred"], "No match": ["no"], "Known calls": ["known"],
   },
-  voices: { "Callers": ["caller"], "Agents": ["agent"] },
-  accounts: { "Worth a listen": ["listed", "different", "unsure"], "Different voice": ["different"], "Unsure": ["unsure"], "Same voice": ["same"] },
+  voices: { "Callers": ["caller"], "Agents": ["agent"], "Taken out": ["no"] },
+  accounts: {
+    "Worth a listen": ["listed", "different", "unsure"], "Different voice": ["different"], "Unsure": ["unsure"],
+    "Deferred": ["deferred"], "Same voice": ["same"],
+  },
 }[kind];
 
 const accountColumn = columns.findIndex(column => column.title === data.accountColumn);
-if (kind === "voices") {
-  for (const subject of subjects.filter(Boolean)) Object.assign(subject, { keys: new Set(), accounts: new Set() });
-  for (const { subject, call } of rows) {
-    subject.keys.add(call.key);
-    for (const account of call.cells[accountColumn]?.split(" | ") ?? []) if (account) subject.accounts.add(account);
-  }
-}

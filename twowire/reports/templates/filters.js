@@ -5,15 +5,22 @@ const folded = text => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase
 const collator = new Intl.Collator(undefined, { numeric: true });
 const form = $("#filters").elements;
 
-// A date that is typed stands for its whole day.
-const bound = (column, value, end) => column.kind === "date" ? new Date(`${value}T${end}`) / 1000 : Number(value);
+// A date that is typed stands for its whole day. Keys are the times of the machine that searched, read as UTC.
+const bound = (column, value, end) => column.kind === "date" ? new Date(`${value}T${end}Z`) / 1000 : Number(value);
 const TESTS = {
-  "is": (call, at, value) => call.cells[at].split(" | ").map(folded).includes(folded(value)),
+  "is": (call, at, value) => call.cells[at].split(" | ").map(folded).includes(folded(value)) || hasValue(call, at, value),
   "is not": (...words) => !TESTS.is(...words),
   "contains": (call, at, value) => folded(call.cells[at]).includes(folded(value)),
   "from": (call, at, value) => call.keys[at] !== null && call.keys[at] >= bound(columns[at], value, "00:00"),
   "up to": (call, at, value) => call.keys[at] !== null && call.keys[at] <= bound(columns[at], value, "23:59:59.999"),
 };
+// An id with leading zeros, or with more digits than a number holds, is not an amount.
+function hasValue(call, at, value) {
+  const { kind } = columns[at];
+  if (kind === "date") return /^\d{4}-\d\d-\d\d$/.test(value) && TESTS.from(call, at, value) && TESTS["up to"](call, at, value);
+  const isId = /^0\d|\d{16}/.test(value) || /^0\d/.test(call.cells[at]);
+  return kind === "number" && !isId && call.keys[at] === Number(value.replace(/,(?=\d\d?$)/, ".").replaceAll(",", ""));
+}
 const RANGES = ["from", "up to"];
 
 function offer(select, choices, chosen) {
@@ -54,7 +61,7 @@ function setFilters({ subject, view, mark, text = "", conditions = [] } = {}) {
   const views = Object.keys(VIEWS).filter(name => rows.some(row => VIEWS[name].includes(row.decision)));
   offer(form.subject, [["All", ""], ...subjects.filter(Boolean).map(each => [each.title, each.id])], subject);
   offer(form.view, [...views.map(name => [name]), ["Everything", ""]], view);
-  offer(form.mark, [["Any", ""], ["Not marked yet", "none"], ["Confirmed", "confirmed"], ["Rejected", "rejected"]], mark);
+  offer(form.mark, [["Any", ""], ["Not marked yet", "none"], ...Object.entries(MARK_WORDS).map(([word, text]) => [text.slice(2), word])], mark);
   form.text.value = text;
   conditions.forEach(addCondition);
 }

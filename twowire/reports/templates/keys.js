@@ -10,6 +10,7 @@ function listenToKeys(actions) {
     const key = event.key.toLowerCase(), { target } = event;
     usedPointer = false;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (key === "enter" && target.matches("#listing input")) return;
     if (target.matches("input, select")) return ["enter", "escape"].includes(key) && target.blur();
     if (!actions[key] || (key === " " && target.matches("button, summary"))) return;
     event.preventDefault();

@@ -10,12 +10,15 @@ function choose(at) {
   drawPanel(row, subjects.find(each => each?.id === form.subject.value) ?? subjects[0]);
   const { text, conditions, ...menus } = readFilters(), { edition } = data;
   storage.write("view", { edition, menus, order: view.order, row: row ? rowId(row) : null, at: view.position });
-  history.replaceState({ edition, text, conditions }, ""); // what was typed may name a customer, so it goes with the tab
+  history.replaceState({ edition, text, conditions, listings: listings.all }, ""); // what was typed may name a customer, so it goes with the tab
   drawMarks();
 }
 
+// If the other filters fit only rows that Show hides, those are listed.
 function relist({ row = null, at = 0 } = {}) {
-  view.listed = sorted(view.order).filter(passes(readFilters()));
+  const filters = readFilters(), ordered = sorted(view.order), narrow = ordered.filter(passes(filters));
+  view.listed = narrow.length ? narrow : ordered.filter(passes({ ...filters, view: "" }));
+  $("#widened").hidden = view.listed.length === narrow.length;
   const found = row !== null ? view.listed.findIndex(each => rowId(each) === row) : -1;
   choose(found < 0 ? at : found);
 }
@@ -26,7 +29,7 @@ function sortBy(field) {
 }
 
 function mark(word) {
-  if (kind !== "search" || !panel.row) return;
+  if (!panel.row) return;
   marks.make(panel.row, word);
   choose(view.position + Boolean(word));
 }
@@ -38,7 +41,6 @@ function undo() {
 }
 
 function save() {
-  if (kind !== "search") return;
   marks.save();
   choose(view.position);
 }
@@ -76,7 +78,7 @@ window.addEventListener("storage", ({ key }) => {
   drawRows(view, choose);
   drawMarks();
 });
-window.addEventListener("beforeunload", event => !storage.works && marks.unsaved() && event.preventDefault());
+window.addEventListener("beforeunload", event => (storage.works ? listings.entries().some(isUnsaved) : marks.unsaved()) && event.preventDefault());
 
 // The filters of an earlier search in this folder could hide this one's hits, so they are not brought back.
 const stored = storage.read("view"), earlier = stored.edition === data.edition ? stored : {};

@@ -1,32 +1,28 @@
-// The analyst's marks. Each is stored with what the index said when it was made (`kept`), and the mark that was last
-// `saved`. People and calls are stored by their ids, never by their names. Copies of a call share a mark.
+// The analyst's marks, until the index has them. Each has the time at which it was `made`, and that time again once it
+// is `saved` in a download. People and calls are stored by their ids, never by their names. Copies of a call share a mark.
+const MARKS_NAME = kind === "search" ? "marks" : `${kind} marks`;
+const MARK_WORDS = {
+  search: { confirmed: "✓ Confirmed", rejected: "✕ Rejected" },
+  accounts: { confirmed: "✓ The holder", rejected: "✕ Not the holder" },
+  voices: { confirmed: "✓ This voice", rejected: "✕ Not this voice" },
+}[kind];
+const heardAt = (call, side) => `${call.audio}@${call.sides[side].at}`;
+const isUnsaved = entry => entry.saved !== entry.made;
+
 const marks = {
   all: {},
   history: [],
 
-  keyOf: row => `${row.subject.id} ${row.call.audio}`,
+  keyOf: row => `${row.id ?? row.subject.id} ${row.call.audio}`,
 
-  // A mark is stale if the name now stands for another voice, if the index has since been told otherwise, or if it is
-  // saved and its call has left the page.
+  // A mark is dropped once the index has it or a later one. It is set aside while the name stands for another voice.
   load() {
-    const byKey = this.byKey = new Map(rows.map(row => [this.keyOf(row), row]));
-    this.all = storage.read("marks");
-    for (const [key, { cells, ...entry }] of Object.entries(this.all).filter(([key]) => key.startsWith("["))) { // of release 0.3
-      const subject = subjects.find(each => each?.name === JSON.parse(key)[0]);
-      if (subject) this.all[`${subject.id} ${entry.audio}`] = entry;
-      delete this.all[key];
-    }
-    this.elsewhere = {};
-    for (const [key, entry] of Object.entries(this.all)) {
-      const row = byKey.get(key), words = entry.voice.split(" ");
-      if (row && !row.subject.ids.some(id => id.split(" ").some(word => words.includes(word)))) {
-        this.elsewhere[key] = entry;
-        delete this.all[key];
-      } else if (entry.saved === entry.mark && (!row || ![entry.kept, entry.mark].includes(row.kept))) {
-        delete this.all[key];
-      } else if (row?.kept === entry.mark && row.kept !== entry.kept) { // the index has been given it
-        Object.assign(entry, { saved: entry.mark, kept: entry.mark });
-      }
+    this.byKey = new Map(rows.map(row => [this.keyOf(row), row]));
+    [this.all, this.elsewhere] = [{}, {}];
+    for (const [key, entry] of Object.entries(storage.read(MARKS_NAME)).map(withTime)) {
+      const ids = this.byKey.get(key)?.subject.ids, words = entry.voice.split(" ");
+      if (ids?.length && !ids.some(id => id.split(" ").some(word => words.includes(word)))) this.elsewhere[key] = entry;
+      else if (!(data.marked[key] >= entry.made)) this.all[key] = entry;
     }
   },
 
@@ -34,20 +30,30 @@ const marks = {
   change(action) {
     this.load();
     action();
-    storage.write("marks", { ...this.elsewhere, ...this.all });
+    storage.write(MARKS_NAME, { ...this.elsewhere, ...this.all });
   },
 
   of(row) { return this.all[this.keyOf(row)]?.mark ?? row.kept; },
-  isUnsaved(row) { return isUnsaved(this.all[this.keyOf(row)]); },
-  unsaved() { return Object.values(this.all).filter(isUnsaved).length; },
+  entries() { return [...Object.values(this.all), ...listings.entries()]; },
+  unsaved() { return this.entries().filter(isUnsaved).length; },
 
+  // A slow clock must not make a mark seem older than the one that it replaces.
   set(row, mark) {
     const { subject, call, side, voice, kept } = row, key = this.keyOf(row);
     this.change(() => {
-      const saved = this.all[key]?.saved ?? null;
-      this.all[key] = { mark, saved, kept, at: call.sides[side].at, audio: call.audio, voice: subject.ids[voice] };
+      const { saved = null, made: last = data.marked[key] ?? 0 } = this.all[key] ?? {};
+      const made = Math.max(Date.now(), last + 1), others = this.comparedWith(row);
+      this.all[key] = { mark, made, saved, at: call.sides[side].at, audio: call.audio, voice: subject.ids[voice] ?? "", others };
       if (saved === null && mark === kept) delete this.all[key];
     });
+  },
+
+  membersOf(subject) { return rowsOf(subject).filter(row => this.of(row) !== "rejected"); },
+
+  comparedWith(row) {
+    if (kind !== "voices") return row.beside ? heardAt(calls[row.beside[0]], row.beside[1]) : "";
+    const others = this.membersOf(row.subject).filter(each => each.call.key !== row.call.key);
+    return others.slice(0, data.othersInAMark).map(each => heardAt(each.call, each.side)).join(" ");
   },
 
   make(row, mark) {
@@ -63,26 +69,35 @@ const marks = {
   },
 
   save() {
-    const quoted = cell => `"${cell.replaceAll('"', '""')}"`;
+    const quoted = cell => `"${(cell ?? "").replaceAll('"', '""')}"`;
+    const line = (subject, file, id, { mark, at, made, audio, voice, others, name }) =>
+      `${[quoted(subject), quoted(file), mark || "clear", at, new Date(made).toISOString(), audio, voice, id, others, quoted(name), data.index]}\n`;
     this.change(() => {
       const lines = Object.entries(this.all).map(([key, entry]) => {
-        const [id] = key.split(" "), names = [subjects.find(each => each?.id === id)?.cell, this.byKey.get(key)?.call.cell];
-        entry.saved = entry.mark;
-        return `${[...names.map(name => quoted(name ?? "")), entry.mark || "clear", entry.at, entry.audio, entry.voice, id]}\n`;
+        const [id] = key.split(" "), row = this.byKey.get(key);
+        entry.saved = entry.made;
+        return line((row?.subject ?? subjects.find(each => each?.id === id))?.cell, row?.call.cell, id, entry);
       });
+      lines.push(...listings.save().map(entry => line("", "", "", entry)));
       if (!lines.length) return;
-      const sheet = new Blob(["person,file,mark,at,twowire_audio,twowire_voice,twowire_person\n", ...lines], { type: "text/csv" });
+      const ours = ["time", "audio", "voice", "person", "others", "name", "index"].map(name => `twowire_${name}`);
+      const sheet = new Blob([`${[SUBJECT.toLowerCase(), "file", "mark", "at", ...ours]}\n`, ...lines], { type: "text/csv" });
       html("a", { href: URL.createObjectURL(sheet), download: data.marksFile }).click();
     });
   },
 };
 
-function isUnsaved(entry) {
-  return Boolean(entry) && entry.saved !== entry.mark;
+// The pages of release 0.3 stored marks by name, and without their time.
+function withTime([key, { cells, ...entry }]) {
+  if (entry.made) return [key, entry];
+  const subject = key.startsWith("[") && subjects.find(each => each?.name === JSON.parse(key)[0]);
+  const made = entry.saved === entry.mark ? 1 : Date.now();
+  return [key.startsWith("[") ? `${subject?.id} ${entry.audio}` : key, { ...entry, made, saved: entry.saved === null ? null : 1 }];
 }
 
 function markBadge(row) {
-  const mark = marks.of(row), unsaved = marks.isUnsaved(row);
-  const words = { confirmed: "✓ Confirmed", rejected: "✕ Rejected", "": unsaved ? "Unmarked" : "" }[mark];
-  return words && html("span", { class: `badge mark ${mark} ${unsaved ? "unsaved" : ""}` }, words, unsaved && html("small", {}, " not saved"));
+  const mark = marks.of(row), entry = marks.all[marks.keyOf(row)];
+  const state = !entry ? "in the index" : isUnsaved(entry) ? "not saved" : "downloaded";
+  const words = MARK_WORDS[mark] ?? (entry ? "Unmarked" : "");
+  return words && html("span", { class: `badge mark ${mark} ${entry ? "pending" : ""}` }, words, html("small", {}, ` ${state}`));
 }

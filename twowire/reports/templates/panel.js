@@ -4,32 +4,38 @@ const panel = { row: null, track: null, others: [] };
 function verdict(row) {
   const { subject } = row, name = isolated(subject.title);
   if (kind === "voices") {
-    const accounts = subject.accounts.size ? ` on ${plural(subject.accounts.size, "account")}` : "";
-    return [name, row.decision === "caller" && `: ${plural(subject.keys.size, "call")}${accounts}`];
+    const accounts = subject.accounts ? ` on ${plural(subject.accounts, "account")}` : "";
+    return row.decision === "no" ? ["Taken out of ", name] : [name, `: ${plural(subject.calls, "call")}${accounts}`];
   }
   if (row.decision === "known") return ["A known call of ", name];
   if (row.decision === "listed") return ["A caller on your list rang about ", name];
-  if (row.kept) return [`You ${row.kept} this call for `, name];
-  return [`${row.words} `, kind === "search" ? "to be " : "to be the usual voice of ", name, ": ", html("span", { class: "percent" }, row.percent)];
+  if (!row.words) return ["No other call to compare with on ", name];
+  return [row.bySound ? `By sound, ${row.words.toLowerCase()} ` : `${row.words} `, kind === "search" ? "to be " : "to be the usual voice of ", name, ": ", html("span", { class: "percent" }, row.percent)];
 }
 
 function explanation(row) {
   if (row.decision === "known") return "twowire learnt the voice from this call, so it is not counted as a match.";
   if (["ambiguous", "doubtful"].includes(row.decision)) return "This holds only if the voice below is the person you want.";
+  if (row.decision === "deferred") return "It is not among the likeliest alerts of its day.";
   if (kind === "accounts" && row.decision === "unsure" && !row.reason) return "The sound does not settle it. The percentage starts from nine callers in ten being the usual voice.";
   return sentence([row.listed && `on your list as ${row.listed.replaceAll(" | ", ", ")}`, row.reason].filter(Boolean).join(". "));
 }
 
-function command(summary, line, isOpen = false) {
-  return html("details", isOpen ? { open: "" } : {}, html("summary", {}, summary), html("code", { class: "command" }, line));
+function command(summary, line) {
+  return html("details", {}, html("summary", {}, summary), html("code", { class: "command" }, line));
 }
 
-function aboutVoice({ subject }) {
+// The command names the voice by a call and a time, since its number may change.
+function aboutVoice(row) {
+  const { subject } = row, [member] = [row, ...rowsOf(subject)].filter(each => each.decision !== "no");
+  const accounts = new Set(marks.membersOf(subject).flatMap(each => each.call.cells[accountColumn]?.split(" | ") ?? []).filter(Boolean));
+  const isUnlisted = !subject.listed && member;
+  const voice = isUnlisted && shellWord(`${member.call.name.replace(/^-/, "./-")}@${member.call.sides[member.side].at}`);
   return [
-    subject.accounts.size > 0 && html("p", { class: "accounts" }, "Accounts: ", isolated([...subject.accounts].sort(collator.compare).join(", "))),
-    subject.listed
-      ? html("p", { class: "listed" }, "Already on your list, as ", html("b", {}, isolated(subject.listed)), ".")
-      : command("Not on your list. To list this voice, run:", subject.command, true),
+    row.decision === "caller" && accounts.size > 0 && html("p", { class: "accounts" }, "Accounts: ", isolated([...accounts].sort(collator.compare).join(", "))),
+    subject.listed && html("p", { class: "listed" }, "Already on your list, as ", html("b", {}, isolated(subject.listed)), "."),
+    isUnlisted && row.decision === "caller" && listingForm(subject, () => choose(view.position)),
+    isUnlisted && command("List it with a command", subject.command.replace("FILE@TIME", () => voice)),
   ];
 }
 
@@ -38,7 +44,7 @@ function comparisons(row) {
   const { subject } = row, numbered = ([call, side]) => [calls[call], side];
   if (kind === "accounts") return [["The account's usual voice", row.beside ? [numbered(row.beside)] : []]];
   if (kind === "voices") {
-    const other = rowsOf(subject).find(each => each.call.key !== row.call.key);
+    const other = marks.membersOf(subject).find(each => each.call.key !== row.call.key);
     return [["Another call with this voice", other ? [[other.call, other.side]] : []]];
   }
   const voices = subject.voices.map((sides, at) => [
@@ -79,18 +85,17 @@ function drawPanel(row, subject) {
   show(
     $("#more"),
     ...kind === "voices" ? aboutVoice(row) : [standing(row)],
-    kind === "search" && command("Share this hit with a colleague", `${row.subject.command} ${shellWord(file)}`));
+    (kind === "search" || row.beside) && command("Share this call with a colleague", `${row.subject.command} ${shellWord(file)}`));
 }
 
 function drawMarks() {
-  if (kind !== "search") return;
-  const last = marks.history.at(-1), unsaved = marks.unsaved(), total = Object.keys(marks.all).length;
+  const last = marks.history.at(-1), unsaved = marks.unsaved(), total = marks.entries().length;
   show($("#mark"), panel.row && markBadge(panel.row));
   $("#last").hidden = !last;
-  if (last) show($("#last span"), `${{ confirmed: "✓ Confirmed", rejected: "✕ Rejected", "": "Unmarked" }[last.mark]} `, isolated(last.row.call.name), " for ", isolated(last.row.subject.title));
+  if (last) show($("#last span"), `${MARK_WORDS[last.mark] ?? "Unmarked"}: `, isolated(last.row.call.name), " for ", isolated(last.row.subject.title));
   $("#save").disabled = !total;
   $("#save").classList.toggle("primary", unsaved > 0);
   $("#save").textContent = unsaved || !total ? "Save marks" : "Save again";
-  $("#saved").textContent = unsaved ? `${unsaved.toLocaleString("en")} of ${plural(total, "mark")} not saved yet` : total ? `${plural(total, "mark")} saved` : "";
+  $("#saved").textContent = unsaved ? `${unsaved.toLocaleString("en")} of ${plural(total, "mark")} not saved yet` : total ? `${plural(total, "mark")} downloaded, for the command below` : "";
   $("#forgetful").hidden = storage.works;
 }

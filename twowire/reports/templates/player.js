@@ -64,4 +64,8 @@ const player = {
 };
 
 for (const event of ["timeupdate", "play", "pause"]) player.audio.addEventListener(event, () => player.track?.update());
-player.audio.addEventListener("ended", () => player.whenDone?.());
+player.audio.addEventListener("ended", () => {
+  const { whenDone } = player;
+  player.stop();
+  whenDone?.();
+});

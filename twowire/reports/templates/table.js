@@ -1,6 +1,6 @@
 // The list. Only one page of rows is in the document at a time. Its first columns stay in view while the rest scroll.
 const PAGE = 100;
-const decisionBadge = row => html("span", { class: `badge ${row.decision}` }, DECISIONS[row.decision]);
+const decisionBadge = row => html("span", { class: `badge ${row.bySound || row.decision}` }, DECISIONS[row.bySound || row.decision]);
 const text = of => ({ key: of, cell: of });
 const number = (of, cell = row => String(of(row))) => ({ key: of, cell, isNumber: true, highFirst: true });
 
@@ -11,17 +11,17 @@ const fields = [
     title: kind === "search" ? "Is it them?" : "Usual voice?", name: "decision", highFirst: true,
     key: row => row.probability, cell: row => html("span", {}, decisionBadge(row), " ", row.percent, kind === "accounts" && row.percent && " same"),
   },
-  kind === "search" && { title: "Your mark", name: "marks", key: row => marks.of(row), cell: markBadge },
+  { title: "Your mark", name: "marks", key: row => marks.of(row), cell: markBadge },
   ...kind === "voices" ? [
-    { title: "Calls", ...number(row => row.subject.keys.size) },
-    accountColumn >= 0 && { title: "Accounts", ...number(row => row.subject.accounts.size) },
+    { title: "Calls", ...number(row => row.subject.calls) },
+    accountColumn >= 0 && { title: "Accounts", ...number(row => row.subject.accounts) },
     { title: "On the list as", ...text(row => row.subject.listed) },
   ] : [],
-  ...columns.map(({ title, kind: type }, at) => (kind !== "accounts" || at !== accountColumn) && {
-    title, isNumber: type === "number", cell: row => row.call.cells[at],
-    key: row => type === "text" ? row.call.cells[at] : row.call.keys[at],
-  }),
   { title: "Score", ...number(row => row.score, row => row.score.toFixed(1)) },
+  ...[...columns.keys()].sort((a, b) => (b === accountColumn) - (a === accountColumn)).map(at => (kind !== "accounts" || at !== accountColumn) && {
+    title: columns[at].title, isNumber: columns[at].kind === "number", cell: row => row.call.cells[at],
+    key: row => columns[at].kind === "text" ? row.call.cells[at] : row.call.keys[at],
+  }),
 ].filter(Boolean);
 
 // `order` is the number of a field and 1 or -1, or else nothing for the best first. Empty cells always come last.
@@ -34,7 +34,13 @@ function sorted(order) {
 
 const classesOf = field => `${field.name ?? ""} ${field.isNumber ? "number" : ""}`;
 
+// The columns that stay in view need a fixed width, which is that of their longest text, up to a limit.
 function drawHeadings(onSort) {
+  const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font: getComputedStyle($("table")).font });
+  for (const { name, title, key } of fields.filter(field => ["subject", "file"].includes(field.name))) {
+    const longest = rows.map(key).reduce((a, b) => b.length > a.length ? b : a, `${title} ▲`);
+    $("table").style.setProperty(`--${name}-text`, `${Math.ceil(pen.measureText(longest).width) + 22}px`);
+  }
   show($("thead tr"), ...fields.map((field, at) =>
     html("th", { scope: "col", class: classesOf(field) }, button(field.title, () => onSort(at)))));
 }

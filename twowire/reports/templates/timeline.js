@@ -77,16 +77,20 @@ class Track {
     if (player.isPlaying(this, Boolean(this.side.clip))) player.stop(); else this.playVoice();
   }
 
-  skip(steps) { this.playFrom(this.seconds + steps * STEP_SECONDS); }
+  skip(steps) { this.playFrom(this.now() + steps * STEP_SECONDS); }
+
+  now() { return player.track === this ? player.position() : this.seconds; }
 
   fail() { this.trouble.hidden = false; }
 
+  // A clip does not move the place from which the whole call goes on.
   update() {
-    if (player.track === this) this.seconds = player.position();
+    const now = this.now();
+    if (!player.isClip) this.seconds = now;
     this.voiceButton.textContent = player.isPlaying(this, true) ? "■ Stop" : "▶ This voice";
     this.callButton.textContent = player.isPlaying(this, false) ? "■ Stop" : "▶ Whole call";
-    this.time.textContent = `${clock(this.seconds)} of ${clock(this.call.seconds)} · speaks for ${this.side.seconds} s`;
-    fill(this.cursor, { x1: this.seconds, x2: this.seconds });
-    fill(this.timeline, { "aria-valuenow": Math.round(this.seconds), "aria-valuetext": clock(this.seconds) });
+    this.time.textContent = `${clock(now)} of ${clock(this.call.seconds)} · speaks for ${this.side.seconds} s`;
+    fill(this.cursor, { x1: now, x2: now });
+    fill(this.timeline, { "aria-valuenow": Math.round(now), "aria-valuetext": clock(now) });
   }
 }
