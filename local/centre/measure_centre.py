@@ -24,7 +24,7 @@ def main(
     figures = Figures()
     for folder in centres:
         centre = Centre(folder, work_dir / folder.name, system, figures)
-        others = [centre.search, centre.link, centre.diarization, *[centre.live] * live]
+        others = [centre.search, centre.labels, centre.link, centre.diarization, *[centre.live] * live]
         for question in centre.accounts, *([] if centre.is_awkward else others):
             question()
     print(figures.as_table())

@@ -15,6 +15,7 @@ from typing import Annotated
 import numpy as np
 
 from local.centre.figures import Figures
+from local.centre.labels import Logs
 from local.centre.searching import measure_search, stored_calls
 from twowire.api import Index
 from twowire.cli import run
@@ -29,6 +30,8 @@ from twowire.io.sheets.writing import write_sheet
 from twowire.reports.stretches import moment_of
 from twowire.simulation.lines import RATE
 from twowire.turns import Turn
+
+HALVES = 10
 
 
 def moment(turns: list[Turn], speaker: str) -> float:
@@ -58,6 +61,20 @@ def measure_accounts(index: Index, people: dict[str, list[str]], figures: Figure
                         )
 
 
+def measure_labels(logs: Logs, people: dict[str, list[str]], figures: Figures) -> None:
+    """Give half of the callers an account each, and look for all the other people. Do that for several halves."""
+    callers, agents = sorted({caller for _, caller in people.values()}), {x: (own[0], "") for x, own in people.items()}
+    for seed in range(HALVES):
+        half = set(np.random.default_rng(seed).permutation(callers)[: len(callers) // 2])
+        log = {file: (agent, caller * (caller in half)) for file, (agent, caller) in people.items()}
+        for name, each in ("with", log), ("without", agents):
+            for row, is_target in (trial for trial in logs.search(each) if trial[0].person not in half):
+                if is_target:
+                    figures.share(f"Labels: found, {name} accounts", row.person, row.decision == "yes")
+                if row.decision == "yes":
+                    figures.share(f"Labels: yes that are right, {name} accounts", row.person, is_target)
+
+
 def main(
     calls_dir: Path, work_dir: Path, *, system: Annotated[str, "neural, starter or a system's folder"] = "starter"
 ) -> None:
@@ -75,6 +92,7 @@ def main(
                 index.add_person(speaker, file, at=moment(turns[Path(file).stem], speaker))
         measure_search(index, known, people, figures)
         measure_accounts(index, people, figures)
+        measure_labels(Logs(index, work_dir / "calls", known, people), people, figures)
         for file, call in stored_calls(index).items():
             is_poor = any(side.quality and side.quality.is_poor() for side in call.sides)
             figures.share("Calls noted as damaged", people[file][1], is_poor or bool(call.note))

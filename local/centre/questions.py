@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from local.centre.figures import Figures
+from local.centre.labels import Logs
 from local.centre.searching import measure_search, stored_calls
 from twowire.api import Index
 from twowire.evaluation.diarization import diarization_errors
@@ -35,6 +36,11 @@ class Centre:
     def search(self) -> None:
         speakers = {file: [row["speaker"]] for file, row in self._truth.items()}
         measure_search(self._index, self._known, speakers, self._figures)
+
+    def labels(self) -> None:
+        speakers = {file: [row["speaker"]] for file, row in self._truth.items()}
+        log = {file: (row["agent"], row["account"]) for file, row in self._truth.items() if row["folder"] == "calls"}
+        Logs(self._index, self._folder / "calls", self._known, speakers).compare(log, self._figures)
 
     def link(self) -> None:
         share, groups = self._figures.share, defaultdict(list)

@@ -1,6 +1,7 @@
 """Reports to open in a browser, and servers to open them from."""
 
 import re
+import time
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -14,7 +15,7 @@ from twowire.enrollment.sides import Call, Side
 from twowire.index.results.columns import describe_column
 from twowire.io import journal
 from twowire.reports.playback import Recording
-from twowire.reports.review import About, Report, Shown, Speaking, Subject, write_report
+from twowire.reports.review import About, Marking, Report, Shown, Speaking, Subject, write_report
 from twowire.turns import Turn
 
 HOSTILE = '=1 </script><img src=x onerror="window.hit=1"> #é?;=2'
@@ -49,9 +50,10 @@ def recordings(folder, number):
     return found
 
 
-def about(folder, calls):
+def about(folder, calls, times=()):
+    marking = Marking("marks-out.csv", HOSTILE, "i0", dict(times))
     columns = [describe_column(x, {each.metadata[x] for each in calls}, None) for x in calls[0].metadata]
-    return About(columns, [(HOSTILE, HOSTILE)], 1, "starter", "", str(folder), "account")
+    return About(columns, [(HOSTILE, HOSTILE)], 1, "starter", "", str(folder), "account", marking)
 
 
 def write_search(folder, number=40, hours=1, kept=(), voice="v1@2"):
@@ -73,9 +75,8 @@ def write_search(folder, number=40, hours=1, kept=(), voice="v1@2"):
         for name in (HOSTILE, "Bo")
         for decision in ["no" if name == "Bo" or n >= HITS else "unsure" if n == HITS - 1 else "yes"]
     ]
-    report = Report(
-        "search", HOSTILE, "", subjects, rows, len(rows), about(folder, calls), None, "marks-out.csv", HOSTILE
-    )
+    times = {(HOSTILE, call.digest): time.time() for call in calls[: len(kept)]}
+    report = Report("search", HOSTILE, "", subjects, rows, len(rows), about(folder, calls, times))
     write_report(folder, report, hours)
     return folder
 

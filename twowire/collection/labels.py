@@ -20,7 +20,7 @@ class Labelled:
         self.scores, self.accounts = scores, accounts
         self._on_one, self._is_pair = accounts[:, None] == accounts, ~np.eye(len(accounts), dtype=bool)
         own, other = (scores.max(1, initial=-np.inf, where=x) for x in (self._on_one & self._is_pair, ~self._on_one))
-        self.is_stray = (other > 0) & (other > own + math.log(HOLDER_ODDS * max(len(accounts), 1)))
+        self.is_stray = np.isfinite(own) & (other > np.maximum(own + math.log(HOLDER_ODDS * max(len(accounts), 1)), 0))
 
     def scale(self, among: Array | bool = True, hits: MarkedHits = MarkedHits()) -> Scale:
         """Fit a scale to the calls that are `among` (L,) some, and to some marked `hits`.

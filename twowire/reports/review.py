@@ -104,14 +104,14 @@ class Column(NamedTuple):
 
 
 class Marking(NamedTuple):
-    """Marks are saved as a `file`, for the `command`, and name their `index`.
+    """Marks are saved as a `file`, for the `command`, with the `index_id`.
 
     `times` has when the index's last mark was made, by the name of its subject and the digest of its audio.
     """
 
     file: str = ""
     command: str = ""
-    index: str = ""
+    index_id: str = ""
     times: Mapping[tuple[str, str], float] = {}
 
 
@@ -129,7 +129,10 @@ class About(NamedTuple):
 
 
 class Report(NamedTuple):
-    """`rows` are the first of `num_rows`. `costs` are the user's own, if any. The `basis` of the probabilities is a sentence."""
+    """`rows` are the first of `num_rows`. `costs` are the user's own, if any.
+
+    The `basis` is a sentence that says what the probabilities rest on.
+    """
 
     kind: Literal["search", "voices", "accounts"]
     headline: str
@@ -154,7 +157,7 @@ def write_report(folder: Path, report: Report, audio_hours: float = AUDIO_HOURS)
         "place": report.about.place,
         "edition": digest([json.dumps(rows).encode()]),
         "marksFile": (marking := report.about.marking).file,
-        "index": marking.index,
+        "index": marking.index_id,
         "marked": {f"{subject_id(name)} {audio}": round(1000 * time) for (name, audio), time in marking.times.items()},
         "othersInAMark": OTHERS_IN_A_MARK,
         "columns": [{"title": column.title, "kind": column.kind} for column in report.about.columns],

@@ -19,7 +19,7 @@ _SIGN = b'<meta name="twowire-calls"'
 
 
 class Hit(NamedTuple):
-    """The `probability` is the sound's, and the `mark` the analyst's. `facts` are what the page may tell of the call."""
+    """The `probability` is the sound's, and the `mark` the analyst's. The page may tell the call's `facts`."""
 
     speaking: Speaking
     probability: float

@@ -228,7 +228,10 @@ class Search:
 
     def _read_marks(self) -> dict[tuple[int, int], _Mark]:
         """Return them by person and file."""
-        found, listed = {}, {person.number: place for place, person in enumerate(self.people)}
+        found, listed = (
+            dict[tuple[int, int], _Mark](),
+            {person.number: place for place, person in enumerate(self.people)},
+        )
         self.verdicts = Verdicts(self.index)
         for place, person in enumerate(self.people if self.verdicts else ()):
             for (call, side), is_them in sorted(self.verdicts.about(person.name).items(), key=lambda each: each[1]):

@@ -38,7 +38,7 @@ def share_hits(
         if (person := find_person(index, name)) and not person.ignored:
             title, found = _of_person(index, person, files)
         elif "=" in name:
-            title, found = _of_account(index, *name.split("=", 1), files=files)
+            title, found = _of_account(index, name, files)
         else:
             raise InputError(f"'{name}' is not among the people who are searched for in {index.given}")
         hits = [
@@ -72,7 +72,8 @@ def _of_person(index: IndexDir, person: Listed, files: Sequence[int]) -> _Found:
     ]
 
 
-def _of_account(index: IndexDir, column: str, account: str, files: Sequence[int]) -> _Found:
+def _of_account(index: IndexDir, condition: str, files: Sequence[int]) -> _Found:
+    column, account = (each.strip() for each in condition.split("=", 1))
     judged = Accounts(IndexArchive(index), column=column, only=account).judged
     compared = {each.file: each for each in judged if each.usual >= 0 and each.side >= 0}
     files = _limited(files or [n for n, x in compared.items() if x.decision == "different"], "the `different` ones")
