@@ -111,7 +111,7 @@ def test_the_column_may_have_any_heading(centre):
 
 def test_what_is_kept_at_hand_gives_the_answers_of_learning_afresh(centre):
     centre.add_person("thief", "thief1.wav")
-    assert len(centre.directory.learnt.names()) == 2
+    assert len(centre.directory.learnt.names()) == 3
     kept = centre.search(), centre.link()
     centre.directory.learnt.clear()
     assert (centre.search(), centre.link()) == kept

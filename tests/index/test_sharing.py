@@ -52,7 +52,7 @@ def test_a_shared_page_has_the_two_voices_and_nothing_about_anybody_else(centre,
     assert centre.share_hits("<b>thief", "hit.html", columns="date") == 1 and set(taken) == {(5, 9), (35, 39)}
     text = re.sub('base64,[^"]*', "", Path("hit.html").read_text("utf-8"))
     assert (
-        not re.search(rf"twice|thief[01]|AC2|X2|A1\d|{tmp_path}|<script", text)
+        not re.search(rf"twice|thief1|AC2|X2|A1\d|{tmp_path}|<script", text)
         and not Path("hit.html").stat().st_mode & 0o77
     )
     page.goto(Path("hit.html").resolve().as_uri())
@@ -60,7 +60,8 @@ def test_a_shared_page_has_the_two_voices_and_nothing_about_anybody_else(centre,
         page.inner_text("h1") == "Is this <b>thief?"
         and page.inner_text(".facts") == "Call thief2.wav · date: 2026-12-02"
     )
-    assert page.inner_text("h2") == "Almost certain to be the same person: over 99%" and "has confirmed" in text
+    assert page.inner_text("h2") == "An analyst has confirmed this match" and "same person is over 99%" in text
+    assert page.locator("h3").last.inner_text() == "The known voice, in thief0.wav"
     page.click("h1")
     assert [x.evaluate("async x => (await x.play(), Math.round(x.duration))") for x in page.locator("audio").all()] == [
         8,
@@ -68,6 +69,26 @@ def test_a_shared_page_has_the_two_voices_and_nothing_about_anybody_else(centre,
     ]
     assert [Path(name).name for name, _ in centre.forget(where="account=X2").unreached] == ["hit.html"]
     assert not Path("hit.html").exists()
+
+
+def test_the_known_voice_can_be_chosen_and_another_voice_on_an_account_shared(centre, monkeypatch):
+    def shared(*words, **known):
+        centre.share_hits(words[0], "hit.html", words[1:], **known)
+        text = Path("hit.html").read_text("utf-8")
+        return re.findall("<title>(.*)<|<h2>(.*)<|<bdi>(\\S*wav)<", text), text.count("<audio")
+
+    monkeypatch.setattr(Recording, "read", lambda _: np.zeros(480000, np.float32))
+    centre.add_person("thief", ["thief0.wav", "thief1.wav"]), centre.mark([("thief", "thief2.wav", False)])
+    for known in "thief0.wav", "thief1.wav":
+        assert ["".join(each) for each in shared("thief", "thief2.wav", known=known)[0]] == [
+            "Is this thief?", "An analyst has rejected this match", "thief2.wav", known
+        ]  # fmt: skip
+    assert shared("thief", "thief2.wav", known="none")[1] == 1
+    with pytest.raises(InputError, match="--known must be none, or another recording of thief: thief0"):
+        shared("thief", "thief2.wav", known="once0.wav")
+    assert ["".join(each) for each in shared("account=AC20", known="own20-1.wav")[0]] == [
+        "Is this the holder of AC20?", "Unlikely to be the same person: 2%", "thief0.wav", "own20-1.wav"
+    ]  # fmt: skip
 
 
 @pytest.mark.parametrize(

@@ -154,7 +154,7 @@ def test_a_double_click_marks_one_call_and_undo_takes_it_back(tab, report):
     visit(tab, report)
     tab.dblclick("#confirm")
     assert [bool(cell) for cell in column(tab, "Your mark")[:2]] == [True, False]
-    assert tab.inner_text("#last span") == f"✓ Confirmed {HOSTILE} for {HOSTILE}"
+    assert tab.inner_text("#last span") == f"✓ Confirmed: {HOSTILE} for {HOSTILE}"
     tab.click("#undo")
     assert not any(column(tab, "Your mark")) and HOSTILE in tab.inner_text("#call h3") and tab.is_disabled("#save")
 
@@ -164,17 +164,22 @@ def test_every_save_holds_all_the_marks_through_reloads_and_from_two_tabs(tab, r
     press(tab, "c", "r")
     first = list(read_marks(save(tab)))
     assert [(mark.confirmed, mark.at) for mark in first] == [(True, 7), (False, 7)]
-    assert HOSTILE in spellings(first[0].person) and HOSTILE in spellings(first[0].file)
+    assert HOSTILE in spellings(first[0].subject) and HOSTILE in spellings(first[0].file)
     press(tab, "c")
     tab.reload()
-    assert column(tab, "Your mark")[:4] == ["✓ Confirmed", "✕ Rejected", "✓ Confirmed not saved", ""]
+    assert column(tab, "Your mark")[:4] == [
+        "✓ Confirmed downloaded",
+        "✕ Rejected downloaded",
+        "✓ Confirmed not saved",
+        "",
+    ]
     assert "call4.wav" in tab.inner_text("#call h3") and tab.inner_text("#saved") == "1 of 3 marks not saved yet"
     visit(other := tab.context.new_page(), report)
     press(other, "r", "ArrowUp", "ArrowUp", "ArrowUp", "u")
     wait_until(lambda: tab.inner_text("#saved") == "3 of 4 marks not saved yet")
     sheet = save(tab)
     assert [mark.confirmed for mark in read_marks(sheet)] == [True, None, True, False]
-    assert tab.inner_text("#saved") == "4 marks saved"
+    assert tab.inner_text("#saved") == "4 marks downloaded, for the command below"
     assert not [cell for row in read_csv(sheet) for cell in row.values() if cell.startswith("=")]
 
 
@@ -194,17 +199,25 @@ def test_a_new_search_keeps_unsaved_marks_but_not_for_another_voice(tab, tmp_pat
     visit(tab, write_search(tmp_path / "out", 5, voice="v2@2"))
     assert not any(column(tab, "Your mark"))
     visit(tab, write_search(tmp_path / "out", 5, kept=["confirmed", "rejected"]))
-    assert column(tab, "Your mark")[:3] == ["✓ Confirmed", "✕ Rejected", "✕ Rejected not saved"]
+    assert column(tab, "Your mark")[:3] == [
+        "✓ Confirmed in the index",
+        "✕ Rejected in the index",
+        "✕ Rejected not saved",
+    ]
 
 
 def test_a_voice_shows_its_calls_and_accounts_and_how_to_list_it(tab, tmp_path):
     calls = reports.recordings(tmp_path, 6)
-    subjects = [Subject("voice1", "Voice 1", command="list it"), Subject("voice2", "Voice 2", listed=HOSTILE)]
+    subjects = [
+        Subject("voice1", "Voice 1", command="list FILE@TIME", calls=4, accounts=3),
+        Subject("voice2", "Voice 2", listed=HOSTILE),
+    ]
     rows = [Shown(f"voice{1 + n // 4}", Speaking(call, 0), "caller", 5.0) for n, call in enumerate(calls)]
     write_report(tmp_path, Report("voices", "", "", subjects, rows, 6, reports.about(tmp_path, calls)))
     visit(tab, tmp_path)
     assert (
-        tab.inner_text("#verdict h2") == "Voice 1: 4 calls on 3 accounts" and tab.inner_text("#more code") == "list it"
+        tab.inner_text("#verdict h2") == "Voice 1: 4 calls on 3 accounts"
+        and tab.text_content("#more code") == "list call0.wav@2"
     )
     tab.locator("tbody tr").last.click()
     assert tab.inner_text(".listed") == f"Already on your list, as {HOSTILE}." and "call4.wav" in tab.inner_text(
@@ -251,3 +264,60 @@ def test_the_browser_keeps_no_names_and_still_saves_a_mark_whose_call_has_left_t
     assert not re.search("call3|onerror", tab.evaluate("JSON.stringify(localStorage)"))
     visit(tab, write_search(tmp_path / "out", 1))
     assert [(mark.confirmed, mark.audio) for mark in read_marks(save(tab))] == [(True, f"{3:032x}")]
+
+
+def test_a_downloaded_mark_stays_in_later_files_until_the_index_has_it(tab, tmp_path):
+    visit(tab, write_search(tmp_path / "out", 5))
+    press(tab, "ArrowDown", "ArrowDown", "r"), save(tab)
+    visit(tab, write_search(tmp_path / "out", 1))
+    press(tab, "c")
+    assert [mark.confirmed for mark in read_marks(save(tab))] == [False, True]
+
+
+def test_space_plays_the_hit_from_its_start_once_a_clip_is_over(tab, report):
+    visit(tab, report)
+    for key in "ve":
+        press(tab, key), heard(tab)
+        tab.evaluate("player.audio.currentTime = player.audio.duration - 0.5")
+        wait_until(lambda: tab.evaluate("player.audio.paused"))
+    press(tab, "Space")
+    assert heard(tab) == [HOSTILE, pytest.approx(0, abs=1.5)]
+
+
+def test_a_mark_leaves_the_sound_s_figure_as_it_was(tab, tmp_path):
+    calls = reports.recordings(tmp_path, 1)
+    rows = [Shown("A", Speaking(calls[0], 1), "yes", 2.0, 0.15, mark="confirmed", by_sound="unsure")]
+    write_report(tmp_path, Report("search", "", "", [Subject("A", "A")], rows, 1, reports.about(tmp_path, calls)))
+    visit(tab, tmp_path)
+    assert tab.inner_text("#verdict h2") == "Unsure By sound, unlikely to be A: 15%"
+    assert tab.inner_text("#mark") == "✓ Confirmed in the index"
+
+
+def test_conditions_mean_the_same_in_any_time_zone_and_reach_rows_that_show_hides(page, report):
+    steps = [
+        ("date", "from", "2025-01-02", {"02/01/2025", "01/02/2025"}),
+        ("date", "up to", "2025-01-02", {"02/01/2025"}),
+        ("amount", "is", "1200", {"1,200.00"}),
+    ]
+    for zone in "America/Los_Angeles", "Asia/Tokyo":
+        with page.context.browser.new_context(timezone_id=zone) as context:
+            visit(tab := context.new_page(), report)
+            for number, (name, test, value, cells) in enumerate(steps):
+                tab.click("#add-condition")
+                condition = tab.locator(".condition").nth(number)
+                condition.get_by_label("Column").select_option(name)
+                condition.get_by_label("Test").select_option(test)
+                condition.get_by_label("Value").fill(value)
+                assert set(column(tab, name)) == cells
+            assert tab.is_visible("#widened") and set(column(tab, "File")) == {"call20.wav", "call40.wav"}
+
+
+def test_a_phone_shows_the_verdict_and_the_timeline_before_the_buttons(tab, report):
+    visit(tab, report)
+    box = tab.locator(".scroll").bounding_box()
+    for title in "Score", "account":
+        own = tab.locator(f"th:has(button:text-is('{title}'))").bounding_box()
+        assert own["x"] + own["width"] <= box["x"] + box["width"]
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tops = [tab.locator(each).bounding_box()["y"] for each in ("#verdict", "#call .timeline", "#confirm")]
+    assert tops == sorted(tops)
