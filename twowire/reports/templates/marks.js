@@ -99,5 +99,5 @@ function markBadge(row) {
   const mark = marks.of(row), entry = marks.all[marks.keyOf(row)];
   const state = !entry ? "in the index" : isUnsaved(entry) ? "not saved" : "downloaded";
   const words = MARK_WORDS[mark] ?? (entry ? "Unmarked" : "");
-  return words && html("span", { class: `badge mark ${mark} ${entry ? "pending" : ""}` }, words, html("small", {}, ` ${state}`));
+  return words && html("span", { class: `badge mark ${mark} ${entry ? "pending" : ""}` }, html("b", {}, words), " ", html("small", {}, state));
 }

@@ -15,7 +15,7 @@ const fields = [
   ...kind === "voices" ? [
     { title: "Calls", ...number(row => row.subject.calls) },
     accountColumn >= 0 && { title: "Accounts", ...number(row => row.subject.accounts) },
-    { title: "On the list as", ...text(row => row.subject.listed) },
+    { title: "Listed as", ...text(row => row.subject.listed) },
   ] : [],
   { title: "Score", ...number(row => row.score, row => row.score.toFixed(1)) },
   ...[...columns.keys()].sort((a, b) => (b === accountColumn) - (a === accountColumn)).map(at => (kind !== "accounts" || at !== accountColumn) && {
