@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from twowire.analysis.live import looks
+from twowire.analysis.live import Windows
 from twowire.backend.verifier import UNTRAINED
 from twowire.collection.fitting import fit
 from twowire.collection.following import MOST_SPEAKERS, follow
@@ -12,15 +12,20 @@ from twowire.errors import InputError
 from twowire.io.audio import decoders
 
 
-def listen(seconds, speaks):
+def listen(seconds, speaks, size=4):
     """Return the looks, and the seconds that each analysis had to hear."""
     work = []
 
     def analyse(window):
-        work.append(len(window) / 2)
+        work.append(sum(len(block.samples) for block in window) / 8)
         return Call("", work[-1], []) if speaks else InputError("nobody speaks")
 
-    return list(looks([decoders.Block(np.zeros((4, 1)), 8)] * int(2 * seconds), analyse)), work
+    windows, found = Windows(), []
+    for _ in range(int(8 * seconds / size)):
+        windows.add(decoders.Block(np.zeros((size, 1)), 8))
+        while windows.is_due:
+            found.append(windows.look(analyse))
+    return list(filter(None, [*found, windows.look(analyse)])), work
 
 
 @pytest.mark.parametrize("speaks", [True, False])
@@ -33,6 +38,20 @@ def test_every_second_is_in_one_closed_window():
     found, _ = listen(100.5, True)
     assert found[0].seconds == 3 and found[-1].seconds == 100.5
     assert sum(look.call.seconds for look in found if look.closes) == 100.5
+
+
+def test_looks_do_not_depend_on_how_the_audio_is_cut():
+    assert listen(90, True, 1) == listen(90, True, 9) == listen(90, True, 720)
+
+
+def test_in_a_hurry_the_looks_that_are_due_become_one_and_old_audio_can_be_dropped():
+    windows, seen = Windows(), []
+    windows.add(decoders.Block(np.zeros((800, 1)), 8))
+    for prepare in windows.hurry, lambda: windows.skip_to_last(15):
+        prepare()
+        look = windows.look(lambda blocks: Call("", sum(len(x.samples) for x in blocks) / 8, []))
+        seen.append((look.seconds, look.call.seconds))
+    assert seen == [(30, 30), (100, 15)] and not windows.is_due
 
 
 def test_a_speaker_s_vector_is_the_mean_of_their_speech_and_few_speakers_are_kept():

@@ -5,7 +5,8 @@ from helpers.archive import Sampled
 
 from twowire.api import Index
 from twowire.index.calls import analysing
-from twowire.index.results import checking, comparing
+from twowire.index.checks import checker
+from twowire.index.results import comparing
 from twowire.storage.manifest import seal
 from twowire.storage.system_dir import SystemDir
 
@@ -19,7 +20,7 @@ def sampled(monkeypatch, tmp_path):
     sampled = Sampled(128)
     monkeypatch.setattr(analysing, "run_jobs", sampled.run_jobs)
     monkeypatch.setattr(SystemDir, "extractors", {"any": None})
-    for module in checking, comparing:
+    for module in checker, comparing:
         monkeypatch.setattr(module, "analyse_together", sampled.analyse_together)
     monkeypatch.chdir(tmp_path)
     for number in range(40):

@@ -39,8 +39,15 @@ def test_a_stream_without_a_header_needs_its_format():
             heard(data)
 
 
-def test_samples_come_before_the_stream_ends():
+@pytest.mark.parametrize("subtype", ["ULAW", "PCM_16", "PCM_24", "FLOAT"])
+def test_samples_come_before_the_stream_ends(subtype):
     reading, writing = os.pipe()
     with open(reading, "rb") as stream, open(writing, "wb", buffering=0) as feed:
-        feed.write(encode_audio(SAMPLES[:8000], 8000, "ULAW"))
+        feed.write(encode_audio(SAMPLES[:4000], 8000, subtype))
         assert next(read_stream(stream)).rate == 8000
+
+
+@pytest.mark.parametrize("length", [2048, 4096, 24000])
+def test_a_stray_byte_at_the_end_loses_nothing(length):
+    for data, raw_format in (encode_audio(SAMPLES[:length], 8000), ""), (SAMPLES[:length].tobytes(), "s16le:8000:2"):
+        assert np.array_equal(heard(data + b"\1", raw_format), SAMPLES[:length])

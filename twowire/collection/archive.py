@@ -257,12 +257,16 @@ class Archive:
         return judge_accounts(self._fitted, self.scale, self._agents, accounts, read, notes)
 
     def label(self, calls: Calls, clues: Clues, accounts: Array) -> tuple[list[Sought], Labelled]:
-        """Return the likeliest caller of each of some calls on `accounts` (L,), and their unscaled scores in them."""
-        batch, sides = Batch.of(calls, clues), [side for call in calls for side in call]
-        weights = self.roles(batch).caller * np.minimum(batch.block.seconds, CALLER_SECONDS)
-        callers = np.cumsum(batch.block.sizes) - batch.block.sizes + best_sides(weights, batch.block.sizes)
-        people = [Sought([Voice([sides[each]], 1.0)]) for each in callers]
-        return people, Labelled(self.watchlist(people, Scale()).score(batch)["score"], accounts)
+        """Return the likeliest caller of each of some calls on `accounts` (L,), and their unscaled scores in them.
+
+        A side that is heard on other accounts too may be an agent whom nobody has named.
+        """
+        batch, people = Batch.of(calls, clues), [Sought([Voice([side], 1.0)]) for call in calls for side in call]
+        sizes, scores = batch.block.sizes, self.watchlist(people, Scale()).score(batch)["score"]
+        elsewhere = np.sum((scores > math.log(len(calls))) & (accounts.repeat(sizes)[:, None] != accounts), axis=1)
+        weights = self.roles(batch).caller * np.minimum(batch.block.seconds, CALLER_SECONDS) / (1 + elsewhere)
+        callers = np.cumsum(sizes) - sizes + best_sides(weights, sizes)
+        return [people[each] for each in callers], Labelled(scores[callers], accounts)
 
     # Roles
 

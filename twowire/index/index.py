@@ -23,12 +23,17 @@ from twowire.index.calls.metadata import Sheet
 from twowire.index.calls.scope import Scope
 from twowire.index.catalogue.history import OptOut
 from twowire.index.catalogue.records import AudioOptions
+from twowire.index.checks.adding import add_checked
+from twowire.index.checks.checker import About, Checked, Desk
+from twowire.index.checks.listening import listen
 from twowire.index.directory import IndexDir
 from twowire.index.forgetting import Forgotten, IfListed
 from twowire.index.history import Happened, Signature, list_history
 from twowire.index.marks.keeping import keep_marks
 from twowire.index.marks.sheets import Mark, read_marks, with_later_downloads
 from twowire.index.moving import Move
+from twowire.index.night.running import Night
+from twowire.index.night.status import Status
 from twowire.index.options import Day
 from twowire.index.people.adding import add_person
 from twowire.index.people.sources import from_files, from_group
@@ -36,7 +41,6 @@ from twowire.index.results import listing, writing
 from twowire.index.results.accounts import Accounts, Caller
 from twowire.index.results.accounts_report import write_accounts
 from twowire.index.results.alerts import Place
-from twowire.index.results.checking import About, Checked, Checker, add_checked
 from twowire.index.results.comparing import Comparison, compare
 from twowire.index.results.evaluation import Evaluation, Figure
 from twowire.index.results.evaluation_report import write_evaluation
@@ -83,15 +87,15 @@ class Index:
     def add_calls(
         self,
         folder: File,
-        metadata: Annotated[File | None, "CSV file with a row for each call; its columns go into every result"] = None,
+        metadata: options.Metadata = None,
         channel: options.Channel = "auto",
         forgotten: options.AlsoForgotten = False,
         *,
-        file_column: Annotated[str, "the column of the metadata that names the files, if it has no usual heading"] = "",
+        file_column: options.FileColumn = "",
         date_column: options.DateColumn = "",
         agent_column: options.AgentColumn = "",
         account_column: options.AccountColumn = "",
-        call_column: Annotated[str, "the column of the metadata with the id that all files of one call share"] = "",
+        call_column: options.CallColumn = "",
         agent_channel: Annotated[int | str, "the agents' stereo channel, from 0, or none, or auto (the default)"] = "",
         batch_size: Annotated[int, "calls that are compared for greetings, and stored, at a time"] = BATCH_SIZE,
     ) -> Added:
@@ -202,6 +206,31 @@ class Index:
             place.move_on()
         return rows
 
+    def run_night(
+        self,
+        folder: File,
+        out: File,
+        metadata: options.Metadata = None,
+        channel: options.Channel = "auto",
+        *,
+        file_column: options.FileColumn = "",
+        date_column: options.DateColumn = "",
+        agent_column: options.AgentColumn = "",
+        account_column: options.AccountColumn = "",
+        call_column: options.CallColumn = "",
+        alerts_per_day: options.AlertsPerDay = None,
+        audio_hours: options.AudioHours = AUDIO_HOURS,
+        tolerance: Annotated[float, "share of the new calls that may be unreadable, missing or unlogged"] = 0.05,
+    ) -> Status:
+        """Add a folder's new calls, ask every question, and write the reports, alerts.jsonl and status.json in `out`.
+
+        The status says whether the night was `ok`. Its alerts are written even if not.
+        """
+        columns = file_column, date_column, agent_column, account_column, call_column
+        sheet = Sheet(Path(metadata), *columns) if metadata else None
+        night = Night(self.directory, Path(out), alerts_per_day, audio_hours)
+        return night.run(Path(folder), sheet, str(channel), self._launcher, tolerance)
+
     @one_blas_thread()
     def check_call(
         self,
@@ -216,9 +245,9 @@ class Index:
     ) -> list[Checked]:
         """Check a call against the list, and against the usual voice of an `account`. Only with `add` is it indexed."""
         about = About(account, agent, str(channel), account_column)
-        lines = Checker(self.directory, about, costs).check(Path(file))
+        lines = Desk(self.directory, costs).open(about).check(Path(file))
         if add:
-            add_checked(self.directory, [Path(file)], about)
+            add_checked(self.directory, {Path(file): about})
         return lines
 
     def check_stream(
@@ -234,7 +263,7 @@ class Index:
     ) -> Iterator[Checked]:
         """Listen to a call as it arrives, as WAV or in a `raw_format`, and yield a line whenever an answer changes."""
         about = About(account, agent, str(channel), account_column)
-        return Checker(self.directory, about, costs).listen(stream, raw_format)
+        return listen(Desk(self.directory, costs), about, stream, raw_format)
 
     def evaluate(
         self, out: File | None = None, columns: str | Iterable[str] = (), account_column: options.AccountColumn = ""

@@ -1,6 +1,7 @@
 """The options that several of `Index`'s methods take. The text beside each is its help in the analyst's steps."""
 
 from datetime import date
+from os import PathLike
 from typing import Annotated, Literal
 
 from twowire.io.kaldi.sources import CHANNEL_HELP
@@ -11,6 +12,9 @@ Channel = Annotated[int | str, CHANNEL_HELP]
 Gender = Annotated[Literal["any", "f", "m"], "the person's gender, f or m, if the system is gender-dependent"]
 AlsoForgotten = Annotated[bool, "also use recordings that steps/forget.sh removed"]
 AudioHours = Annotated[float, "hours of calls to copy beside the report; it plays the others from where they are"]
+Metadata = Annotated[str | PathLike[str] | None, "CSV file with a row for each call; its columns go into every result"]
+FileColumn = Annotated[str, "the column of the metadata with the files' names or ids, if it has no usual heading"]
+CallColumn = Annotated[str, "the column of the metadata with the id that all files of one call share"]
 AgentColumn = Annotated[str, "the column of the metadata that names a call's agent, if it is not `agent`"]
 AccountColumn = Annotated[str, "the column of the metadata that names a call's account, if it is not `account`"]
 DateColumn = Annotated[str, "the column of the metadata that has a call's date, if it has no usual heading"]

@@ -81,6 +81,24 @@ def erase_rows(
     return count(erased, "row") if erased else f"names in {count(mended, 'row')}" * bool(mended)
 
 
+def erase_alerts(path: Path, gone: Gone, dry_run: bool) -> str:
+    """As `erase_rows`, for a night's lines of JSON."""
+    with open_text(path) as text:
+        lines = text.readlines()
+    try:
+        kept = [
+            json.dumps(alert | {"note": gone.from_note(alert["note"])}) + "\n"
+            for alert in map(json.loads, lines)
+            if not (gone.has_file(alert["file"]) or gone.has_person(alert["person"]))
+            if not gone.meets_condition(alert["metadata"] | {"file": alert["file"]})
+        ]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: no longer as twowire wrote it") from error
+    if kept != lines and not dry_run:
+        _replace(path, "".join(kept))
+    return count(len(lines) - len(kept), "alert") if len(kept) < len(lines) else "names" * (kept != lines)
+
+
 def erase_from_page(page: Path, gone: Gone, dry_run: bool) -> str:
     """Delete all that a page holds of some calls and people, with the copies of audio that only they needed."""
     with open_text(page) as stream:

@@ -21,6 +21,9 @@ from twowire.errors import InputError
 from twowire.evaluation.detection import CostOptions
 from twowire.index import folder_search
 from twowire.index.calls.adding import Added
+from twowire.index.checks.adding import add_checked
+from twowire.index.checks.checker import About, Checked, Desk
+from twowire.index.checks.listening import STREAM, listen
 from twowire.index.directory import IndexDir
 from twowire.index.forgetting import Forgotten
 from twowire.index.history import Signature
@@ -28,12 +31,12 @@ from twowire.index.index import Index
 from twowire.index.moving import Move
 from twowire.index.options import Channel
 from twowire.index.results import comparing, evaluation_report, listing, writing
-from twowire.index.results.checking import STREAM, About, Checked, Checker, add_checked
 from twowire.index.results.search import UNSCORED
 from twowire.io.audio import headerless
 from twowire.io.sheets.writing import file_text, number_text, plain_text, print_sheet
 from twowire.reports import review
 from twowire.reports.wording import count, made_by, printable
+from twowire.service.options import ServeOptions
 from twowire.storage.provided import choose_default
 from twowire.storage.system_dir import SystemDir
 
@@ -107,11 +110,12 @@ def check_call(_: StepOptions, index: Path, *files: str, costs: CostOptions = Co
     if STREAM in files and (options["add"] or len(files) > 1):
         raise InputError("a live call is checked alone, and has no file to add; index its recording afterwards")
     about = About(options["account"].strip(), options["agent"].strip(), options["channel"], options["account_column"])
-    checker, usable = Checker(opened := IndexDir(index), about, costs.given()), list[Path]()
+    desk = Desk(opened := IndexDir(index), costs.given())
     if STREAM in files:
-        heard = checker.listen(sys.stdin.buffer, os.environ[headerless.VARIABLE])
+        heard = listen(desk, about, sys.stdin.buffer, os.environ[headerless.VARIABLE])
         print_sheet([*Checked._fields, "made_by"], _cells(heard, opened.made_by))
         return
+    checker, usable = desk.open(about), list[Path]()
 
     def lines() -> Iterator[Checked]:
         for path in map(Path, files):
@@ -126,9 +130,29 @@ def check_call(_: StepOptions, index: Path, *files: str, costs: CostOptions = Co
 
     print_sheet([name for name in Checked._fields if name != "second"] + ["made_by"], _cells(lines(), opened.made_by))
     if options["add"] and usable:
-        add_checked(opened, usable, about)
+        add_checked(opened, dict.fromkeys(usable, about))
     if len(usable) < len(files):
         raise InputError(f"{len(files) - len(usable)} of {count(len(files), 'file')} could not be checked")
+
+
+def serve_calls(
+    step: StepOptions, index: Path, *, options: ServeOptions = ServeOptions(), costs: CostOptions = CostOptions()
+) -> None:
+    from twowire.service.server import serve  # asyncio is slow to import, and no other step needs it
+
+    os.umask(0o77)
+    serve(index, options, costs.given(), step.launcher.jobs)
+
+
+@options_of(Index.run_night)
+def run_night(step: StepOptions, folder: Path, index: Path, out: Path, **options: Any) -> None:
+    with _asking(step, index, out) as opened:
+        status = opened.run_night(folder, out, **options)
+    counts = status.counts
+    alerts = count(counts["list_alerts"] + counts["account_alerts"], "alert")
+    tell(f"{count(counts['searched'], 'new call')}, and {alerts}. See {printable(out)}")
+    if not status.ok:
+        raise InputError(f"the night went wrong: {'; '.join(status.problems)}")
 
 
 def compare(
@@ -261,7 +285,7 @@ def _conclude(step: StepOptions, index: IndexDir, added: Added) -> None:
 @contextmanager
 def _asking(step: StepOptions, index: Path, out: Path) -> Iterator[Index]:
     _need(index)
-    opened = Index(index, create=False)
+    opened = Index(index, create=False, launcher=step.launcher)
     if out.exists() and out.samefile(index):
         raise InputError(f"{out}: this is the index; name another folder for the results")
     with step.working_in(out):

@@ -27,6 +27,7 @@ from twowire.jobs.launcher import Launcher
 from twowire.reports.wording import count, some_of
 
 PROBLEMS_SHOWN = 10
+EMPTY = "the file is empty", "holds no samples"  # as a recorder leaves them for calls that nobody answered
 
 
 class Listing(NamedTuple):
@@ -34,6 +35,7 @@ class Listing(NamedTuple):
 
     files: int
     number: int = 0
+    metadata: Metadata | None = None
 
 
 class Added(NamedTuple):
@@ -55,10 +57,11 @@ class Added(NamedTuple):
             warn(f"... and {len(problems) - PROBLEMS_SHOWN} more")
 
     def require_enough(self, max_skipped: float) -> None:
-        """Files that are plainly not audio, such as a recorder's notes, do not count."""
-        failed, audio = len(self.undecodable), self.files - len(self.problems) + len(self.undecodable)
-        if too_many(failed, audio, max_skipped):
-            name, problem = next(iter(self.undecodable.items()))
+        """Files that are plainly not audio, such as a recorder's notes, do not count; nor empty ones among others."""
+        searched = self.files - len(self.problems)
+        broken = {name: why for name, why in self.undecodable.items() if not (searched and why in EMPTY)}
+        if too_many(failed := len(broken), audio := searched + len(broken), max_skipped):
+            name, problem = next(iter(broken.items()))
             limit = f", more than --max-skipped {max_skipped:g} allows" if failed < audio else ""
             raise InputError(
                 f"{failed} of {count(audio, 'audio file')} cannot be searched{limit}. First, {name}: {problem}"
@@ -95,7 +98,7 @@ def list_folder(
     with index.changing():
         index.settings.set("listed_to_the_end", listing)
     _warn_of(noted.replaced, noted.forgotten)
-    return Listing(len(entries) - len(noted.forgotten), listing)
+    return Listing(len(entries) - len(noted.forgotten), listing, metadata)
 
 
 def _without_opted_out(index: IndexDir, entries: Sequence[Entry], metadata: Metadata) -> list[Entry]:

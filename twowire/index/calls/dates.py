@@ -14,8 +14,9 @@ from twowire.io.sheets.reading import bare_heading
 
 # The headings under which a call's own date is usually found, the surest first.
 _HEADINGS = """date calldate calldatetime datetime startdate startdatetime recordingdate datetimeorigination
-    initiationtimestamp starttime start startstamp starttimestamp startedat started callstart callstarttime calltime
-    recordedat recordingtime timestamp startepoch epoch unixtime time""".split()  # noqa: SIM905
+    initiationtimestamp starttime start timestart conversationstart startstamp starttimestamp startedat started
+    callstart callstarttime calltime recordedat datecreated recordingtime timestamp startepoch epoch unixtime
+    time""".split()  # noqa: SIM905
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[./-](\d\d?)[./-]\d{4}|(\d\d?)[./](\d\d?)[./]\d\d(?!\d)")
 _YEAR_FIRST = re.compile(r"^\d{4}|(?<![\d:+-])\d{4}([./-])\d\d?\1\d")
 # Hours east of Greenwich. Some names mean several zones, and one that is not here may mean any.

@@ -9,13 +9,18 @@ from itertools import takewhile
 from operator import eq
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from twowire.errors import InputError
+from twowire.index.calls.ids import find_ids
 from twowire.index.calls.legs import call_path, is_leg
 from twowire.index.directory import IndexDir
+from twowire.io.audio import is_named_as_audio
 from twowire.io.audio.folders import Entry
 from twowire.io.content import file_digest
 from twowire.io.sheets.writing import spellings
+
+_DISTINCT_NAME = 16  # characters
 
 
 class Row(NamedTuple):
@@ -34,8 +39,33 @@ class _Fit(NamedTuple):
     is_whole: bool
 
 
-def join(index: IndexDir, sheet: Path, rows: Sequence[Row], entries: Sequence[Entry]) -> list[Entry | None]:
-    """Return the file of each row: the one of that name, with or without its ending, whose folders agree best.
+def join(
+    index: IndexDir, sheet: Path, rows: Sequence[Row], entries: Sequence[Entry], id_columns: Sequence[str]
+) -> list[list[Entry]]:
+    """Return the files of each row: the one that it names, or else those that have its id in their path.
+
+    That id may be the row's file cell, or lie in the one of some `id_columns` that finds most files.
+    """
+    named = _by_name(index, sheet, rows, entries)
+    taken = {entry.path for own in named.values() for entry in own}
+    free, left = [x for x in entries if x.path not in taken], [n for n in range(len(rows)) if n not in named]
+    ids = [{n: _as_id(rows[n].file) for n in left}, *({n: rows[n].cells.get(x, "") for n in left} for x in id_columns)]
+    tries = (
+        {n: found[x] for n, x in own.items() if x in found} for own in ids for found in [find_ids(own.values(), free)]
+    )
+    by_id = max(tries, key=lambda files: len({entry.path for own in files.values() for entry in own}))
+    return [named.get(number) or by_id.get(number, []) for number in range(len(rows))]
+
+
+def _as_id(cell: str) -> str:
+    """A path stands for its last name. That must be long, since other folders may have the same short one."""
+    name = PurePosixPath(unquote(cell.partition("?")[0]).replace("\\", "/"))
+    stem = name.stem if is_named_as_audio(Path(name)) else name.name
+    return stem if stem == cell or len(stem) >= _DISTINCT_NAME else ""
+
+
+def _by_name(index: IndexDir, sheet: Path, rows: Sequence[Row], entries: Sequence[Entry]) -> dict[int, list[Entry]]:
+    """For each row that some file is named after, with or without its ending, return the one whose folders agree best.
 
     A row's other folders may be those of the machine that made the sheet. That is believed only if nothing suggests
     that the row is about another folder's file of the same name.
@@ -44,7 +74,8 @@ def join(index: IndexDir, sheet: Path, rows: Sequence[Row], entries: Sequence[En
     for entry in entries:
         for name in _names_of(entry):
             by_name[name].append(entry)
-    fits = [_best_fit(sheet, row, next((by_name[x] for x in _names_for(row.file) if x in by_name), [])) for row in rows]
+    namesakes = [next((by_name[x] for x in _names_for(row.file) if x in by_name), []) for row in rows]
+    fits = [_best_fit(sheet, row, own) for row, own in zip(rows, namesakes, strict=True)]
     names_our_folder = any(fit.folders > fit.entry.name.count("/") for fit in fits if fit)
     claims: dict[Path, dict[tuple[str, ...], int]] = defaultdict(dict)
     for row, fit in zip(rows, fits, strict=True):
@@ -57,10 +88,11 @@ def join(index: IndexDir, sheet: Path, rows: Sequence[Row], entries: Sequence[En
         is_rivalled = sum(folders >= fit.folders for folders in claims[fit.entry.path].values()) > 1
         return not is_rivalled and not _leads_elsewhere(index, sheet, row, fit)
 
-    return [
-        fit.entry if fit and (fit.is_whole or is_believed(row, fit)) else None
-        for row, fit in zip(rows, fits, strict=True)
-    ]
+    return {
+        number: [fit.entry] if fit and (fit.is_whole or is_believed(row, fit)) else []
+        for number, (row, fit) in enumerate(zip(rows, fits, strict=True))
+        if namesakes[number]
+    }
 
 
 def _best_fit(sheet: Path, row: Row, namesakes: Sequence[Entry]) -> _Fit | None:
@@ -115,4 +147,5 @@ def _names_of(entry: Entry) -> set[str]:
 def _names_for(text: str) -> Iterator[str]:
     for spelling in (*spellings(text), text.replace("\\", "/")):
         yield PurePosixPath(_folded(spelling)).name
+    yield PurePosixPath(_folded(unquote(text.partition("?")[0]))).name  # a URL
     yield PurePosixPath(_folded(text).replace("\\", "/")).stem  # the audio was converted since

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -15,6 +17,7 @@ from twowire.index.directory import IndexDir
 from twowire.io.audio.folders import Entry
 from twowire.io.content import state
 from twowire.io.log import warn
+from twowire.io.sheets.asterisk import is_master_csv, read_master_csv
 from twowire.io.sheets.reading import MissingHeading, bare_heading, read_table
 from twowire.reports.wording import count, some_of
 
@@ -22,12 +25,18 @@ FILE_COLUMN = (
     "file|filename|recording file|recording filename|audio file|file path|recording path|audio path|record file|"
     "recording name|recording location|recording url|path|recording|audio|wav"
 )
+ID_COLUMNS = (
+    "uniqueid|linkedid|contact id|conversation id|interaction id|recording id|recording sid|sid|call sid|call id|"
+    "history id"
+)
 USUAL_HEADINGS = {
-    "agent": "agent|agent name|agent id",
+    "agent": "agent|agent name|agent id|agent username",
     "account": "account|account number|account no|account id",
-    "call": "linkedid|conversation id|call id",
+    "call": "linkedid|conversation id|call id|uniqueid|contact id|call sid",
 }
 _ROUNDED = re.compile(r"^\d([.,]\d+)?E\+\d+$")  # what a spreadsheet makes of a long id, and of many others too
+_NOT_ANSWERED = "no answer", "no-answer", "unanswered", "missed", "busy", "failed", "congestion", "cancel", "canceled"
+_BRIEF_CALL = 5  # seconds, in which nobody need have spoken
 _OURS = {"person", "voice", "file", "score", "decision", "start_times", "note"}
 
 Cells = dict[str, str]
@@ -45,28 +54,31 @@ class Sheet(NamedTuple):
 
 
 class Metadata(NamedTuple):
-    """The rows of a sheet by the path of their file. `day_first` is what its dates show, if they agree."""
+    """The rows of a sheet by the path of their file, and those `unjoined`. `day_first` is what its dates show."""
 
     sheet: Sheet
     columns: list[str]
     rows: Mapping[Path, Sequence[Cells]]
     day_first: bool | None
+    unjoined: Sequence[Cells] = ()
 
 
 def read_metadata(index: IndexDir, sheet: Sheet, entries: Sequence[Entry]) -> Metadata:
     """Read a sheet, and find the file of each row."""
     rows, audio = list(_read_rows(sheet)), [entry for entry in entries if not entry.problem]
-    columns = list(rows[0].cells) if rows else []
+    columns = list(dict.fromkeys(chain.from_iterable(row.cells for row in rows)))
+    rows = [row._replace(cells=dict.fromkeys(columns, "") | row.cells) for row in rows]
     for heading in sheet[2:]:
         if heading and not find_column(columns, heading):
             raise InputError(f"{sheet.path}: it has no column '{heading}'")
     joined: dict[Path, list[Cells]] = defaultdict(list)
-    unknown = []
-    for row, entry in zip(rows, join(index, sheet.path, rows, audio), strict=True):
-        if entry:
+    id_columns = [column for name in ID_COLUMNS.split("|") if (column := find_column(columns, name))]
+    unjoined = []
+    for row, own in zip(rows, join(index, sheet.path, rows, audio, id_columns), strict=True):
+        for entry in own:
             joined[entry.path].append(row.cells)
-        else:
-            unknown.append(f"line {row.line}, '{row.file}'")
+        unjoined += [row] * (not own and was_answered(row.cells) is not False)
+    unknown = [f"line {x.line}, '{x.file or next((x.cells[each] for each in id_columns), '')}'" for x in unjoined]
     by_call = {call_path(path): own for path, own in joined.items()}
     for leg in (entry.path for entry in audio if is_leg(entry.path) and call_path(entry.path) in by_call):
         joined.setdefault(leg, by_call[call_path(leg)])  # one row may describe both legs
@@ -78,7 +90,7 @@ def read_metadata(index: IndexDir, sheet: Sheet, entries: Sequence[Entry]) -> Me
         warn(f"{sheet.path}: no row for {count(len(bare), 'file')}, first {bare[0]}")
     dated = date_columns(columns, [sheet.date_column])[:1]
     orders = orders_shown(row.cells[column] for column in dated for row in rows)
-    return Metadata(sheet, columns, joined, orders.pop() if len(orders) == 1 else None)
+    return Metadata(sheet, columns, joined, orders.pop() if len(orders) == 1 else None, [row.cells for row in unjoined])
 
 
 def store_metadata(index: IndexDir, metadata: Metadata) -> None:
@@ -150,15 +162,34 @@ def call_namer(index: IndexDir) -> Callable[[SearchedFile], Hashable]:
     )
 
 
+def was_answered(cells: Mapping[str, str]) -> bool | None:
+    """Return whether a call log says that a call was answered and lasted, or None if it does not say."""
+    said = {bare_heading(heading): cell.casefold() for heading, cell in cells.items()}
+    if any(said.get(heading) in _NOT_ANSWERED for heading in ("disposition", "status")):
+        return False
+    length = next((said[heading] for heading in ("billsec", "talktime", "duration") if heading in said), "")
+    if re.fullmatch(r"\d+(:\d\d){0,2}", length):
+        return sum(int(part) * 60**power for power, part in enumerate(length.split(":")[::-1])) >= _BRIEF_CALL
+    return None
+
+
 def values_of(cell: str | None) -> list[str]:
     return cell.split(SEPARATOR) if cell else []
 
 
 def _read_rows(sheet: Sheet) -> Iterator[Row]:
+    """A log without a column of files must have one of ids."""
     heading = sheet.file_column or "file"
+    for line, cells in read_master_csv(sheet.path) if is_master_csv(sheet.path) else _read_log(sheet):
+        file = cells.pop(heading, "")
+        yield Row(line, file, {f"metadata_{x}" if x.lower() in _OURS else x: cell for x, cell in cells.items()})
+
+
+def _read_log(sheet: Sheet) -> list[tuple[int, Cells]]:
     try:
-        for line, cells in read_table(sheet.path, sheet.file_column or FILE_COLUMN):
-            file = cells.pop(heading)
-            yield Row(line, file, {f"metadata_{x}" if x.lower() in _OURS else x: cell for x, cell in cells.items()})
+        return list(read_table(sheet.path, sheet.file_column or FILE_COLUMN))
     except MissingHeading as error:
-        raise InputError(f"{error}; --file-column names the column that has the recordings' names") from error
+        with suppress(MissingHeading):
+            if not sheet.file_column:
+                return list(read_table(sheet.path, ID_COLUMNS, as_written=True))
+        raise InputError(f"{error}; --file-column names the column that has the recordings' names or ids") from error

@@ -65,6 +65,9 @@ class Files(Table):
         cells = "SELECT file FROM cells WHERE heading = ? AND value = ? ORDER BY file DESC LIMIT ?"
         return list(_files(self._database, f"id IN ({cells}) ORDER BY id DESC", heading, value, limit))
 
+    def added_since(self, moment: float) -> Iterator[SearchedFile]:
+        return _files(self._database, "added >= ?", moment)
+
     def latest(self, limit: int) -> list[SearchedFile]:
         """Return the last files that were analysed, the last first."""
         return list(_files(self._database, "+call IS NOT NULL ORDER BY id DESC LIMIT ?", limit))

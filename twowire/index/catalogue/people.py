@@ -19,6 +19,10 @@ class People(Table):
     def numbered(self, number: int) -> Listed:
         return self._select("id = ?", number)[0]
 
+    def has_sought(self) -> bool:
+        """Whether anyone can be searched for."""
+        return any(person.choice.voices and not person.ignored for person in self.all())
+
     def to_enrol_again(self) -> list[Listed]:
         """Those who are outdated, or whose confirmed sources are no longer the searched calls that are confirmed.
 

@@ -97,7 +97,7 @@ class Accounts:
         judged, wanted = self._judge(archive, verdicts := Verdicts(index), only)
         judged = self._with_marks(judged, verdicts) if verdicts or verdicts.of_accounts else judged
         self.listed = defaultdict[int, dict[str, int]](dict)  # by file, the side of each listed person in it
-        if not only and any(person.choice.voices and not person.ignored for person in index.people.all()):
+        if not only and index.people.has_sought():
             callers = {(each.file, each.side) for each in judged if each.decision == "same"}
             for number, side, name, is_agent in Search(index, None, self.scope, max_rows=1).matches():
                 if not is_agent or (number, side) in callers:

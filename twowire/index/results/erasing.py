@@ -20,11 +20,11 @@ from twowire.index.catalogue.records import TARGET
 from twowire.index.directory import IndexDir
 from twowire.index.folder import CATALOGUE, IN_A_SEARCH, LOCK, LOGS
 from twowire.index.results.traces import Traces
-from twowire.index.results.writing import AGENT_VOICES, MATCHES, SHEETS, VOICES
+from twowire.index.results.writing import AGENT_VOICES, ALERTS, MATCHES, SHEETS, VOICES
 from twowire.io import locks, ownership
 from twowire.io.sheets.writing import spellings
 from twowire.reports import playback, review
-from twowire.reports.erasing import Cells, Gone, erase_from_page, erase_rows
+from twowire.reports.erasing import Cells, Gone, erase_alerts, erase_from_page, erase_rows
 from twowire.reports.shared import holds_any
 from twowire.reports.wording import count, printable
 
@@ -95,6 +95,8 @@ def _work_in(
         recount = partial(_recount, index) if sheet.name in (VOICES, AGENT_VOICES) else None
         unnamed = TARGET if sheet.name.startswith("matches") else ""
         yield sheet, partial(erase_rows, sheet, gone_from(sheet.name), unnamed, recount, dry_run)
+    if (alerts := path / ALERTS).exists():
+        yield alerts, partial(erase_alerts, alerts, gone_from(ALERTS), dry_run)
     if (page := path / review.FILE).exists():
         yield page, partial(erase_from_page, page, gone_from(review.FILE), dry_run)
     if (path / IN_A_SEARCH).resolve() == index.folder.resolve() and (traces.files or traces.sources or traces.people):

@@ -60,7 +60,7 @@ class Evaluation:
         callers = (x for x in Accounts(archive, column=labels.column).judged if x.usual >= 0 and x.side >= 0)
         said = ((x.file, 1 - x.probability, x.by_sound or x.decision) for x in callers)
         self._alerts = {ACCOUNT_ALERTS: np.array([(*x, y == "different", y != "same") for *x, y in said], _ALERT)}
-        if any(person.choice.voices and not person.ignored for person in index.people.all()):
+        if index.people.has_sought():
             hits = (search := Search(index, None, max_rows=1)).hits[~search.hits["known"]]
             answers = hits["sound_answer"]
             columns = [hits["call"], hits["sound_probability"], answers == YES, answers != NO]
@@ -124,5 +124,6 @@ def _found(trials: Array, is_hit: Array) -> Iterator[tuple[Interval, int]]:
 def _allowing(trials: Array, successes: Array, is_doubted: Array) -> Iterator[tuple[Interval, int]]:
     """Yield a share, if there are any trials. Its upper end allows that the log is wrong about the doubted ones."""
     if accounts := len(set(trials["account"])):
-        at_best = share_interval(successes | is_doubted, trials["weight"], accounts).high
-        yield share_interval(successes, trials["weight"], accounts)._replace(high=at_best), accounts
+        share, low, _ = share_interval(successes, trials["weight"], accounts)
+        high = share_interval(successes | is_doubted, trials["weight"], accounts).high
+        yield Interval(share, math.floor(100 * low) / 100, math.ceil(100 * high) / 100), accounts  # in whole percent

@@ -31,7 +31,7 @@ from twowire.reports.wording import count, printable
 
 MATCHES, VOICES, AGENT_VOICES, ACCOUNTS = "matches.csv", "voices.csv", "agent_voices.csv", "accounts.csv"
 SHEETS = MATCHES, "matches_voice*.csv", VOICES, AGENT_VOICES, ACCOUNTS
-MADE_BY = "made_by.txt"
+MADE_BY, ALERTS = "made_by.txt", "alerts.jsonl"
 UNSEARCHED_SHOWN = 2000
 
 

@@ -13,13 +13,13 @@ _SUBTYPES = {"mu-law": "ULAW", "A-law": "ALAW"}
 
 def coding_of(samples: Array) -> str:
     """Return the coding that samples on the 16-bit scale were decoded with, or "" if it was neither."""
-    return next((coding for coding in OTHER if np.isin(samples[::16], _values(coding)).all()), "")
+    return next((coding for coding in OTHER if np.isin(samples[::16], values_of(coding)).all()), "")
 
 
 def as_the_other(samples: Array, declared: str) -> Array:
     """Return what the bytes behind some samples mean in the other coding than the `declared` one."""
-    order = np.argsort(_values(declared), kind="stable")
-    other = _values(OTHER[declared])[order].take(np.searchsorted(_values(declared)[order], samples), mode="clip")
+    order = np.argsort(values_of(declared), kind="stable")
+    other = values_of(OTHER[declared])[order].take(np.searchsorted(values_of(declared)[order], samples), mode="clip")
     # Mu-law has two bytes for zero, which are opposites in A-law. The neighbouring samples show which it was.
     known = np.where(samples == 0, 0, other)
     signs = np.roll(known, 1, axis=0) + np.roll(known, -1, axis=0)
@@ -27,7 +27,8 @@ def as_the_other(samples: Array, declared: str) -> Array:
 
 
 @cache
-def _values(coding: str) -> Array:
+def values_of(coding: str) -> Array:
+    """Return the sample that each byte stands for, on the 16-bit scale."""
     import soundfile
 
     options = {"samplerate": 8000, "channels": 1, "subtype": _SUBTYPES[coding], "format": "RAW"}

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from twowire.errors import InputError
@@ -15,15 +16,16 @@ class MissingHeading(InputError):
     """A table has no header row with the columns that it needs."""
 
 
-def read_table(place: Place, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
+def read_table(place: Place, *required: str, as_written: bool = False) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield the line number and the cells, by heading, of each row of a table with commas, semicolons or tabs.
 
     The header is the first row that has the `required` headings, however they are cased or spaced. One may have several
-    names, as in "file|recording": the earliest that the table has is taken, and comes back as the first.
+    names, as in "file|recording": the earliest that the table has is taken, and comes back as the first
+    unless it is wanted `as_written`.
     """
     with open_text(place) as text:
         try:
-            skipped, delimiter, headings = _find_header(text, required)
+            skipped, delimiter, headings = _find_header(text, required, as_written)
             rows = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=True)
             for row in rows:
                 cells, number = [cell.strip() for cell in row] + [""] * len(headings), skipped + rows.line_num
@@ -37,12 +39,13 @@ def read_table(place: Place, *required: str) -> Iterator[tuple[int, dict[str, st
             raise type(error)(f"{place}: {error}") from error
 
 
+@lru_cache(maxsize=1024)
 def bare_heading(heading: str) -> str:
-    """Return `calldate` for `Call date`, `call_date` and `CallDate`."""
-    return re.sub(r"[\s_-]+", "", heading.casefold())
+    """Return `calldate` for `Call date`, `call_date`, `Call.Date` and `CallDate`."""
+    return re.sub(r"[\s_.-]+", "", heading.casefold())
 
 
-def _find_header(text: Iterable[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
+def _find_header(text: Iterable[str], required: Sequence[str], as_written: bool) -> tuple[int, str, list[str]]:
     choices = [names.split("|") for names in required]
     for number, line in enumerate(islice(text, HEAD), 1):
         if "\0" in line:
@@ -52,7 +55,9 @@ def _find_header(text: Iterable[str], required: Sequence[str]) -> tuple[int, str
             bare = [bare_heading(cell) for cell in cells]
             found = {next((x for x in map(bare_heading, names) if x in bare), None): names[0] for names in choices}
             if any(cells) and None not in found:
-                headings = [found.get(name, cell) for name, cell in zip(bare, cells, strict=True)]
+                headings = [
+                    cell if as_written else found.get(name, cell) for name, cell in zip(bare, cells, strict=True)
+                ]
                 if repeated := [heading for heading in headings if heading and headings.count(heading) > 1]:
                     raise InputError(f"line {number} has two columns for '{repeated[0]}'")
                 return number, delimiter, headings

@@ -34,6 +34,7 @@ class History:
     def __init__(self, archive: IndexArchive, column: str, account: str, greetings: Sequence[Array]) -> None:
         index, self._archive = archive.index, archive
         self._files = list({file.call: file for file in history_of(index, column, account)}.values())
+        self.is_known = bool(index.files.having(column, account, 1))
         stored = read_calls(index, numbers := [file.call or 0 for file in self._files], archive.gender)
         self._calls = [stored[number] for number in numbers]
         self._agents = [archive.agents_in(call.name) for call in self._calls]
@@ -53,6 +54,13 @@ class History:
             turns = [x._replace(start=x.start * speed, end=x.end * speed) for side in call.sides for x in side.turns]
             for each in self._earlier.played_in(call.fingerprint, turns):
                 yield each._replace(start=start + each.start / speed, end=start + each.end / speed)
+
+    def renumbered(self, played: Sequence[Replay], earlier: "History") -> list[Replay]:
+        """Take what was found with an `earlier` history. A call that has left the account since is dropped."""
+        places = {file.call: place for place, file in enumerate(self._files)}
+        return [
+            x._replace(original=places[call]) for x in played if (call := earlier._files[x.original].call) in places
+        ]
 
     def judge(self, sides: Sequence[Side], agents: Sequence[str], played: Sequence[Replay], is_live: bool) -> Verdict:
         """The index may have this very call, which must not be compared with itself."""
