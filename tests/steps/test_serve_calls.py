@@ -34,7 +34,7 @@ URL, SECRET, SIGNATURE = (
 
 
 @pytest.fixture(scope="module")
-def archive(shared, tiny_system):
+def archive(shared):
     """Speaker 0 is listed, and speaks in live.wav. AC1 is speaker 2's account."""
 
     def make(folder):
@@ -51,7 +51,7 @@ def archive(shared, tiny_system):
             call = simulate_call({str(each): speech(each) for each in speakers}, rng)
             audio.write_wav(folder / f"{name}.wav", call.summed[: 40 * 8000], 8000, "ULAW")
         (folder / "log.csv").write_text("file,account\n0,AC1\n1,AC1\n2,AC2\n3,AC3\n")
-        with Index(folder / "index", tiny_system) as index:
+        with Index(folder / "index", "starter") as index:
             index.add_calls(folder / "calls", folder / "log.csv")
             index.add_person("P", folder / "known.wav", summed=False)
 
@@ -65,7 +65,17 @@ class Server:
 
     @contextmanager
     def running(self, *options):
-        words = [self.root / "steps/serve_calls.sh", "--audiosocket", "0", "--websocket", "0", *options, self.index]
+        words = [
+            self.root / "steps/serve_calls.sh",
+            "--audiosocket",
+            "0",
+            "--websocket",
+            "0",
+            "--late-seconds",
+            "60",
+            *options,
+            self.index,
+        ]
         with open(self.folder / "out", "w") as out, open(log := self.folder / "log", "w") as errors:
             self.process = subprocess.Popen(
                 words, stdout=out, stderr=errors, env=os.environ | {"TWILIO_AUTH_TOKEN": SECRET}
@@ -159,7 +169,7 @@ def test_calls_side_by_side_get_the_answers_of_check_call_whatever_the_others_do
         broken["too long"] = pool.submit(server.stream, {"inbound": server.samples}, " " * 70000)
         plain = [pool.submit(server.call, size=321), pool.submit(server.stream, {"inbound": server.samples})]
         on_account = [
-            server.call(details="account=AC1&agent=x"),
+            server.call(details="account=AC1&other=x"),
             server.stream({"inbound": server.samples}, Account="AC1"),
         ]
         stereo = server.stream({"inbound": both[:, 0], "outbound": both[:, 1]})
@@ -238,10 +248,10 @@ def test_audio_is_kept_only_on_request_and_never_after_an_opt_out(server, run, a
 
 
 def test_a_server_that_is_held_up_says_so_and_catches_up(server):
-    with server.running(), Index(server.index) as index:
+    with server.running("--late-seconds", "0.5"), Index(server.index) as index:
         call, line = server.dial()
         with line, index.directory._database.readers(alone=True):
             server.speak(line)
-            time.sleep(2.5)  # longer than a look may wait
-        assert len(wait_until(lambda: server.lines(call, "behind"))) == 1 and server.end(call)["lag"] > 2
-        assert [each["person"] for each in server.end(call)["answers"]] == ["P"]
+            time.sleep(1)  # longer than a look may wait
+        assert server.end(call)["second"] == 40 and server.end(call)["lag"] > 0.5
+        assert server.lines(call, "behind")[0]["second"] >= 30

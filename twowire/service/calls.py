@@ -27,7 +27,7 @@ from twowire.service.recording import Recording
 from twowire.service.stream import Stream
 from twowire.simulation.voices import random_voice, speak
 
-LATE, HOPELESS = 2.0, 10.0  # seconds; a look that has waited so long is merged with later ones, or its audio dropped
+HOPELESS = 5  # a look that is so many times too late loses all but the last of its audio
 MOST_WAITING = 60.0  # seconds of a call's audio; beyond that its sender is made to wait
 HUNG_UP = "hang-up"
 
@@ -135,20 +135,22 @@ class Call:
         return self._checker
 
     async def _look(self, look: Callable[[Checker], Sequence[Checked]]) -> None:
+        late = self._exchange.options.late_seconds
+
         def work() -> tuple[float, Sequence[Checked]]:
-            if (waited := self._windows.waited) > HOPELESS:
+            if (waited := self._windows.waited) > HOPELESS * late:
                 self._dropped += self._windows.skip_to_last(LATER_STEP)
-            if waited > LATE:
+            if waited > late:
                 self._windows.hurry()
             return waited, look(self._exchange.reader.submit(self._latest_checker).result())
 
         waited, lines = await asyncio.wrap_future(self._exchange.lookers.submit(work))
         self._has_room.set()
-        if waited > LATE and not self._is_behind:
+        if waited > late and not self._is_behind:
             self._say(
                 "behind", second=round(self._windows.now, 1), note="the server cannot keep up, so it looks less often"
             )
-        self._is_behind = waited > LATE
+        self._is_behind = waited > late
         for line in lines:
             self._say("answer", **_fields(line))
 

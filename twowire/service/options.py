@@ -23,10 +23,11 @@ class ServeOptions:
     account_column: AccountColumn = ""
     max_calls: Annotated[int, "calls at once; any more are refused"] = 100
     idle_seconds: Annotated[float, "a call that sends no audio for so long is ended"] = 60.0
+    late_seconds: Annotated[float, "a look at a call that has waited so long is merged with its later ones"] = 2.0
 
     def __post_init__(self) -> None:
-        if self.max_calls < 1 or not self.idle_seconds > 0:
-            raise InputError("--max-calls and --idle-seconds must be above 0")
+        if min(self.max_calls, self.idle_seconds, self.late_seconds) <= 0:
+            raise InputError("--max-calls, --idle-seconds and --late-seconds must be above 0")
 
 
 def parse_address(text: str) -> tuple[str, int]:
