@@ -1,5 +1,6 @@
 """Every example in a step's help, the README and the analyst's pages is run as written, on small inputs."""
 
+import json
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ import pytest
 from helpers import kaldi_extractor
 from helpers.archive import synthetic_speech
 from helpers.graphs import segmentation_model
+from helpers.waiting import wait_until
 
 from twowire.io import audio
 from twowire.io.kaldi import tables
@@ -123,7 +125,7 @@ def copy_of(folder, place):
     return shutil.copytree(folder, place / "copy", symlinks=True)
 
 
-@pytest.mark.parametrize("name", INDEX_STEPS)
+@pytest.mark.parametrize("name", sorted(set(INDEX_STEPS) - {"serve_calls.sh"}))
 def test_the_help_of_an_analyst_s_step(indexed, name, tmp_path):
     folder = copy_of(indexed, tmp_path)
     if name == "link_voices.sh":
@@ -140,6 +142,24 @@ def test_the_call_centre_page(indexed, program, tmp_path):
     program("ffmpeg")
     shutil.rmtree((folder := copy_of(indexed, tmp_path)) / "exp/links")
     shell(folder, *(command.replace(" -re ", " ") for command in examples_in_page("docs/call-centre.md")))
+
+
+def test_the_service_page(indexed, tmp_path):
+    """The server takes any free ports, and the calls are played as fast as they can be heard."""
+    night, serve, *play = examples_in_page("docs/service.md")
+    assert [serve] == examples_in_help("serve_calls.sh")
+    shell(folder := copy_of(indexed, tmp_path), night)
+    with open(log := tmp_path / "log", "w") as errors:
+        words = re.sub(r":\d+", ":0", serve).split()
+        server = subprocess.Popen(words, cwd=folder, stdout=subprocess.PIPE, stderr=errors, text=True)
+    try:
+        ports = wait_until(lambda: re.search(r"Socket on \S+(:\d+).*Streams on \S+(:\d+)", log.read_text(), re.DOTALL))
+        shell(folder, *(f"{x} --speed=100".replace(":9092", ports[1]).replace(":8080", ports[2]) for x in play))
+    finally:
+        server.terminate()
+    ends = [line for line in map(json.loads, server.communicate()[0].splitlines()) if line["event"] == "end"]
+    assert server.returncode == 0 and [end["why"] for end in ends] == ["hang-up"] * 2
+    assert ends[0]["answers"][0]["person"] == "holder of AC1234"
 
 
 def test_the_review_page(indexed, tmp_path):

@@ -26,11 +26,8 @@ from twowire.api import Index
 from twowire.io import audio
 from twowire.simulation.calls import simulate_call
 
-URL, SECRET, SIGNATURE = (
-    "wss://calls.example.com/twowire",
-    "12345",
-    "PcMaIY36Md/kSoowERLsXje0VOA=",
-)  # as Twilio's own library signs it
+URL, SECRET = "wss://calls.example.com/twowire", "12345"
+SIGNATURE = "PcMaIY36Md/kSoowERLsXje0VOA="  # as Twilio's own library signs it
 
 
 @pytest.fixture(scope="module")
@@ -187,17 +184,18 @@ def test_calls_side_by_side_get_the_answers_of_check_call_whatever_the_others_do
 
 def test_a_change_to_the_list_is_seen_in_mid_call_and_sigterm_finishes_the_answers(server, archive):
     with Index(server.index) as index:
-        with server.running("--max-calls", "1"):
-            call, line = server.dial()
+        with server.running("--max-calls", "1", "--details", server.folder):
+            call, line = server.dial("account=AC404")
             server.speak(line, 0, 15)
-            wait_until(lambda: server.lines(call, "answer"))
+            wait_until(lambda: "P" in (each["person"] for each in server.lines(call, "answer")))
+            (server.folder / call).unlink()
             second, _ = server.dial()
             assert "--max-calls" in wait_until(lambda: server.lines(second, "refused"))[0]["why"]
             index.forget(people="P"), index.add_person("Q", archive / "known.wav", summed=False)
             server.speak(line, 15, 40)
-            wait_until(lambda: server.lines(call, "answer")[-1]["person"] == "Q")
+            wait_until(lambda: "Q" in (each["person"] for each in server.lines(call, "answer")))
         assert server.end(call)["why"] == "the server stopped"
-        assert [each["person"] for each in server.end(call)["answers"]] == ["Q"]
+        assert [each["person"] for each in server.end(call)["answers"]] == ["holder of AC404", "Q"]
 
         lines = index.check_stream(io.BytesIO((archive / "live.wav").read_bytes()), "AC2")
         with Index(server.index) as other:

@@ -24,7 +24,7 @@ from twowire.io.audio.decoders import Block, require_within_limit
 from twowire.io.log import logger
 from twowire.service.options import ServeOptions
 from twowire.service.recording import Recording
-from twowire.service.stream import Stream
+from twowire.service.stream import Details, Stream
 from twowire.simulation.voices import random_voice, speak
 
 HOPELESS = 5  # a look that is so many times too late loses all but the last of its audio
@@ -64,7 +64,7 @@ class Call:
         self._windows, self._checker = self._listener.windows, cast(Checker | None, None)
         self._recording = Recording(Path(folder), stream.id) if (folder := exchange.options.add) else None
         self._has_news, self._has_room = asyncio.Event(), asyncio.Event()
-        self._why, self._is_behind, self._dropped = "", False, 0.0
+        self._why, self._is_behind, self._dropped, self._details = "", False, 0.0, Details()
         self._receiving = asyncio.create_task(self._receive())
         self._receiving.add_done_callback(lambda _: self._has_news.set())
 
@@ -129,8 +129,10 @@ class Call:
             self._has_news.set()
 
     def _latest_checker(self) -> Checker:
-        """Call it on the thread that reads the index."""
-        about = About(*self._stream.details(), column=self._exchange.options.account_column)
+        """Call it on the thread that reads the index. The details last, though their file may go at hang-up."""
+        if any(details := self._stream.details()):
+            self._details = details
+        about = About(*self._details, column=self._exchange.options.account_column)
         self._checker = self._exchange.desk.checker(about, self._checker)
         return self._checker
 
