@@ -7,5 +7,5 @@
 # Usage: steps/share_hits.sh [options] <index> <person> <page.html> [<call>...]
 # Examples:
 #   steps/share_hits.sh --columns date exp/index "Caller A" hit.html day1/c000.wav
-#   steps/share_hits.sh --known none exp/index account=AC123 hit.html
+#   steps/share_hits.sh --known none exp/index account=AC1234 hit.html day1/c000.wav
 . "$(dirname "$0")/../utils/internal/analyst.sh"

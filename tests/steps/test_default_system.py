@@ -62,7 +62,7 @@ def test_the_starter_serves_with_one_line_until_neural_is_there_and_old_folders_
     said, page = find("second")
     assert "starter" not in said and "the system neural (" in page and 'id="caveat"' not in page
     assert {row["file"] for row in read_csv(tmp_path / "second/matches.csv")[2:]} == {"partner.wav", "without.wav"}
-    assert "<code>starter</code>" in find("first")[1]
+    assert "the system starter (" in find("first")[1]
 
 
 def test_an_index_and_an_enrolment_of_the_networks_alone_work_once_the_starter_joins_them(

@@ -35,7 +35,8 @@ CALLS = {
 }
 PREPARE_ANALYST = """
 cp -r calls all_calls && cp known_calls/1.wav call1.wav && cp known_calls/2.wav call2.wav && cp call1.wav call.wav
-printf '%s\\n' file,date,account c026,2026-12-21,AC1234 c000,2023-12-20,AC1234 c056,2026-12-22, c004,,AC123 >calls.csv
+printf '%s\\n' file,date,account,agent c026,2026-12-21,AC1234, c000,2023-12-20,AC1234, c056,2026-12-22,, c004,,AC123, \\
+  c00{1,2,3,5},2026-12-20,,agent1 >calls.csv
 printf 'file,date\\nc166.wav,2026-12-28\\n' >new_day.csv
 mkdir Downloads && printf 'person,file,mark\\nCaller A,day1/c001.wav,confirmed\\n' >Downloads/marks-results.csv
 """

@@ -186,13 +186,13 @@ def test_a_change_to_the_list_is_seen_in_mid_call_and_sigterm_finishes_the_answe
     with Index(server.index) as index:
         with server.running("--max-calls", "1", "--details", server.folder):
             call, line = server.dial("account=AC404")
-            server.speak(line, 0, 15)
+            server.speak(line, 0, 25)
             wait_until(lambda: "P" in (each["person"] for each in server.lines(call, "answer")))
             (server.folder / call).unlink()
             second, _ = server.dial()
             assert "--max-calls" in wait_until(lambda: server.lines(second, "refused"))[0]["why"]
             index.forget(people="P"), index.add_person("Q", archive / "known.wav", summed=False)
-            server.speak(line, 15, 40)
+            server.speak(line, 25, 40)
             wait_until(lambda: "Q" in (each["person"] for each in server.lines(call, "answer")))
         assert server.end(call)["why"] == "the server stopped"
         assert [each["person"] for each in server.end(call)["answers"]] == ["holder of AC404", "Q"]

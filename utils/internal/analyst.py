@@ -178,8 +178,8 @@ def compare(
 
 
 @options_of(Index.mark)
-def mark(_: StepOptions, index: Path, marks: Path, *more_marks: Path, **options: Any) -> None:
-    tell(f"Kept {count(Index(index, create=False).mark([marks, *more_marks], **options), 'mark')}")
+def mark(_: StepOptions, index: Path, *marks: Path, **options: Any) -> None:
+    tell(f"Kept {count(Index(index, create=False).mark(marks, **options), 'mark')}")
 
 
 @options_of(Index.evaluate)
