@@ -27,15 +27,24 @@ def test_the_map_that_spoiled_true_ratios_is_undone_for_each_duration():
     ratios = true_ratios(rng, is_target)
     scores = np.where(seconds < 10, 9 * ratios - 20, 5 * ratios + 8)
     conditions = Conditions(np.ones(40000), np.full(40000, np.inf), seconds)
-    slope, offset = fit_calibration(scores, is_target, conditions).affine(conditions)
+    slope, offset = fit_calibration(scores, is_target, conditions, speakers=1000).affine(conditions)
     assert np.abs(slope * scores + offset - ratios).mean() < 0.15
     np.testing.assert_allclose(fit_fusion(4 * ratios[:, None] + 2, is_target), [0.25, -0.5], atol=0.04)
+
+
+def test_less_speech_never_gets_a_steeper_slope():
+    rng = np.random.default_rng(0)
+    is_target, seconds = rng.random(4000) < 0.2, rng.choice([4.0, 100.0], 4000)
+    scores = true_ratios(rng, is_target) / np.where(seconds < 10, 3, 1)
+    conditions = Conditions(np.ones(4000), np.full(4000, np.inf), seconds)
+    slope, _ = fit_calibration(scores, is_target, conditions, speakers=30).affine(conditions)
+    assert slope[seconds < 10].max() == pytest.approx(slope[seconds > 10].min())
 
 
 def test_trials_without_errors_give_modest_ratios_and_less_speech_gives_smaller_ones():
     is_target = np.arange(200) < 20
     scores = np.where(is_target, 50.0, -50.0)
-    calibration = fit_calibration(scores, is_target, Conditions(np.ones(200), *np.full((2, 200), 10.0)))
+    calibration = fit_calibration(scores, is_target, Conditions(np.ones(200), *np.full((2, 200), 10.0)), speakers=20)
     slope, offset = calibration.affine(Conditions(np.ones(3), np.full(3, 10.0), np.array([1e4, 10, 1])))
     long, fitted, short = slope * 50 + offset
     assert 2 < fitted == long < 7

@@ -20,6 +20,14 @@ def test_lda_solves_the_generalised_eigenproblem():
     np.testing.assert_allclose(found * np.sign(np.vecdot(found, expected))[:, None], expected, atol=1e-8)
 
 
+def test_lda_that_need_not_cut_keeps_the_directions_in_which_only_new_speakers_differ():
+    data = World(0).labelled(5, 40)
+    scatter, dim = Scatter.of(data.vectors, data.speakers), data.vectors.shape[1]
+    assert len(estimate_lda(scatter, dim - 1, ridge=0)) == 4
+    whole = estimate_lda(scatter, dim, ridge=0)
+    np.testing.assert_allclose(whole @ scatter.within @ whole.T / scatter.within_dof, np.eye(dim), atol=1e-8)
+
+
 @pytest.mark.parametrize("trials", [10, 700, 20000])
 def test_products_are_the_same_for_sparse_and_dense_trials(trials):
     rng = np.random.default_rng(0)

@@ -10,8 +10,6 @@ import scipy
 from twowire.errors import InputError
 from twowire.types import Array
 
-# The pull of the quality weights towards zero. It matters only where the trials say little.
-QUALITY_PENALTY = 1e-3
 LEAST_TRIALS = 10
 MOST_STEPS = 100
 
@@ -57,11 +55,11 @@ class Calibration:
         return np.exp(log_slope) * fade, offset * fade
 
 
-def fit_calibration(scores: Array, is_target: Array, conditions: Conditions) -> Calibration:
-    """Fit the calibration that minimises the Cllr of trials (n,)."""
+def fit_calibration(scores: Array, is_target: Array, conditions: Conditions, speakers: int) -> Calibration:
+    """Fit the calibration that minimises the Cllr of trials (n,) among so many `speakers`."""
     qualities, shortest = conditions.qualities(), float(conditions.scarcer_seconds().min())
     return Calibration(
-        _fit_weights(scores, is_target, qualities),
+        _fit_weights(scores, is_target, qualities, speakers),
         np.stack([qualities.min(axis=0), qualities.max(axis=0)]),
         shortest if math.isfinite(shortest) else 0.0,
         np.array([1.0, 0.0]),
@@ -108,13 +106,16 @@ def _soft_labels(is_target: Array, prior: float = 0.5) -> tuple[Array, Array]:
     return importance, np.where(is_target, 1 - 1 / (targets + 2), 1 / (nontargets + 2))
 
 
-def _fit_weights(scores: Array, is_target: Array, qualities: Array) -> Array:
-    """Return the (2, 1 + Q) weights of log slope and offset, by logistic regression with both classes weighed alike."""
+def _fit_weights(scores: Array, is_target: Array, qualities: Array, speakers: int) -> Array:
+    """Return the (2, 1 + Q) weights of log slope and offset, by logistic regression with both classes weighed alike.
+
+    The qualities' weights have a standard normal prior, against which all of a speaker's trials count as one.
+    """
     importance, labels = _soft_labels(is_target)
     unit = float(scores.std()) or 1.0
     centre, spread = qualities.mean(axis=0), np.maximum(qualities.std(axis=0), 1e-2)
     features = np.column_stack([np.ones(len(scores)), (qualities - centre) / spread])
-    penalty = np.r_[0, np.full(len(centre), QUALITY_PENALTY)]
+    penalty = np.r_[0, np.full(len(centre), 1 / speakers)]
 
     def loss(flat: Array) -> tuple[float, Array]:
         weights = flat.reshape(2, -1)
@@ -125,7 +126,9 @@ def _fit_weights(scores: Array, is_target: Array, qualities: Array) -> Array:
         errors = importance * (scipy.special.expit(ratios) - labels)
         return cost, (np.stack([errors * scaled, errors]) @ features + penalty * weights).ravel()
 
-    start = np.zeros(2 * features.shape[1])
-    standard = scipy.optimize.minimize(loss, start, jac=True, method="BFGS", tol=1e-8).x.reshape(2, -1)
+    highest = np.full((2, features.shape[1]), np.inf)
+    highest[0, -2:] = 0  # less speech never makes a score count for more
+    start, bounds = np.zeros(highest.size), scipy.optimize.Bounds(ub=highest.ravel())
+    standard = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, tol=1e-12).x.reshape(2, -1)
     linear = standard[:, 1:] / spread
     return np.column_stack([standard[:, 0] - linear @ centre - [math.log(unit), 0], linear])

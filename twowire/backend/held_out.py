@@ -37,8 +37,9 @@ def train_verifier(data: Labelled, options: BackendOptions, held_out: Labelled |
         splits = [(verifier, trials)]
     is_target = np.concatenate([trials.is_target for _, trials in splits])
     conditions = Conditions(*np.hstack([trials.conditions for _, trials in splits]))
+    speakers = len(np.unique((held_out or data).speakers))
     calibrations = {
-        method: fit_calibration(np.concatenate([_score(*split, method) for split in splits]), is_target, conditions)
+        method: fit_calibration(np.concatenate([_score(*x, method) for x in splits]), is_target, conditions, speakers)
         for method in starmap(Method, product(verifier.backends, (False, True)))
     }
     return replace(verifier, calibrations=calibrations)

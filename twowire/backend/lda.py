@@ -16,8 +16,8 @@ def estimate_lda(scatter: Scatter, dim: int, ridge: float) -> Array:
     span = axes[variances > NEGLIGIBLE * variances[0]]
     within = scatter.within / scatter.within_dof + scatter.ridge(ridge)
     transform, _ = diagonalize(span @ within @ span.T, span @ scatter.between @ span.T)
-    # S speaker means span S - 1 directions; the order of any further ones would be decided by rounding.
-    return transform[: min(dim, len(scatter.counts) - 1)] @ span
+    # S speaker means span S - 1 directions. Rounding would decide the order of the rest, so it is all of them or none.
+    return transform[: dim if dim >= len(span) else min(dim, len(scatter.counts) - 1)] @ span
 
 
 def estimate_kaldi_lda(scatter: Scatter, dim: int, total_factor: float, floor: float) -> Array:
