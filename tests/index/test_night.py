@@ -50,6 +50,11 @@ def test_a_good_night_gives_each_new_alert_once_with_the_id_of_the_sheets(night,
     assert night("next").counts["files"] == 0 and not alerts("next")
 
 
+def test_the_first_night_links_the_calls_that_were_there_before_it(centre):
+    status = centre.run_night("centre", "out", "centre.csv")
+    assert (status.counts["files"], status.counts["voices_on_several_accounts"]) == (0, 1)
+
+
 def test_unanswered_calls_and_a_log_s_old_rows_are_no_fault(night, sampled, monkeypatch):
     analyse = sampled.call
     monkeypatch.setattr(sampled, "call", lambda name, x: analyse(name, x) if x.stat().st_size else "the file is empty")

@@ -28,7 +28,8 @@ class Intake:
         self._columns = {role: column_of(index, role) for role in ("account", "agent")}
         dated = date_columns(index.settings.get("columns", []), index.settings.get("date_columns", []))
         self._columns["date"] = next(iter(dated), "")
-        if not index.settings.get("night"):  # the first night answers for no earlier call
+        self.is_first = not index.settings.get("night")
+        if self.is_first:  # it answers for no earlier call
             self._note(self._started, self._latest(index.files.latest(1000), -math.inf))
         self.since, self._last_call = index.settings.get("night")
 

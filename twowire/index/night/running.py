@@ -41,7 +41,7 @@ class Night:
                     intake, listed = Intake(index), adding.list_folder(index, folder, sheet, channel)
                     adding.finish(index, listed, launcher)
                     intake.check(listed.metadata, status, tolerance)
-                self._ask(intake.since)
+                self._ask(0 if intake.is_first else intake.since)
                 if not status.problems:
                     intake.accept()
                 status.finished = timestamp(time.time())
