@@ -41,3 +41,8 @@ def test_marks_on_high_scores_alone_give_the_scale_unless_they_are_all_of_one_ki
     assert Scale.fit(Pairs(), 0, hits)(np.array([7.0])) == pytest.approx(5, abs=0.5)
     rejected = MarkedHits(*(column[~hits.confirmed] for column in hits[:3]), 1000)
     assert Scale.fit(Pairs(), 0, rejected) == Scale()
+
+
+def test_only_ratios_that_labels_can_test_are_made_steeper():
+    assert Scale(2, 1)(np.array([-30.0, -2, 0, 3.5, 30])).tolist() == [-31, -3, 1, 8, 34.5]
+    assert Scale(0.5, 1)(np.array([-30.0, 30])).tolist() == [-14, 16]

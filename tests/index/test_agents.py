@@ -8,6 +8,7 @@ from helpers.archive import matched, read_csv
 from twowire.api import Index, InputError
 from twowire.index import learning
 from twowire.index.results import listing
+from twowire.turns import Turn
 
 THIEF = ["thief0.wav", "thief1.wav", "thief2.wav"]
 
@@ -202,3 +203,17 @@ def test_an_id_that_a_spreadsheet_rounded_joins_no_calls(centre, sampled):
     calls = {f"r{n}": ((10, caller), "A10,AC21,1.79802E+09") for n, caller in enumerate((21, 70))}
     centre.add_calls(**add(sampled, "agent,account,linkedid", **calls))
     assert [row.decision for row in centre.check_accounts() if row.file[0] == "r"] == ["different", "same"]
+
+
+def test_a_time_at_which_the_agent_talks_over_the_caller_means_the_caller(centre, sampled, monkeypatch):
+    def overlapping(name, path, plain=sampled.call):
+        (call := plain(name, path)).sides[0].turns.append(Turn(5.5, 9.5, "0"))
+        return call
+
+    monkeypatch.setattr(sampled, "call", overlapping)
+    sampled.write(Path("centre/over.wav"), 10, 21), centre.add_calls("centre")
+    centre.add_person("A", "over.wav", at=6)
+    assert {x.file for x in centre.search() if x.decision == "yes"} == {
+        "over.wav",
+        *(f"own21-{n}.wav" for n in range(3)),
+    }

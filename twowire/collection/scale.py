@@ -11,6 +11,8 @@ from twowire.types import Array
 # The prior mean and standard deviation of: the log of the slope; the offset; the log odds that two calls on one account
 # are two people; and the log odds that calls on two accounts are one person.
 PRIOR = np.array([[0, 0.25], [0, 0.5], [-3, 1], [-8, 1.5]])
+# Beyond these log ratios, a label is likelier to be wrong than the score. So labels make no score steeper there.
+TESTED_RATIOS = float(PRIOR[2, 0]), -float(PRIOR[3, 0])
 WRONG_MARKS = 0.01
 MARKS_OF_A_KIND = 5  # marks count in full once so many are confirmations, and so many rejections
 MARKS_OF_A_PERSON = 10  # more count as no more than these
@@ -48,7 +50,8 @@ class Scale(NamedTuple):
     marks: int = 0
 
     def __call__(self, scores: Array) -> Array:
-        return self.slope * scores + self.offset
+        ratios = self.slope * scores + self.offset
+        return ratios if self.slope <= 1 else (held := np.clip(ratios, *TESTED_RATIOS)) + (ratios - held) / self.slope
 
     @classmethod
     def fit(cls, pairs: Pairs, accounts: int, hits: MarkedHits = MarkedHits()) -> "Scale":

@@ -58,6 +58,11 @@ def with_sequels(starts: Sequence[str], side: int, alike: int) -> str:
     return " ".join(times)
 
 
+def sides_at(call: Call, second: float) -> list[int]:
+    """Return the sides that are in the middle of a turn at a time."""
+    return [n for n, side in enumerate(call.sides) if any(x.start < second < x.end - 0.05 for x in side.turns)]
+
+
 def side_at(call: Call, second: float, name: str) -> int:
     """Return which side speaks at a time. Where two do, it is the one who goes on for longer."""
     if not 0 <= second <= call.seconds:

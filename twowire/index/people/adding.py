@@ -19,8 +19,8 @@ from twowire.index.people.voices import find_person, is_lone, read_people
 from twowire.index.tidying import tidy
 from twowire.io.log import warn
 from twowire.jobs.launcher import Launcher
-from twowire.reports.stretches import moment_of, side_at
-from twowire.reports.wording import count, some_of
+from twowire.reports.stretches import moment_of, side_at, sides_at
+from twowire.reports.wording import clock, count, some_of
 
 
 def add_person(
@@ -46,7 +46,7 @@ def add_person(
     gender = gender_for(index, old, gender)
     with analysed(index, name, sources, forgotten) as new:
         person, archives = index.people.put(name, gender, ignore), Archives(index)
-        store_sources(index, person, new)
+        store_sources(index, person, with_moments(new, archives[gender], ignore))
         _take_lone_speaker(index, index.people.numbered(person), archives)
         enrol(index, index.people.numbered(person), archives)
         if not force:
@@ -111,10 +111,26 @@ def _with_call(index: IndexDir, name: str, source: EnrollmentFile, problem: str)
             raise InputError(f"{source.name}: {problem}")
         warn(f"{name}: cannot use {source.name}: {problem}")
         return replace(source, call=None, problem=problem)
-    if source.at is not None:
-        [stored] = read_calls(index, [call]).values()
-        source = replace(source, at=moment_of(stored, side_at(stored, source.at, source.name)))
     return replace(source, call=call, problem="")
+
+
+def with_moments(
+    sources: Sequence[EnrollmentFile], archive: IndexArchive, ignored: bool = False
+) -> list[EnrollmentFile]:
+    """Move each time that the user gave to one at which that voice speaks alone."""
+    return [x if x.at is None else replace(x, at=_moment(x, x.at, archive, ignored)) for x in sources]
+
+
+def _moment(source: EnrollmentFile, at: float, archive: IndexArchive, ignored: bool) -> float:
+    """Where an agent talks over the caller, the caller is meant, unless the voice is to be `ignored`."""
+    [call] = read_calls(archive.index, [source.call or 0], archive.gender).values()
+    side, speaking = side_at(call, at, source.name), sides_at(call, at)
+    if len(speaking) > 1:
+        [callers] = archive.without_agents([call.sides])
+        side = next((x for x in (side, *speaking) if (call.sides[x] in callers) != ignored), side)
+        taken, other = (clock(moment_of(call, x)) for x in (side, next(x for x in speaking if x != side)))
+        warn(f"{source.name}: two people speak at {clock(at)}; took the one who speaks at {taken}, not at {other}")
+    return moment_of(call, side)
 
 
 def store_sources(index: IndexDir, person: int, sources: Sequence[EnrollmentFile]) -> None:
