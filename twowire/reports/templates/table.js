@@ -35,18 +35,22 @@ function sorted(order) {
 const classesOf = field => `${field.name ?? ""} ${field.isNumber ? "number" : ""}`;
 
 // The columns that stay in view need a fixed width, which is that of their longest text, up to a limit.
-function drawHeadings(onSort) {
+function fitWidths(page) {
   const pen = Object.assign(document.createElement("canvas").getContext("2d"), { font: getComputedStyle($("table")).font });
   for (const { name, title, key } of fields.filter(field => ["subject", "file"].includes(field.name))) {
-    const longest = rows.map(key).reduce((a, b) => b.length > a.length ? b : a, `${title} ▲`);
+    const longest = page.map(key).reduce((a, b) => b.length > a.length ? b : a, `${title} ▲`);
     $("table").style.setProperty(`--${name}-text`, `${Math.ceil(pen.measureText(longest).width) + 22}px`);
   }
+}
+
+function drawHeadings(onSort) {
   show($("thead tr"), ...fields.map((field, at) =>
     html("th", { scope: "col", class: classesOf(field) }, button(field.title, () => onSort(at)))));
 }
 
 function drawRows({ listed, position, order }, onChoose) {
   const first = position - position % PAGE, page = listed.slice(first, first + PAGE);
+  fitWidths(page);
   document.querySelectorAll("th").forEach((heading, at) =>
     fill(heading, { "aria-sort": at !== order?.field ? "none" : order.sign > 0 ? "ascending" : "descending" }));
   show($("tbody"), ...page.map((row, at) => html(
