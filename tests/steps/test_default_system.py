@@ -65,6 +65,7 @@ def test_the_starter_serves_with_one_line_until_neural_is_there_and_old_folders_
     assert "the system starter (" in find("first")[1]
 
 
+@pytest.mark.slow
 def test_an_index_and_an_enrolment_of_the_networks_alone_work_once_the_starter_joins_them(
     run, real, embedding, calls, tmp_path
 ):

@@ -173,6 +173,7 @@ def test_the_folder_search_page(analyst, tmp_path):
     shell(folder, *examples_in_page("docs/find-speaker.md"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(STEPS) - set(INDEX_STEPS)))
 def test_the_help_of_a_researcher_s_step(research, name, tmp_path, request):
     folder = copy_of(research, tmp_path)
