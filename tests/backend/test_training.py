@@ -7,7 +7,7 @@ from twowire.backend.kinds import train_backends
 from twowire.backend.lda import estimate_lda
 from twowire.backend.products import product_scorer
 from twowire.backend.scatter import Scatter
-from twowire.backend.training import BackendOptions
+from twowire.backend.training import BackendOptions, TrainingSet
 from twowire.errors import InputError
 
 
@@ -26,6 +26,13 @@ def test_lda_that_need_not_cut_keeps_the_directions_in_which_only_new_speakers_d
     assert len(estimate_lda(scatter, dim - 1, ridge=0)) == 4
     whole = estimate_lda(scatter, dim, ridge=0)
     np.testing.assert_allclose(whole @ scatter.within @ whole.T / scatter.within_dof, np.eye(dim), atol=1e-8)
+
+
+def test_an_uncut_plda_leaves_the_cut_lda_as_it_is():
+    data = World(0).labelled(5, 40)
+    alone, beside = (TrainingSet(data.vectors, data.speakers, BackendOptions(8, dim)).lda(8) for dim in (None, 1000))
+    assert beside.apply(data.vectors).shape == (200, 4)
+    np.testing.assert_allclose(beside.apply(data.vectors), alone.apply(data.vectors))
 
 
 @pytest.mark.parametrize("trials", [10, 700, 20000])

@@ -54,11 +54,11 @@ class TrainingSet:
         dim = vectors.shape[1]
         # The fewer observations there are for each dimension, the less their covariance is to be believed.
         self.ridge = max(options.ridge, dim / (dim + self.scatter.within_dof))
-        self._projection = estimate_lda(self.scatter, max(options.lda_dim, options.plda_dim or 0), self.ridge)
-        self.plda = cache(self._train_plda)
+        self.lda, self.plda = cache(self._train_lda), cache(self._train_plda)
 
-    def lda(self, kept: int) -> Preprocessing:
-        rows = self._projection[:kept]  # in one dimension, normalising the length would leave only a sign
+    def _train_lda(self, kept: int) -> Preprocessing:
+        rows = estimate_lda(self.scatter, kept, self.ridge)
+        # In one dimension, normalising the length would leave only a sign.
         return Preprocessing(self.scatter.mean, rows, self.options.length_norm and len(rows) > 1)
 
     def _train_plda(self, kept: int) -> Plda:
