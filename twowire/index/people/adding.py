@@ -44,9 +44,9 @@ def add_person(
     if not name.strip() or not name.isprintable() or name != name.strip():
         raise InputError(f"a person's name must be printable, with no blank at either end; found {name!r}")
     gender = gender_for(index, old, gender)
-    with analysed(index, name, sources, forgotten) as new:
+    with analysed(index, name, sources, forgotten, gender, ignore) as new:
         person, archives = index.people.put(name, gender, ignore), Archives(index)
-        store_sources(index, person, with_moments(new, archives[gender], ignore))
+        store_sources(index, person, new)
         _take_lone_speaker(index, index.people.numbered(person), archives)
         enrol(index, index.people.numbered(person), archives)
         if not force:
@@ -67,7 +67,7 @@ def gender_for(index: IndexDir, old: Listed | None, gender: str) -> str:
 
 @contextmanager
 def analysed(
-    index: IndexDir, name: str, sources: Sequence[EnrollmentFile], readmit: bool
+    index: IndexDir, name: str, sources: Sequence[EnrollmentFile], readmit: bool, gender: str, ignored: bool = False
 ) -> Iterator[list[EnrollmentFile]]:
     """Yield the sources with their calls, while `changing`. If the change fails, their analyses are not kept."""
     with index.writing():
@@ -79,7 +79,8 @@ def analysed(
             with index.changing():
                 for source in sources if readmit else ():
                     index.audio.readmit(source.digest)
-                yield [_with_call(index, name, each, problems.get(each.key, GONE)) for each in sources]
+                found = (_with_call(index, name, each, problems.get(each.key, GONE)) for each in sources)
+                yield [_with_moment(index, each, gender, ignored) for each in found]
         except InputError:
             tidy(index)
             raise
@@ -114,23 +115,21 @@ def _with_call(index: IndexDir, name: str, source: EnrollmentFile, problem: str)
     return replace(source, call=call, problem="")
 
 
-def with_moments(
-    sources: Sequence[EnrollmentFile], archive: IndexArchive, ignored: bool = False
-) -> list[EnrollmentFile]:
-    """Move each time that the user gave to one at which that voice speaks alone."""
-    return [x if x.at is None else replace(x, at=_moment(x, x.at, archive, ignored)) for x in sources]
+def _with_moment(index: IndexDir, source: EnrollmentFile, gender: str, ignored: bool) -> EnrollmentFile:
+    """Move a time that the user gave to one at which that voice speaks alone.
 
-
-def _moment(source: EnrollmentFile, at: float, archive: IndexArchive, ignored: bool) -> float:
-    """Where an agent talks over the caller, the caller is meant, unless the voice is to be `ignored`."""
-    [call] = read_calls(archive.index, [source.call or 0], archive.gender).values()
+    Where an agent talks over the caller, the caller is meant, unless the voice is to be `ignored`.
+    """
+    if (at := source.at) is None:
+        return source
+    [call] = read_calls(index, [source.call or 0], gender).values()
     side, speaking = side_at(call, at, source.name), sides_at(call, at)
     if len(speaking) > 1:
-        [callers] = archive.without_agents([call.sides])
+        [callers] = IndexArchive(index, gender).without_agents([call.sides])
         side = next((x for x in (side, *speaking) if (call.sides[x] in callers) != ignored), side)
         taken, other = (clock(moment_of(call, x)) for x in (side, next(x for x in speaking if x != side)))
         warn(f"{source.name}: two people speak at {clock(at)}; took the one who speaks at {taken}, not at {other}")
-    return moment_of(call, side)
+    return replace(source, at=moment_of(call, side))
 
 
 def store_sources(index: IndexDir, person: int, sources: Sequence[EnrollmentFile]) -> None:

@@ -6,7 +6,7 @@ from twowire.index.archive import Archives
 from twowire.index.catalogue.records import EARLIER_TARGET, TARGET, EnrollmentFile
 from twowire.index.directory import IndexDir
 from twowire.index.history import Signature, record
-from twowire.index.people.adding import analysed, gender_for, store_sources, with_moments
+from twowire.index.people.adding import analysed, gender_for, store_sources
 from twowire.index.people.enrolling import enrol
 from twowire.index.people.identity import has_voice, voice_id
 from twowire.index.people.voices import find_person
@@ -18,9 +18,8 @@ def set_target(index: IndexDir, sources: Sequence[EnrollmentFile], gender: str, 
     """Enrol the target from these files alone, with the marks that were made for the same voice."""
     old = find_person(index, TARGET)
     gender = gender_for(index, old, gender)
-    with analysed(index, TARGET, sources, forgotten) as new:
+    with analysed(index, TARGET, sources, forgotten, gender) as new:
         person, archives, set_aside = index.people.put(TARGET, gender, False), Archives(index), 0
-        new = with_moments(new, archives[gender])
         is_new = _evidence(earlier := index.sources.of(person)) != _evidence(new)
         name = EARLIER_TARGET + voice_id(index, old) if old else ""
         if is_new and any(index.marks.count(person, confirmed) for confirmed in (True, False)):
